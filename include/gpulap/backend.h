@@ -1,0 +1,230 @@
+/* The door through which ticks from any GPU API reach a capture.
+ *
+ * A back end describes each command buffer as a recording, writes timestamps to the slots that the recording hands
+ * out, and submits recordings to a queue in batches. The pump asks it for each batch's ticks, judges them, and writes
+ * spans. The core owns no thread, clock or file: all times are the caller's, in nanoseconds on one monotonic clock.
+ *
+ * Threads. "Pump only" functions must not run at the same time as each other. A recording belongs to one thread until
+ * it is finished, and a queue takes one submit or label at a time. Everything else may be called from any thread.
+ * Nothing here takes a lock or blocks, except in the callbacks that you supply. */
+#ifndef GPULAP_BACKEND_H
+#define GPULAP_BACKEND_H
+
+#include "gpulap.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct gpulap_session gpulap_session;
+typedef struct gpulap_device gpulap_device;
+typedef struct gpulap_queue gpulap_queue;
+typedef struct gpulap_site gpulap_site;
+typedef struct gpulap_recording gpulap_recording;
+
+/* Sessions */
+
+typedef struct gpulap_core_desc {
+    uint32_t size;
+    /* Appends all of the bytes to the capture, in one piece. Returning false stops the session. Called by the pump. */
+    bool (*write)(void *user, const void *bytes, size_t size_bytes);
+    void *user;
+    bool appends;       /* the capture already has its file header */
+    uint64_t stream_id; /* must differ from that of every other stream in the capture */
+    const char *program;
+    const char *producer;
+    uint32_t process_id;
+    gpulap_detail detail;
+    int64_t now_ns;
+    size_t backlog_bytes; /* memory for work that waits for the pump; 0 means 12 MiB */
+} gpulap_core_desc;
+#define GPULAP_CORE_DESC(...) ((gpulap_core_desc){.size = sizeof(gpulap_core_desc), __VA_ARGS__})
+
+/* The caller owns the session. Strings in every descriptor are copied, and NULL stands for "". */
+GPULAP_API gpulap_status gpulap_core_create(const gpulap_core_desc *desc, gpulap_session **session);
+/* Pump only. Polls each queue and turns finished batches into spans, which are written within 100 ms. Returns
+ * whether any batch is still in flight. Call it every few milliseconds. */
+GPULAP_API bool gpulap_core_pump(gpulap_session *session, int64_t now_ns);
+/* Pump only. Writes what the pump has gathered, now. */
+GPULAP_API void gpulap_core_flush(gpulap_session *session, int64_t now_ns);
+/* Pump only. Ends the stream without polling again: whatever is still in flight is `unfinished`. Later submits give
+ * GPULAP_ERROR_STOPPED. Returns GPULAP_ERROR_IO if any write failed. */
+GPULAP_API gpulap_status gpulap_core_end(gpulap_session *session, int64_t now_ns);
+/* Frees the session with its devices, queues and sites. Release all recordings first. */
+GPULAP_API void gpulap_core_destroy(gpulap_session *session);
+/* False once the session has ended or a write has failed. */
+GPULAP_API bool gpulap_core_is_recording(const gpulap_session *session);
+
+/* Ends the current frame. */
+GPULAP_API void gpulap_core_frame(gpulap_session *session, int64_t now_ns);
+/* Leaves a message for whoever reads the capture. */
+GPULAP_API void gpulap_core_note(gpulap_session *session, const char *id, const char *message);
+/* Counts spans that were requested but cannot even be described. */
+GPULAP_API void gpulap_core_lose(gpulap_session *session, gpulap_timing reason, uint64_t span_count);
+
+/* Sites */
+
+typedef struct gpulap_site_desc {
+    uint32_t size;
+    gpulap_kind kind;
+    const char *name;
+    const char *api;
+    bool is_unnamed; /* the name is made up, not the user's */
+    uint64_t code_hash;
+    uint64_t specialization_hash;
+    uint32_t workgroup_size[3];
+    const char *file;
+    uint32_t line;
+} gpulap_site_desc;
+#define GPULAP_SITE_DESC(...) ((gpulap_site_desc){.size = sizeof(gpulap_site_desc), __VA_ARGS__})
+
+/* Equal descriptors give the same site, which the session owns. Never NULL: past 8,192 distinct sites of one kind,
+ * or without memory, it is a stand-in named "(too many names)". */
+GPULAP_API const gpulap_site *gpulap_site_intern(gpulap_session *session, const gpulap_site_desc *desc);
+
+/* Devices and queues */
+
+typedef struct gpulap_device_desc {
+    uint32_t size;
+    const char *name;
+    const char *driver;
+    const char *api;
+    const char *api_version;
+    uint8_t uuid[16];
+    bool is_software;
+    uint32_t subgroup_size;
+    uint32_t max_workgroup_invocations;
+    uint32_t compute_units;
+
+    /* Timestamp slots come in pages (a query pool, a query set). create_page returns false if it cannot make one. It
+     * is called on recording threads, perhaps on several at once. */
+    bool (*create_page)(void *user, uint32_t slot_count, uint64_t *page);
+    void (*destroy_page)(void *user, uint64_t page);
+    void *user;
+    uint32_t page_slots; /* 0 means 1,024 */
+    uint32_t max_slots;  /* 0 means 1,048,576; past it spans are `pool_exhausted` */
+} gpulap_device_desc;
+#define GPULAP_DEVICE_DESC(...) ((gpulap_device_desc){.size = sizeof(gpulap_device_desc), __VA_ARGS__})
+
+GPULAP_API gpulap_status gpulap_device_create(gpulap_session *session, const gpulap_device_desc *desc,
+                                              gpulap_device **device);
+/* Pump only. Gives up on the device's batches (`unfinished`) and destroys its pages. Release its recordings first.
+ * No callback of the device or its queues is called afterwards. */
+GPULAP_API void gpulap_device_close(gpulap_device *device);
+
+typedef struct gpulap_batch_result {
+    /* GPULAP_TIMED, or the reason why none of the batch has times, such as GPULAP_UNTIMED_DEVICE_LOST. */
+    gpulap_timing timing;
+    /* One value for each slot of each stamped part, in the order of the parts and their ranges. Valid until release. */
+    const uint64_t *ticks;
+    int64_t seen_ns; /* a host time read after the batch was found complete */
+} gpulap_batch_result;
+
+typedef struct gpulap_queue_desc {
+    uint32_t size;
+    const char *name;
+    double period_ns;    /* 0 if unknown: spans are then `unknown_period` */
+    uint32_t valid_bits; /* up to 64; 0 if the queue has no timestamps */
+
+    /* The pump calls these. poll returns false, without blocking, while the batch is running. Batches are polled in
+     * the order of submission. release (optional) says that the core is done with a batch. */
+    bool (*poll)(void *user, void *batch, gpulap_batch_result *result);
+    void (*release)(void *user, void *batch);
+    /* Optional: samples the device's counter and the host clock together. Called about once a second while busy. */
+    bool (*calibrate)(void *user, uint64_t *ticks, int64_t *host_ns);
+    void *user;
+} gpulap_queue_desc;
+#define GPULAP_QUEUE_DESC(...) ((gpulap_queue_desc){.size = sizeof(gpulap_queue_desc), __VA_ARGS__})
+
+GPULAP_API gpulap_status gpulap_queue_create(gpulap_device *device, const gpulap_queue_desc *desc,
+                                             gpulap_queue **queue);
+
+typedef struct gpulap_batch_part {
+    gpulap_recording *recording; /* finished; the core keeps it until the batch is released */
+    gpulap_timing timing;        /* GPULAP_TIMED if this execution writes its stamps, else why it does not */
+} gpulap_batch_part;
+
+typedef struct gpulap_batch_desc {
+    uint32_t size;
+    const gpulap_batch_part *parts;
+    uint32_t part_count;
+    int64_t submit_ns; /* read before the work was handed to the driver */
+    bool may_wait;     /* for a semaphore or event, so the host cannot tell how long it should take */
+    void *batch;       /* passed to poll and release */
+} gpulap_batch_desc;
+#define GPULAP_BATCH_DESC(...) ((gpulap_batch_desc){.size = sizeof(gpulap_batch_desc), __VA_ARGS__})
+
+/* Counts the batch's spans as requested. Unless this returns GPULAP_OK, the batch is neither polled nor released. */
+GPULAP_API gpulap_status gpulap_queue_submit(gpulap_queue *queue, const gpulap_batch_desc *desc);
+/* A label around whole batches. It takes its time from the work in it. */
+GPULAP_API void gpulap_queue_begin_label(gpulap_queue *queue, const gpulap_site *site, int64_t now_ns);
+GPULAP_API void gpulap_queue_end_label(gpulap_queue *queue, int64_t now_ns);
+
+/* Recordings */
+
+/* A timestamp within one recording, or the reason why there is none. */
+typedef uint32_t gpulap_stamp;
+#define GPULAP_NO_STAMP(reason) ((gpulap_stamp)(0xffffff00U | (uint32_t)(reason)))
+#define GPULAP_IS_STAMP(stamp) ((stamp) < 0xffffff00U)
+
+typedef struct gpulap_slot_range {
+    uint64_t page;
+    uint32_t first;
+    uint32_t count;
+} gpulap_slot_range;
+
+/* Returns NULL without memory. The caller holds one reference. */
+GPULAP_API gpulap_recording *gpulap_recording_create(gpulap_device *device);
+/* Ends the description. The recording may then be submitted or included any number of times, from any thread. */
+GPULAP_API void gpulap_recording_finish(gpulap_recording *recording);
+GPULAP_API void gpulap_recording_retain(gpulap_recording *recording);
+/* Its slots are reused after the last release. If it was never submitted or included, its spans are `not_run`. */
+GPULAP_API void gpulap_recording_release(gpulap_recording *recording);
+
+/* Takes `slot_count` adjacent slots (at most 32), of which the first holds the timestamp. If the result is a stamp,
+ * the caller must write `slots` in every execution. */
+GPULAP_API gpulap_stamp gpulap_recording_stamp(gpulap_recording *recording, uint32_t slot_count,
+                                               gpulap_slot_range *slots);
+/* Every slot that an execution writes, included recordings too: reset these before it, and read them after it. */
+GPULAP_API const gpulap_slot_range *gpulap_recording_ranges(const gpulap_recording *recording, uint32_t *range_count,
+                                                            uint32_t *slot_count);
+/* Says that the stamps taken so far will not be written after all. */
+GPULAP_API void gpulap_recording_drop_stamps(gpulap_recording *recording, gpulap_timing reason);
+
+/* Labels take their time from the work in them. They may cut through groups and passes, and may end in a later
+ * recording on the same queue. */
+GPULAP_API void gpulap_recording_begin_label(gpulap_recording *recording, const gpulap_site *site);
+GPULAP_API void gpulap_recording_end_label(gpulap_recording *recording);
+
+/* A pass, or a scope with stamps of its own. These nest, and may end in a later recording of the same batch. */
+GPULAP_API void gpulap_recording_begin_span(gpulap_recording *recording, const gpulap_site *site, gpulap_stamp stamp,
+                                            uint32_t flags);
+GPULAP_API void gpulap_recording_end_span(gpulap_recording *recording, gpulap_stamp stamp);
+
+/* A group is the work between two stamps: one span, named after its members. A group of one is that work itself.
+ * Only work and labels may come between its begin and its end, and a group without work leaves no span. */
+GPULAP_API void gpulap_recording_begin_group(gpulap_recording *recording, gpulap_stamp stamp, uint32_t flags);
+GPULAP_API void gpulap_recording_end_group(gpulap_recording *recording, gpulap_stamp stamp);
+/* One dispatch, draw or copy. Outside a group it only adds to the workload of what is around it. */
+GPULAP_API void gpulap_recording_work(gpulap_recording *recording, const gpulap_site *site,
+                                      const gpulap_workload *workload);
+
+/* The span of a whole batch. Put it in the batch's last part. */
+GPULAP_API void gpulap_recording_submit_span(gpulap_recording *recording, const gpulap_site *site, gpulap_stamp begin,
+                                             gpulap_stamp end);
+/* Two stamps with nothing between them but `stamp_count` - 2 others: a sample of what one stamp costs. */
+GPULAP_API void gpulap_recording_probe(gpulap_recording *recording, gpulap_stamp first, gpulap_stamp last,
+                                       uint32_t stamp_count);
+
+/* Executes a finished recording here, with its own stamps. */
+GPULAP_API void gpulap_recording_include(gpulap_recording *recording, gpulap_recording *inner);
+/* Executes a finished recording that has no stamps, between two of this one's. If it holds a single group or pass,
+ * that is what they time. Otherwise they time a scope at `site`, around its untimed spans. */
+GPULAP_API void gpulap_recording_include_between(gpulap_recording *recording, gpulap_recording *inner,
+                                                 const gpulap_site *site, gpulap_stamp begin, gpulap_stamp end);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

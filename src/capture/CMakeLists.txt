@@ -1,0 +1,1 @@
+add_library(gpulap_capture STATIC array.c hash.c words.c)

@@ -1,0 +1,92 @@
+#include "os/os.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    NS_PER_S = 1000000000
+};
+
+struct gpulap_os_file {
+    int descriptor;
+};
+
+int64_t gpulap_os_now_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * NS_PER_S + now.tv_nsec;
+}
+
+void gpulap_os_sleep_ns(int64_t duration_ns)
+{
+    struct timespec left = {.tv_sec = duration_ns / NS_PER_S, .tv_nsec = duration_ns % NS_PER_S};
+    while (nanosleep(&left, &left) != 0 && errno == EINTR) {
+    }
+}
+
+uint32_t gpulap_os_process_id(void)
+{
+    return (uint32_t)getpid();
+}
+
+const char *gpulap_os_program_name(void)
+{
+    return program_invocation_short_name;
+}
+
+uint64_t gpulap_os_unique_id(void)
+{
+    uint64_t random = 0;
+    (void)!getrandom(&random, sizeof random, GRND_NONBLOCK);
+    return random ^ (uint64_t)gpulap_os_now_ns() ^ (uint64_t)getpid() << 40;
+}
+
+gpulap_os_file *gpulap_os_file_append(const char *path)
+{
+    gpulap_os_file *file = malloc(sizeof *file);
+    if (!file) {
+        return NULL;
+    }
+    file->descriptor = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    if (file->descriptor < 0) {
+        free(file);
+        return NULL;
+    }
+    return file;
+}
+
+bool gpulap_os_file_is_empty(const gpulap_os_file *file)
+{
+    struct stat status;
+    return fstat(file->descriptor, &status) != 0 || status.st_size == 0;
+}
+
+bool gpulap_os_file_write(void *file, const void *bytes, size_t size_bytes)
+{
+    /* A write comes up short only when the disk is full; the next one then says so. */
+    for (const char *rest = bytes; size_bytes > 0;) {
+        ssize_t written = write(((gpulap_os_file *)file)->descriptor, rest, size_bytes);
+        if (written < 0 && errno != EINTR) {
+            return false;
+        }
+        if (written > 0) {
+            rest += written;
+            size_bytes -= (size_t)written;
+        }
+    }
+    return true;
+}
+
+void gpulap_os_file_close(gpulap_os_file *file)
+{
+    if (file) {
+        close(file->descriptor);
+        free(file);
+    }
+}
