@@ -1,0 +1,131 @@
+#include "cli/cli.h"
+
+#include <assert.h>
+#include <getopt.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    MAX_OPTIONS = 62,
+    FIRST_LONG_CODE = 256, /* above every letter */
+    MAX_MESSAGE_BYTES = 8192
+};
+
+__attribute__((format(printf, 1, 0))) static void print_message(const char *format, va_list values)
+{
+    char text[MAX_MESSAGE_BYTES];
+    vsnprintf(text, sizeof text, format, values);
+    fputs("gpulap: ", stderr);
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
+        if (at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0) { /* terminals obey the C1 controls too */
+            fprintf(stderr, "\\u%04x", *++at);
+        } else if (*at < ' ' || *at == 0x7f) {
+            fprintf(stderr, "\\x%02x", *at);
+        } else {
+            fputc(*at, stderr);
+        }
+    }
+    fputc('\n', stderr);
+}
+
+void gpulap_cli_message(const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    print_message(format, values);
+    va_end(values);
+}
+
+int gpulap_cli_usage_error(const char *command, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    print_message(format, values);
+    va_end(values);
+    fprintf(stderr, "Try 'gpulap %s%s--help'.\n", command ? command : "", command ? " " : "");
+    return GPULAP_EXIT_USAGE;
+}
+
+static void print_option(const gpulap_cli_option *option)
+{
+    char form[64];
+    snprintf(form, sizeof form, "--%s %s", option->name, option->value_name ? option->value_name : "");
+    if (option->letter) {
+        printf("  -%c, %-20s %s\n", option->letter, form, option->help);
+    } else {
+        printf("      %-20s %s\n", form, option->help);
+    }
+}
+
+static void print_help(const gpulap_cli_command *command)
+{
+    printf("Usage: gpulap %s [OPTIONS] %s\n\n%s\n\nOptions:\n", command->name, command->operands, command->description);
+    for (const gpulap_cli_option *option = command->options; option && option->name; option++) {
+        print_option(option);
+    }
+    print_option(&(gpulap_cli_option){.name = "help", .letter = 'h', .help = "show this help"});
+}
+
+/* The options as getopt_long wants them, with --help last. */
+typedef struct getopt_tables {
+    char letters[2 * MAX_OPTIONS + 4];
+    struct option names[MAX_OPTIONS + 2];
+} getopt_tables;
+
+static void fill_tables(const gpulap_cli_command *command, getopt_tables *tables)
+{
+    char *letter = stpcpy(tables->letters, command->stops_at_operand ? "+:h" : ":h");
+    int count = 0;
+    for (const gpulap_cli_option *option = command->options; option && option->name; option++, count++) {
+        assert(count < MAX_OPTIONS);
+        tables->names[count] = (struct option){
+            .name = option->name,
+            .has_arg = option->value_name ? required_argument : no_argument,
+            .val = option->letter ? option->letter : FIRST_LONG_CODE + count,
+        };
+        if (option->letter) {
+            *letter++ = option->letter;
+            letter = stpcpy(letter, option->value_name ? ":" : "");
+        }
+    }
+    tables->names[count] = (struct option){.name = "help", .val = 'h'};
+}
+
+static int explain_bad_option(const char *command, int code, const char *argument)
+{
+    if (code == ':') {
+        return gpulap_cli_usage_error(command, "option '%s' needs a value", argument);
+    }
+    if (optopt >= FIRST_LONG_CODE) {
+        return gpulap_cli_usage_error(command, "option '%.*s' takes no value", (int)strcspn(argument, "="), argument);
+    }
+    if (optopt) {
+        return gpulap_cli_usage_error(command, "unknown option '-%c'", optopt);
+    }
+    return gpulap_cli_usage_error(command, "unknown option '%s'", argument);
+}
+
+char **gpulap_cli_parse(const gpulap_cli_command *command, int count, char **arguments, int *exit_status)
+{
+    getopt_tables tables = {0};
+    fill_tables(command, &tables);
+    *exit_status = GPULAP_EXIT_OK;
+    optind = 0;
+    for (int code; (code = getopt_long(count, arguments, tables.letters, tables.names, NULL)) != -1;) {
+        if (code == 'h') {
+            print_help(command);
+            return NULL;
+        }
+        if (code == '?' || code == ':') {
+            *exit_status = explain_bad_option(command->name, code, arguments[optind - 1]);
+            return NULL;
+        }
+        const gpulap_cli_option *option = command->options;
+        for (const struct option *name = tables.names; name->val != code; name++) {
+            option++;
+        }
+        *option->value = option->value_name ? optarg : option->name;
+    }
+    return arguments + optind;
+}
