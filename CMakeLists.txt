@@ -29,6 +29,11 @@ endif()
 include_directories(include src)
 include(cmake/Shaders.cmake)
 
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL wasm32)
+    include(cmake/WasmModule.cmake)
+    return()
+endif()
+
 foreach(folder src/capture src/core src/reflect src/analysis src/os src/backends/vulkan src/inject/vulkan src/cli examples)
     if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
         add_subdirectory(${folder})

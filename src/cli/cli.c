@@ -4,6 +4,7 @@
 #include <getopt.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -45,6 +46,20 @@ int gpulap_cli_usage_error(const char *command, const char *format, ...)
     va_end(values);
     fprintf(stderr, "Try 'gpulap %s%s--help'.\n", command ? command : "", command ? " " : "");
     return GPULAP_EXIT_USAGE;
+}
+
+char *gpulap_cli_format(const char *format, ...)
+{
+    char *text = NULL;
+    va_list values;
+    va_start(values, format);
+    int length = vasprintf(&text, format, values);
+    va_end(values);
+    if (length < 0) {
+        gpulap_cli_message("out of memory");
+        exit(GPULAP_EXIT_USAGE);
+    }
+    return text;
 }
 
 static void print_option(const gpulap_cli_option *option)
@@ -121,11 +136,14 @@ char **gpulap_cli_parse(const gpulap_cli_command *command, int count, char **arg
             *exit_status = explain_bad_option(command->name, code, arguments[optind - 1]);
             return NULL;
         }
-        const gpulap_cli_option *option = command->options;
-        for (const struct option *name = tables.names; name->val != code; name++) {
-            option++;
+        /* getopt reads -o=FILE as the value "=FILE". */
+        bool has_equals = optarg && optarg[0] == '=' && optarg != arguments[optind - 1] && optarg[-1] == code;
+        for (int i = 0; command->options && command->options[i].name; i++) {
+            const gpulap_cli_option *option = &command->options[i];
+            if (tables.names[i].val == code) {
+                *option->value = optarg ? optarg + has_equals : option->name;
+            }
         }
-        *option->value = option->value_name ? optarg : option->name;
     }
     return arguments + optind;
 }

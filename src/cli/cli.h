@@ -15,6 +15,8 @@ enum {
 void gpulap_cli_message(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* The same, with a pointer to the command's --help (NULL: gpulap's own). Returns GPULAP_EXIT_USAGE. */
 int gpulap_cli_usage_error(const char *command, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* A new string, to be freed. Without memory it exits. */
+char *gpulap_cli_format(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
 
 typedef struct gpulap_cli_option {
     const char *name;       /* without the dashes */

@@ -1,0 +1,84 @@
+/* The gpulap command: finds the subcommand, and runs it. */
+#include "cli/cli.h"
+#include "cli/record/record.h"
+#include "cli/report/report.h"
+
+#include <gpulap/gpulap.h>
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+typedef struct subcommand {
+    const char *name;
+    int (*run)(int count, char **arguments);
+    const char *summary;
+} subcommand;
+
+static const subcommand subcommands[] = {
+    {"record", gpulap_cli_record, "run a program, time its GPU work and print the report"},
+    {"report", gpulap_cli_report, "print the report of a capture"},
+    {"check", gpulap_cli_check, "check that a capture is whole and its counts add up"},
+    {0},
+};
+
+static void print_help(FILE *out)
+{
+    fputs("Usage: gpulap COMMAND [OPTIONS] ...\n\n"
+          "Shows where a program's GPU time goes. Start with: gpulap record -- PROGRAM ARGS...\n\n"
+          "Commands:\n",
+          out);
+    for (const subcommand *command = subcommands; command->name; command++) {
+        fprintf(out, "  %-8s %s\n", command->name, command->summary);
+    }
+    fputs("\n'gpulap COMMAND --help' lists a command's options. 'gpulap --version' prints the version.\n", out);
+}
+
+static int run_subcommand(int count, char **arguments)
+{
+    const char *name = arguments[0];
+    for (const subcommand *command = subcommands; command->name; command++) {
+        if (strcasecmp(name, command->name) == 0) {
+            return command->run(count, arguments);
+        }
+    }
+    if (name[0] == '-') {
+        return gpulap_cli_usage_error(NULL, "unknown option '%s'; options go after the command", name);
+    }
+    if (strstr(name, ".gpulap")) {
+        return gpulap_cli_usage_error(NULL, "unknown command '%s'; to read that capture: gpulap report %s", name, name);
+    }
+    return gpulap_cli_usage_error(NULL, "unknown command '%s'; to profile a program: gpulap record -- PROGRAM", name);
+}
+
+static int run(int count, char **arguments)
+{
+    if (count < 2) {
+        print_help(stderr);
+        return GPULAP_EXIT_USAGE;
+    }
+    const char *word = arguments[1];
+    if (strcmp(word, "--version") == 0 || strcmp(word, "-V") == 0 || strcasecmp(word, "version") == 0) {
+        puts("gpulap " GPULAP_VERSION);
+        return GPULAP_EXIT_OK;
+    }
+    if (strcmp(word, "--help") != 0 && strcmp(word, "-h") != 0 && strcasecmp(word, "help") != 0) {
+        return run_subcommand(count - 1, arguments + 1);
+    }
+    if (count > 2) {
+        return run_subcommand(2, (char *[]){arguments[2], "--help", NULL});
+    }
+    print_help(stdout);
+    return GPULAP_EXIT_OK;
+}
+
+int main(int count, char **arguments)
+{
+    int status = run(count, arguments);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && status == GPULAP_EXIT_OK) {
+        gpulap_cli_message("cannot write to stdout: %s", strerror(errno));
+        return GPULAP_EXIT_USAGE;
+    }
+    return status;
+}
