@@ -1,1 +1,2 @@
 add_subdirectory(vulkan_kit)
+add_subdirectory(vulkan)
