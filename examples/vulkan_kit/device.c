@@ -140,7 +140,7 @@ vulkan_kit kit_create_instance(const kit_instance_desc *desc)
     if (extension_count > MAX_EXTENSIONS) {
         kit_fail("more than %d instance extensions", MAX_EXTENSIONS);
     }
-    for (uint32_t i = 0; i < extension_count; i++) {
+    for (uint32_t i = 0; desc->extensions && i < extension_count; i++) {
         extensions[i] = desc->extensions[i];
     }
     bool debug_utils = !desc->without_debug_utils && has_extension(NULL, VK_EXT_DEBUG_UTILS_EXTENSION_NAME);

@@ -1,0 +1,19 @@
+add_library(gpulap_bench_common STATIC
+    common/captures.c common/compare.c common/footprint.c common/process.c common/statistics.c common/table.c
+    common/text.c)
+target_include_directories(gpulap_bench_common PUBLIC .)
+target_compile_definitions(gpulap_bench_common PUBLIC _GNU_SOURCE)
+target_link_libraries(gpulap_bench_common PUBLIC gpulap_os)
+
+add_executable(gpulap-bench-peak common/peak.c)
+target_link_libraries(gpulap-bench-peak PRIVATE gpulap_bench_common)
+
+add_executable(gpulap-bench-vulkan-worker
+    vulkan/worker/cpu_timer.c vulkan/worker/gpu_timer.c vulkan/worker/main.c vulkan/worker/streams.c)
+gpulap_add_shaders(gpulap-bench-vulkan-worker FILES
+    vulkan/worker/dot.frag vulkan/worker/dot.vert vulkan/worker/spin.comp)
+target_link_libraries(gpulap-bench-vulkan-worker PRIVATE gpulap_bench_common gpulap_vulkan_kit)
+
+add_executable(gpulap-bench main.c vulkan/capture_file.c vulkan/cpu_time.c vulkan/device.c vulkan/gpu_time.c)
+target_link_libraries(gpulap-bench PRIVATE gpulap_bench_common)
+add_dependencies(gpulap-bench gpulap-bench-peak gpulap-bench-vulkan-worker)

@@ -1,0 +1,37 @@
+#include "bench.h"
+
+#include <stdlib.h>
+
+void bench_add_sample(bench_samples *samples, double value)
+{
+    if (samples->count == BENCH_MAX_SAMPLES) {
+        bench_fail("more than %d samples of one figure", BENCH_MAX_SAMPLES);
+    }
+    samples->values[samples->count++] = value;
+}
+
+static int compare_values(const void *left, const void *right)
+{
+    double difference = *(const double *)left - *(const double *)right;
+    return (difference > 0) - (difference < 0);
+}
+
+double bench_quantile(const bench_samples *samples, double fraction)
+{
+    bench_samples sorted = *samples;
+    qsort(sorted.values, sorted.count, sizeof *sorted.values, compare_values);
+    double position = fraction * (sorted.count - 1);
+    uint32_t below = (uint32_t)position;
+    uint32_t above = below + 1 < sorted.count ? below + 1 : below;
+    return sorted.values[below] + (sorted.values[above] - sorted.values[below]) * (position - below);
+}
+
+double bench_median(const bench_samples *samples)
+{
+    return bench_quantile(samples, 0.5);
+}
+
+double bench_spread(const bench_samples *samples)
+{
+    return (bench_quantile(samples, 0.75) - bench_quantile(samples, 0.25)) / 2;
+}

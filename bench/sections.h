@@ -1,0 +1,13 @@
+/* The parts of gpulap-bench. Each measures one subject and prints its table. */
+#ifndef GPULAP_BENCH_SECTIONS_H
+#define GPULAP_BENCH_SECTIONS_H
+
+#include <stdint.h>
+
+/* `rounds` is the number of samples of each figure; 0 leaves it to the section. */
+void bench_vulkan_gpu(uint32_t rounds);
+void bench_vulkan_cpu(uint32_t rounds);
+void bench_vulkan_footprint(uint32_t rounds);
+void bench_vulkan_kill(uint32_t rounds);
+
+#endif
