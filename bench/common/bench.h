@@ -82,6 +82,7 @@ void bench_finish(bench_process *process, int expected_status);
 /* The ways to run a worker: by itself, and under gpulap at each detail level. */
 typedef enum bench_profiler {
     BENCH_NO_PROFILER,
+    BENCH_BY_HAND, /* also without gpulap; apart, so that its own timing leaves the baseline's heap and caches alone */
     BENCH_DETAIL_SUBMIT,
     BENCH_DETAIL_PASS,
     BENCH_DETAIL_DISPATCH,

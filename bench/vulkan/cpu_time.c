@@ -19,8 +19,10 @@ enum {
     VARIANT_COUNT
 };
 
-static const bench_profiler profilers[VARIANT_COUNT] = {
-    [SUBMIT] = BENCH_DETAIL_SUBMIT, [PASS] = BENCH_DETAIL_PASS, [DISPATCH] = BENCH_DETAIL_DISPATCH};
+static const bench_profiler profilers[VARIANT_COUNT] = {[STAMPED] = BENCH_BY_HAND,
+                                                        [SUBMIT] = BENCH_DETAIL_SUBMIT,
+                                                        [PASS] = BENCH_DETAIL_PASS,
+                                                        [DISPATCH] = BENCH_DETAIL_DISPATCH};
 static const char *const case_names[RECORD_CASE_COUNT] = {"dispatch", "dispatch and barrier", "draw"};
 static const uint32_t thread_counts[] = {1, MAX_RECORDING_THREADS};
 

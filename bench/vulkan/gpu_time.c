@@ -36,8 +36,8 @@ static const struct variant {
     hand_stamps stamps;
 } variants[VARIANT_COUNT] = {
     [BARE] = {"no profiler", BENCH_NO_PROFILER, STAMPS_NONE},
-    [SHARED] = {"bare shared stamps", BENCH_NO_PROFILER, STAMPS_SHARED},
-    [PAIRS] = {"bare pairs", BENCH_NO_PROFILER, STAMPS_PAIRS},
+    [SHARED] = {"bare shared stamps", BENCH_BY_HAND, STAMPS_SHARED},
+    [PAIRS] = {"bare pairs", BENCH_BY_HAND, STAMPS_PAIRS},
     [SUBMIT] = {"gpulap submit", BENCH_DETAIL_SUBMIT, STAMPS_NONE},
     [PASS] = {"gpulap pass (default)", BENCH_DETAIL_PASS, STAMPS_NONE},
     [DISPATCH] = {"gpulap dispatch", BENCH_DETAIL_DISPATCH, STAMPS_NONE},
