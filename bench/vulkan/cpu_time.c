@@ -52,11 +52,13 @@ static void print_recording(const bench_cell *cells)
         /* The layer is forgiven the driver's timestamp call only where it makes one for each command. */
         size_t floor = row_case(row) == RECORD_DISPATCH_AND_BARRIER ? STAMPED : BARE;
         double added_ns = time_ns[PASS] - time_ns[floor];
-        bench_row("%s\t%u\t%.0f\t%.0f\t%.0f\t%.0f\t%.0f\t%+.0f\t%.0f\t%s", case_names[row_case(row)], row_threads(row),
-                  time_ns[BARE], time_ns[STAMPED], time_ns[SUBMIT], time_ns[PASS], time_ns[DISPATCH], added_ns,
-                  bench_spread(&cells[PASS].samples) + bench_spread(&cells[floor].samples),
-                  bench_verdict(added_ns <= TARGET_ADDED_NS,
-                                floor == STAMPED ? "at most 100 over with stamp" : "at most 100 over bare"));
+        double spread_ns = bench_spread(&cells[PASS].samples) + bench_spread(&cells[floor].samples);
+        bool is_close = added_ns - spread_ns < TARGET_ADDED_NS && added_ns + spread_ns > TARGET_ADDED_NS;
+        const char *target = floor == STAMPED ? "at most 100 over stamp" : "at most 100 over bare";
+        bench_row("%s\t%u\t%.0f\t%.0f\t%.0f\t%.0f\t%.0f\t%+.0f\t%.0f\t%s%s", case_names[row_case(row)],
+                  row_threads(row), time_ns[BARE], time_ns[STAMPED], time_ns[SUBMIT], time_ns[PASS], time_ns[DISPATCH],
+                  added_ns, spread_ns, bench_verdict(added_ns <= TARGET_ADDED_NS, target),
+                  is_close ? ", within the noise" : "");
     }
     bench_print_table();
 }
