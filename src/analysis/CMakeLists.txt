@@ -1,0 +1,8 @@
+add_library(gpulap_analysis STATIC
+    # Events in
+    analysis.c cells.c nesting.c cover.c histogram.c keys.c map.c
+    # The summary
+    summary.c load.c rows.c figures.c findings.c doubts.c hints.c
+    # Text out
+    view.c print.c table.c columns.c describe.c text.c units.c verify.c)
+target_link_libraries(gpulap_analysis PUBLIC gpulap_capture m)

@@ -1,0 +1,262 @@
+/* Takes in events: times go to cells and to the busy unions, marks to the frame times. */
+#include "analysis/state.h"
+
+#include "capture/array.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define QUEUE_STRETCHES 65536
+/* Streams write their chunks up to a few hundred milliseconds apart, and that much must stay in full detail. */
+#define DEVICE_STRETCHES 524288
+
+gpulap_analysis *gpulap_analysis_create(const gpulap_analysis_desc *desc)
+{
+    gpulap_analysis *analysis = calloc(1, sizeof *analysis);
+    if (analysis) {
+        analysis->desc = *desc;
+    }
+    return analysis;
+}
+
+void gpulap_analysis_destroy(gpulap_analysis *analysis)
+{
+    if (!analysis) {
+        return;
+    }
+    gpulap_cells_free(analysis);
+    gpulap_families_free(analysis);
+    for (uint32_t i = 0; i < analysis->queue_capacity; i++) {
+        if (analysis->queues[i]) {
+            gpulap_cover_free(&analysis->queues[i]->busy);
+            gpulap_cover_free(&analysis->queues[i]->batch);
+            free(analysis->queues[i]);
+        }
+    }
+    for (uint32_t i = 0; i < analysis->device_count; i++) {
+        gpulap_cover_free(&analysis->devices[i].busy_ns);
+    }
+    for (uint32_t i = 0; i < analysis->note_count; i++) {
+        free(analysis->notes[i].id);
+    }
+    gpulap_histogram_free(&analysis->frame_times_ns);
+    free(analysis->streams);
+    free(analysis->queues);
+    free(analysis->devices);
+    free(analysis);
+}
+
+static bool is_in_range(const gpulap_analysis *analysis, uint64_t frame)
+{
+    return frame >= analysis->desc.first_frame && (!analysis->desc.last_frame || frame <= analysis->desc.last_frame);
+}
+
+static uint32_t physical_device(gpulap_analysis *analysis, const gpulap_device_info *info)
+{
+    for (uint32_t i = 0; i < analysis->device_count; i++) {
+        if (gpulap_is_same_device(analysis->devices[i].info, info)) {
+            return i;
+        }
+    }
+    if (!GPULAP_RESERVE(analysis->devices, analysis->device_capacity, analysis->device_count + 1)) {
+        return GPULAP_NO_INDEX;
+    }
+    analysis->devices[analysis->device_count] = (gpulap_device_state){info, {.limit = DEVICE_STRETCHES}};
+    return analysis->device_count++;
+}
+
+static gpulap_queue_state *queue_state(gpulap_analysis *analysis, const gpulap_queue_info *info)
+{
+    if (!GPULAP_RESERVE(analysis->queues, analysis->queue_capacity, (size_t)info->index + 1)) {
+        return NULL;
+    }
+    if (!analysis->queues[info->index]) {
+        uint32_t device = physical_device(analysis, info->device);
+        gpulap_queue_state *queue = device == GPULAP_NO_INDEX ? NULL : calloc(1, sizeof *queue);
+        if (queue) {
+            queue->device = device;
+            queue->busy.limit = QUEUE_STRETCHES;
+            queue->batch.limit = QUEUE_STRETCHES;
+        }
+        analysis->queues[info->index] = queue;
+    }
+    return analysis->queues[info->index];
+}
+
+static gpulap_interval interval_at(int64_t begin, uint64_t length)
+{
+    begin = gpulap_clamp_time(begin);
+    int64_t room = GPULAP_TIME_LIMIT - gpulap_max(begin, 0);
+    return (gpulap_interval){begin, begin + (length < (uint64_t)room ? (int64_t)length : room)};
+}
+
+static void extend(gpulap_interval *extent, gpulap_interval part, bool is_first)
+{
+    extent->begin = is_first ? part.begin : gpulap_min(extent->begin, part.begin);
+    extent->end = is_first ? part.end : gpulap_max(extent->end, part.end);
+}
+
+static bool add_to_union(gpulap_cover *cover, gpulap_interval interval, gpulap_tally *tally, uint64_t frame)
+{
+    int64_t before = cover->total;
+    bool has_memory = gpulap_cover_add(cover, interval);
+    gpulap_tally_add(tally, frame, cover->total - before);
+    return has_memory;
+}
+
+static bool add_busy_time(gpulap_analysis *analysis, gpulap_queue_state *queue, gpulap_placed_span *placed)
+{
+    const gpulap_span *span = placed->span;
+    gpulap_kind kind = span->path->site->kind;
+    if (span->flags & GPULAP_FLAG_DERIVED || kind == GPULAP_KIND_CPU || kind == GPULAP_KIND_TAG) {
+        return true;
+    }
+    if (kind == GPULAP_KIND_SUBMIT) {
+        placed->self_ticks -= gpulap_cover_within(&queue->batch, placed->ticks);
+    } else if (!gpulap_cover_add(&queue->batch, placed->ticks)) {
+        return false;
+    }
+    gpulap_interval host_ns = {gpulap_clamp_time(span->start_ns), gpulap_clamp_time(span->end_ns)};
+    extend(&queue->extent_ticks, placed->ticks, !queue->was_busy);
+    extend(&queue->extent_ns, host_ns, !queue->was_busy);
+    queue->was_busy = true;
+    return add_to_union(&queue->busy, placed->ticks, &queue->busy_ticks, span->frame) &&
+           add_to_union(&analysis->devices[queue->device].busy_ns, host_ns, &queue->device_busy_ns, span->frame);
+}
+
+static bool add_duration(const gpulap_placed_span *placed)
+{
+    const gpulap_span *span = placed->span;
+    gpulap_cell *cell = placed->cell;
+    int64_t duration_ns = gpulap_max(gpulap_clamp_time(span->duration_ns), 0);
+    if (!cell->durations_ns.count || span->submit_ns < cell->first_submit_ns) {
+        cell->first_submit_ns = span->submit_ns;
+        cell->first_ns = duration_ns;
+    }
+    gpulap_tally_add(&cell->ticks, span->frame, placed->ticks.end - placed->ticks.begin);
+    gpulap_add_time(&cell->self_ticks, gpulap_max(placed->self_ticks, 0));
+    gpulap_add_time(&cell->idle_ticks, placed->idle_ticks);
+    cell->self_is_unknown |= placed->self_ticks < 0;
+    return gpulap_histogram_add(&cell->durations_ns, (uint64_t)duration_ns);
+}
+
+static bool place_span(gpulap_analysis *analysis, gpulap_queue_state *queue, const gpulap_span *span)
+{
+    gpulap_placed_span placed = {.span = span};
+    if (!is_in_range(analysis, span->frame)) {
+        return gpulap_nest(analysis, queue, &placed);
+    }
+    placed.cell = gpulap_cell_count_span(analysis, span);
+    if (!placed.cell) {
+        return false;
+    }
+    bool is_timed = span->timing == GPULAP_TIMED;
+    if (is_timed && queue) {
+        placed.ticks = interval_at(span->elapsed_ticks, span->duration_ticks);
+        placed.self_ticks = placed.ticks.end - placed.ticks.begin;
+        placed.is_counted = !(span->flags & GPULAP_FLAG_IMPLAUSIBLE);
+        queue->implausible += !placed.is_counted;
+        queue->clock_unaligned += (span->flags & GPULAP_FLAG_CLOCK_UNALIGNED) != 0;
+    }
+    if (!gpulap_nest(analysis, queue, &placed)) {
+        return false;
+    }
+    if (queue && placed.is_counted) {
+        return add_busy_time(analysis, queue, &placed) && add_duration(&placed);
+    }
+    placed.cell->counts.excluded += is_timed;
+    return true;
+}
+
+static bool add_span(gpulap_analysis *analysis, const gpulap_span *span)
+{
+    if (!span->queue) {
+        return place_span(analysis, NULL, span);
+    }
+    gpulap_queue_state *queue = queue_state(analysis, span->queue);
+    if (!queue || !place_span(analysis, queue, span)) {
+        return false;
+    }
+    queue->spans++;
+    if (span->path->site->kind == GPULAP_KIND_SUBMIT) {
+        gpulap_cover_clear(&queue->batch);
+    }
+    return true;
+}
+
+static bool add_frame(gpulap_analysis *analysis, const gpulap_mark *mark)
+{
+    gpulap_stream_state *stream = &analysis->streams[mark->stream->index];
+    bool follows_a_mark = stream->last_frame && mark->frame == stream->last_frame + 1;
+    int64_t host_ns = gpulap_clamp_time(mark->host_ns);
+    int64_t frame_ns = gpulap_clamp_time(gpulap_max(host_ns - stream->last_frame_ns, 0));
+    if (mark->frame > stream->last_frame) {
+        stream->last_frame = mark->frame;
+        stream->last_frame_ns = host_ns;
+    }
+    if (!is_in_range(analysis, mark->frame)) {
+        return true;
+    }
+    stream->frames++;
+    if (!follows_a_mark) {
+        return true;
+    }
+    if (!analysis->slowest_frame || (uint64_t)frame_ns > analysis->frame_times_ns.max) {
+        analysis->slowest_frame = mark->frame;
+    }
+    gpulap_add_time(&analysis->frame_time_sum_ns, frame_ns);
+    return gpulap_histogram_add(&analysis->frame_times_ns, (uint64_t)frame_ns);
+}
+
+static bool add_note(gpulap_analysis *analysis, const gpulap_note *note)
+{
+    for (uint32_t i = 0; i < analysis->note_count; i++) {
+        if (strcmp(analysis->notes[i].id, note->id) == 0 && strcmp(analysis->notes[i].message, note->message) == 0) {
+            return true;
+        }
+    }
+    if (analysis->note_count == GPULAP_MAX_NOTES) {
+        analysis->notes_dropped++;
+        return true;
+    }
+    size_t id_bytes = strlen(note->id) + 1;
+    size_t message_bytes = strlen(note->message) + 1;
+    char *copy = malloc(id_bytes + message_bytes);
+    if (!copy) {
+        return false;
+    }
+    memcpy(copy, note->id, id_bytes);
+    memcpy(copy + id_bytes, note->message, message_bytes);
+    analysis->notes[analysis->note_count++] = (gpulap_kept_note){copy, copy + id_bytes};
+    return true;
+}
+
+static bool know_stream(gpulap_analysis *analysis, const gpulap_stream_info *stream)
+{
+    return GPULAP_RESERVE(analysis->streams, analysis->stream_capacity, (size_t)stream->index + 1);
+}
+
+bool gpulap_analysis_add(gpulap_analysis *analysis, const gpulap_event *event)
+{
+    if (event->span) {
+        return know_stream(analysis, event->span->stream) && add_span(analysis, event->span);
+    }
+    if (event->mark && !event->mark->site) {
+        return know_stream(analysis, event->mark->stream) && add_frame(analysis, event->mark);
+    }
+    return !event->note || add_note(analysis, event->note);
+}
+
+gpulap_status gpulap_analysis_read(gpulap_analysis *analysis, gpulap_reader *reader)
+{
+    for (;;) {
+        const gpulap_event *event = NULL;
+        gpulap_status status = gpulap_reader_next(reader, &event);
+        if (status != GPULAP_OK) {
+            return status == GPULAP_END ? GPULAP_OK : status;
+        }
+        if (!gpulap_analysis_add(analysis, event)) {
+            return GPULAP_ERROR_OUT_OF_MEMORY;
+        }
+    }
+}

@@ -1,0 +1,120 @@
+#include "analysis/columns.h"
+
+#include <string.h>
+
+const char *gpulap_column_heading(gpulap_column column, bool is_upper)
+{
+    static const char *const headings[GPULAP_COLUMN_END][2] = {
+        {"/frame", "ms"}, {"/frame", "calls"}, {"share", ""},  {"total", ""}, {"self", ""},
+        {"count", ""},    {"mean", ""},        {"median", ""}, {"p95", ""},
+    };
+    return headings[column][is_upper];
+}
+
+static gpulap_word folded_value(gpulap_column column, const gpulap_summary *summary, const gpulap_line *line)
+{
+    if (column == GPULAP_COLUMN_SHARE && line->folded_ns && !summary->is_flat) {
+        return gpulap_word_share(gpulap_ratio(line->folded_ns, summary->devices[line->device].load.busy_ns));
+    }
+    return (gpulap_word){""};
+}
+
+/* All that a few samples below the resolution give is an upper bound. */
+static gpulap_word unranked_time(gpulap_column column, const gpulap_row *row)
+{
+    return column == GPULAP_COLUMN_MEAN
+               ? gpulap_word_printf("<%s", gpulap_word_time(row->mean_ns + row->mean_error_ns).text)
+               : (gpulap_word){"-"};
+}
+
+gpulap_word gpulap_column_value(gpulap_column column, const gpulap_summary *summary, const gpulap_line *line)
+{
+    const gpulap_row *row = line->row;
+    if (!row) {
+        return folded_value(column, summary, line);
+    }
+    if (!row->counts.requested) {
+        return (gpulap_word){""};
+    }
+    if (row->is_unranked && column != GPULAP_COLUMN_COUNT && column != GPULAP_COLUMN_FRAME_CALLS) {
+        return unranked_time(column, row);
+    }
+    switch (column) {
+    case GPULAP_COLUMN_FRAME_MS:
+        return gpulap_word_milliseconds(row->per_frame_ns);
+    case GPULAP_COLUMN_FRAME_CALLS:
+        return gpulap_word_amount(row->calls_per_frame);
+    case GPULAP_COLUMN_SHARE:
+        return gpulap_word_share(row->share);
+    case GPULAP_COLUMN_TOTAL:
+        return gpulap_word_time(row->total_ns);
+    case GPULAP_COLUMN_SELF:
+        return gpulap_word_time(row->self_ns);
+    case GPULAP_COLUMN_COUNT:
+        return gpulap_word_count(row->counts.requested);
+    case GPULAP_COLUMN_MEAN:
+        return gpulap_word_time(row->mean_ns);
+    case GPULAP_COLUMN_MEDIAN:
+        return gpulap_word_time(row->median_ns);
+    default:
+        return gpulap_word_time(row->p95_ns);
+    }
+}
+
+static bool self_adds_nothing(const gpulap_view *view)
+{
+    for (uint32_t i = 0; i < view->line_count; i++) {
+        const gpulap_row *row = view->lines[i].row;
+        if (row && row->self_ns != row->total_ns) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static int measure(gpulap_column column, const gpulap_view *view)
+{
+    if (column <= GPULAP_COLUMN_FRAME_CALLS && !view->summary->frames) {
+        return 0;
+    }
+    size_t width = strlen(gpulap_column_heading(column, false));
+    for (uint32_t i = 0; i < view->line_count; i++) {
+        size_t length = strlen(gpulap_column_value(column, view->summary, &view->lines[i]).text);
+        width = length > width ? length : width;
+    }
+    return (int)width;
+}
+
+/* Returns the room that it frees. The column that the rows are sorted by stays. */
+static int hide(int widths[GPULAP_COLUMN_END], gpulap_column column, const gpulap_view *view, int gap)
+{
+    int width = widths[column];
+    if (!width || strcmp(gpulap_column_heading(column, false), gpulap_sort_name(view->desc.sort)) == 0) {
+        return 0;
+    }
+    widths[column] = 0;
+    return width + gap;
+}
+
+int gpulap_columns_fit(int widths[GPULAP_COLUMN_END], const gpulap_view *view, int room, int gap)
+{
+    /* The figures for a frame stand in for the count and the total. */
+    static const gpulap_column with_frames[] = {GPULAP_COLUMN_COUNT,       GPULAP_COLUMN_TOTAL, GPULAP_COLUMN_SELF,
+                                                GPULAP_COLUMN_MEDIAN,      GPULAP_COLUMN_P95,   GPULAP_COLUMN_MEAN,
+                                                GPULAP_COLUMN_FRAME_CALLS, GPULAP_COLUMN_END};
+    static const gpulap_column without_frames[] = {GPULAP_COLUMN_MEDIAN, GPULAP_COLUMN_SELF,  GPULAP_COLUMN_P95,
+                                                   GPULAP_COLUMN_MEAN,   GPULAP_COLUMN_COUNT, GPULAP_COLUMN_END};
+    int used = 0;
+    for (int column = 0; column < GPULAP_COLUMN_END; column++) {
+        widths[column] = measure((gpulap_column)column, view);
+        used += widths[column] ? widths[column] + gap : 0;
+    }
+    if (used > room && self_adds_nothing(view)) {
+        used -= hide(widths, GPULAP_COLUMN_SELF, view, gap);
+    }
+    const gpulap_column *next = view->summary->frames ? with_frames : without_frames;
+    for (; used > room && *next != GPULAP_COLUMN_END; next++) {
+        used -= hide(widths, *next, view, gap);
+    }
+    return used;
+}

@@ -1,0 +1,24 @@
+/* A row in words. Everything added is safe for a terminal. */
+#ifndef GPULAP_ANALYSIS_DESCRIBE_H
+#define GPULAP_ANALYSIS_DESCRIBE_H
+
+#include "analysis/summary.h"
+#include "analysis/text.h"
+#include "analysis/units.h"
+
+/* Such as " #3fa2c1", to follow a name that other code has too; otherwise empty. */
+gpulap_word gpulap_describe_namesake(const gpulap_row *row);
+
+/* These add to a list, with a separator if the text is not empty. */
+
+/* The workload of one call. */
+void gpulap_describe_workload(gpulap_text *text, const gpulap_row *row);
+/* What a reader must know before trusting the row's figures. */
+void gpulap_describe_caveats(gpulap_text *text, const gpulap_summary *summary, const gpulap_row *row);
+/* A group's members with their counts in one call, `limit` of them at most. */
+void gpulap_describe_members(gpulap_text *text, const gpulap_summary *summary, const gpulap_row *row, uint32_t limit);
+
+/* Why spans go untimed for this reason. */
+const char *gpulap_describe_reason(gpulap_timing reason);
+
+#endif

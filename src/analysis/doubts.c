@@ -1,0 +1,153 @@
+/* Findings that are reasons to distrust a capture. */
+#include "analysis/findings.h"
+
+#include "analysis/units.h"
+
+/* What puts the whole capture in doubt ranks first. */
+#define EVERYTHING GPULAP_TIME_LIMIT
+
+static void doubt_file(gpulap_finder *finder)
+{
+    const gpulap_capture_info *capture = &finder->summary->capture;
+    const gpulap_stream_info *unended = NULL;
+    uint64_t names_dropped = 0;
+    for (uint32_t i = 0; i < capture->stream_count; i++) {
+        const gpulap_stream_info *stream = capture->streams[i];
+        unended = !stream->ended && (!unended || stream->requested) ? stream : unended;
+        names_dropped += stream->names_dropped;
+    }
+    if (unended || !capture->stream_count) {
+        gpulap_find(finder, "incomplete", NULL, EVERYTHING,
+                    "The recording of %s did not end: it was killed, is still running, or could not write. Its last "
+                    "work is missing, and further losses are unknown.",
+                    unended && *unended->program ? unended->program : "the program");
+    }
+    if (capture->truncated) {
+        gpulap_find(finder, "truncated", NULL, EVERYTHING,
+                    "The file is cut off. It was read up to its last whole chunk, and further losses are unknown.");
+    }
+    if (capture->damaged_chunks) {
+        gpulap_find(finder, "damaged", NULL, EVERYTHING,
+                    "The file is damaged: %s could not be read. Totals are too low, and further losses are unknown.",
+                    gpulap_word_counted(capture->damaged_chunks, "chunk").text);
+    }
+    if (names_dropped) {
+        gpulap_find(finder, "names_dropped", NULL, 0,
+                    "There were too many distinct names: a stand-in name or parent was used for %s. Take frame numbers "
+                    "and other counters out of labels.",
+                    gpulap_word_counted(names_dropped, "span").text);
+    }
+    if (finder->summary->lost_outside_range) {
+        gpulap_find(finder, "lost_spans", NULL, EVERYTHING,
+                    "The capture lost %s whose frame is unknown, so this range may lack some. The report of the whole "
+                    "capture gives the reasons.",
+                    gpulap_word_counted(finder->summary->lost_outside_range, "span").text);
+    }
+}
+
+static void doubt_queue(gpulap_finder *finder, const gpulap_queue_summary *queue)
+{
+    const gpulap_queue_info *info = queue->info;
+    const char *device = info->device->name;
+    if (queue->counts.untimed[GPULAP_UNTIMED_UNKNOWN_PERIOD]) {
+        gpulap_find(finder, "unknown_period", NULL, EVERYTHING,
+                    "%s (%s) did not say how long a tick is, so there are no times for its %s. The capture keeps the "
+                    "raw ticks.",
+                    device, info->name,
+                    gpulap_word_counted(queue->counts.untimed[GPULAP_UNTIMED_UNKNOWN_PERIOD], "span").text);
+    }
+    if (gpulap_clock_is_wrong(info) && queue->counts.timed) {
+        double rate = info->wrong_clock_rate;
+        gpulap_find(finder, "wrong_clock_rate", NULL, EVERYTHING,
+                    "The clock of %s (%s) runs %.4g times %s against the host's, so its %s cannot be trusted and count "
+                    "in no time. The driver probably reports a wrong tick period.",
+                    device, info->name, rate < 1 ? 1 / rate : rate, rate < 1 ? "slow" : "fast",
+                    gpulap_word_counted(queue->counts.timed, "span").text);
+        return;
+    }
+    if (queue->implausible) {
+        gpulap_find(finder, "implausible", NULL, gpulap_max(queue->load.busy_ns, 0),
+                    "On %s (%s), the host saw batches run far longer than their timestamps say. That leaves %s out of "
+                    "every time, so totals are too low. Try another --detail, or another driver.",
+                    device, info->name, gpulap_word_counted(queue->implausible, "span").text);
+    }
+    if (queue->clock_unaligned) {
+        gpulap_find(finder, "clock_unaligned", NULL, 0,
+                    "On %s (%s), %s could not be placed on the host clock. Durations hold, but start times and overlap "
+                    "between queues do not.",
+                    device, info->name, gpulap_word_counted(queue->clock_unaligned, "span").text);
+    }
+}
+
+static void doubt_short_parents(gpulap_finder *finder)
+{
+    const gpulap_summary *summary = finder->summary;
+    const gpulap_row *worst = NULL;
+    uint64_t row_count = 0;
+    for (uint32_t i = 0; i < summary->row_count; i++) {
+        const gpulap_row *row = &summary->rows[i];
+        if (row->shorter_than_child) {
+            worst = !worst || row->weight_ns > worst->weight_ns ? row : worst;
+            row_count++;
+        }
+    }
+    if (worst) {
+        gpulap_find(finder, "parent_shorter_than_child", worst, worst->weight_ns,
+                    "\"%s\" was shorter than its own child in %s of %s%s, which are excluded. A timestamp outside a "
+                    "pass need not wait for the work before it, and some drivers reorder them. The child's time still "
+                    "counts: the pass's own time is the one to trust.",
+                    worst->site->name, gpulap_word_count(worst->shorter_than_child).text,
+                    gpulap_word_counted(worst->counts.timed, "span").text,
+                    row_count > 1
+                        ? gpulap_word_printf(" (as in %s)", gpulap_word_counted(row_count - 1, "more row").text).text
+                        : "");
+    }
+}
+
+/* A step of nanoseconds hides nothing that anyone would look for; the rows' own flags are enough there. */
+#define COARSE_STEP_NS 1000
+
+static void doubt_resolution(gpulap_finder *finder)
+{
+    const gpulap_summary *summary = finder->summary;
+    int64_t step_ns = 0;
+    for (uint32_t i = 0; i < summary->queue_count; i++) {
+        step_ns = gpulap_max(step_ns, summary->queues[i].resolution_ns);
+    }
+    const gpulap_row *first = NULL;
+    uint64_t row_count = 0;
+    int64_t stake_ns = 0;
+    for (uint32_t i = 0; i < summary->row_count; i++) {
+        if (summary->rows[i].mean_error_ns >= 0) {
+            first = first ? first : &summary->rows[i];
+            row_count++;
+            gpulap_add_time(&stake_ns, summary->rows[i].total_ns);
+        }
+    }
+    if (first && step_ns >= COARSE_STEP_NS) {
+        gpulap_find(finder, "below_resolution", first, stake_ns,
+                    "Timestamps move in steps of %s, too coarse for single spans of %s. Only a mean over many calls "
+                    "says anything there, within its error: record for longer to narrow it.",
+                    gpulap_word_time(step_ns).text, gpulap_word_counted(row_count, "row").text);
+    }
+}
+
+void gpulap_find_doubts(gpulap_finder *finder)
+{
+    const gpulap_analysis *analysis = finder->analysis;
+    doubt_file(finder);
+    for (uint32_t i = 0; i < analysis->note_count; i++) {
+        const gpulap_kept_note *note = &analysis->notes[i];
+        const char *id = *note->id ? note->id : "note";
+        gpulap_find(finder, id, NULL, EVERYTHING, "%s", *note->message ? note->message : id);
+    }
+    if (analysis->notes_dropped) {
+        gpulap_find(finder, "notes_dropped", NULL, EVERYTHING, "The capture has %s than a report shows.",
+                    gpulap_word_counted(analysis->notes_dropped, "more note").text);
+    }
+    for (uint32_t i = 0; i < finder->summary->queue_count; i++) {
+        doubt_queue(finder, &finder->summary->queues[i]);
+    }
+    doubt_short_parents(finder);
+    doubt_resolution(finder);
+}

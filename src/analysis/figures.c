@@ -1,0 +1,173 @@
+/* One row's figures, from the cells that belong to it. */
+#include "analysis/state.h"
+
+#include "capture/array.h"
+#include "capture/ticks.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A first call is slow if it takes this many times the p95 of the later ones, and if that matters at all. */
+#define SLOW_FIRST_FACTOR 3
+#define SLOW_FIRST_MIN_NS 20000
+#define SLOW_FIRST_MIN_CALLS 3
+
+/* Sums of scaled ticks stay fractional until the end, so that they are rounded once. */
+typedef struct sums {
+    double total_ns;
+    double self_ns;
+    double busy_ns;
+    double framed_ns;
+    double step_ns;
+    bool self_is_unknown;
+    bool has_framed_time;
+    uint64_t frames;
+    int64_t framed_calls;
+    int64_t first_submit_ns;
+    gpulap_histogram durations_ns;
+} sums;
+
+static void add_workload(gpulap_row *row, const gpulap_cell *cell, const gpulap_cell *first)
+{
+    gpulap_workload repeated = cell->first_workload;
+    for (int amount = 0; amount < GPULAP_AMOUNT_CAPACITY; amount++) {
+        if (amount < GPULAP_AMOUNT_GRID_X || amount > GPULAP_AMOUNT_GRID_Z) {
+            repeated.amounts[amount] *= cell->first_workload_repeats;
+        }
+    }
+    gpulap_workload_add(&row->workload, &repeated);
+    gpulap_workload_add(&row->workload, &cell->other_workloads);
+    row->workload_varies |= cell->first_workload_repeats != cell->counts.requested ||
+                            memcmp(&cell->first_workload, &first->first_workload, sizeof repeated) != 0;
+    if (memcmp(row->workgroup_size, cell->path->site->workgroup_size, sizeof row->workgroup_size) != 0) {
+        memset(row->workgroup_size, 0, sizeof row->workgroup_size);
+    }
+}
+
+static bool add_members(gpulap_row *row, const gpulap_cell *cell)
+{
+    for (uint32_t i = 0; i < cell->member_count; i++) {
+        const gpulap_member *member = &cell->members[i];
+        uint64_t key = gpulap_path_key(member->path);
+        uint32_t place = 0;
+        while (place < row->member_count && row->members[place].key != key) {
+            place++;
+        }
+        if (place == row->member_count) {
+            if (!GPULAP_RESERVE(row->members, row->member_capacity, place + 1)) {
+                return false;
+            }
+            row->members[row->member_count++] = (gpulap_row_member){.path = member->path, .key = key};
+        }
+        row->members[place].count += member->count;
+    }
+    return true;
+}
+
+static bool is_inside_itself(const gpulap_path_info *path)
+{
+    for (const gpulap_path_info *outer = path->parent; outer; outer = outer->parent) {
+        if (outer->site == path->site) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool add_times(gpulap_row *row, sums *sum, const gpulap_cell *cell, const gpulap_stream_state *stream, bool flat)
+{
+    if (!cell->durations_ns.count || gpulap_clock_is_wrong(cell->queue)) {
+        return true;
+    }
+    double period_ns = cell->queue->period_ns;
+    sum->total_ns += (double)cell->ticks.total * period_ns;
+    sum->self_ns += (double)cell->self_ticks * period_ns;
+    sum->self_is_unknown |= cell->self_is_unknown;
+    if (!flat || !is_inside_itself(cell->path)) {
+        sum->busy_ns += (double)(cell->ticks.total - cell->idle_ticks) * period_ns;
+    }
+    if (stream->frames) {
+        sum->framed_ns += (double)gpulap_tally_up_to(&cell->ticks, stream->last_frame) * period_ns;
+        sum->has_framed_time = true;
+    }
+    sum->step_ns = fmax(sum->step_ns, (double)cell->queue->resolution_ticks * period_ns);
+    if (!sum->durations_ns.count || cell->first_submit_ns < sum->first_submit_ns) {
+        sum->first_submit_ns = cell->first_submit_ns;
+        row->first_ns = cell->first_ns;
+    }
+    return gpulap_histogram_merge(&sum->durations_ns, &cell->durations_ns);
+}
+
+static void find_slow_first_call(gpulap_row *row, const gpulap_histogram *durations_ns)
+{
+    uint64_t later_count = durations_ns->count - 1;
+    if (durations_ns->count >= SLOW_FIRST_MIN_CALLS && row->first_ns >= SLOW_FIRST_MIN_NS &&
+        (uint64_t)row->first_ns / SLOW_FIRST_FACTOR >= gpulap_histogram_p95(durations_ns, later_count)) {
+        row->has_slow_first_call = true;
+        row->later_mean_ns = gpulap_mean_ns(gpulap_max(row->total_ns - row->first_ns, 0), later_count);
+    }
+}
+
+static void set_times(gpulap_row *row, const sums *sum)
+{
+    const gpulap_histogram *durations_ns = &sum->durations_ns;
+    gpulap_kind kind = row->site->kind;
+    row->total_ns = gpulap_round(sum->total_ns);
+    row->self_ns = sum->self_is_unknown ? GPULAP_UNKNOWN_NS : gpulap_round(sum->self_ns);
+    row->busy_ns = kind == GPULAP_KIND_CPU || kind == GPULAP_KIND_TAG ? GPULAP_UNKNOWN_NS : gpulap_round(sum->busy_ns);
+    row->mean_ns = gpulap_mean_ns(row->total_ns, durations_ns->count);
+    if (sum->has_framed_time) {
+        row->per_frame_ns = gpulap_mean_ns(gpulap_round(sum->framed_ns), sum->frames);
+    }
+    /* A reading of one step can be anything up to two. Its error has a standard deviation of half a step at most, and
+     * averages out, because work does not start in time with the counter. Quantiles would only show the steps. */
+    if (kind != GPULAP_KIND_TAG && (double)row->mean_ns < 2 * sum->step_ns) {
+        row->flags |= GPULAP_FLAG_BELOW_RESOLUTION;
+        row->mean_error_ns = gpulap_round(ceil(sum->step_ns / sqrt((double)durations_ns->count)));
+        row->is_unranked = row->mean_ns <= row->mean_error_ns;
+        row->first_ns = GPULAP_UNKNOWN_NS;
+        return;
+    }
+    row->median_ns = (int64_t)gpulap_histogram_median(durations_ns);
+    row->p95_ns = (int64_t)gpulap_histogram_p95(durations_ns, durations_ns->count);
+    row->min_ns = (int64_t)durations_ns->min;
+    row->max_ns = (int64_t)durations_ns->max;
+    find_slow_first_call(row, durations_ns);
+}
+
+static void set_unknown(gpulap_row *row)
+{
+    row->total_ns = row->self_ns = row->busy_ns = row->per_frame_ns = GPULAP_UNKNOWN_NS;
+    row->mean_ns = row->mean_error_ns = row->first_ns = row->later_mean_ns = GPULAP_UNKNOWN_NS;
+    row->median_ns = row->p95_ns = row->min_ns = row->max_ns = GPULAP_UNKNOWN_NS;
+    memcpy(row->workgroup_size, row->site->workgroup_size, sizeof row->workgroup_size);
+}
+
+bool gpulap_row_compute(gpulap_row *row, const gpulap_analysis *analysis, const gpulap_cell *const *cells,
+                        uint32_t cell_count, bool flat)
+{
+    set_unknown(row);
+    row->workload.unknown = cell_count ? 0 : UINT64_MAX;
+    sums sum = {0};
+    bool has_memory = true;
+    for (uint32_t i = 0; i < cell_count && has_memory; i++) {
+        const gpulap_cell *cell = cells[i];
+        const gpulap_stream_state *stream = &analysis->streams[cell->stream->index];
+        gpulap_counts_add_cell(&row->counts, cell);
+        row->flags |= cell->flags;
+        row->shorter_than_child += cell->shorter_than_child;
+        if (stream->frames) {
+            sum.frames += !i || cells[i - 1]->stream != cell->stream ? stream->frames : 0;
+            gpulap_add_time(&sum.framed_calls, gpulap_tally_up_to(&cell->calls, stream->last_frame));
+        }
+        add_workload(row, cell, cells[0]);
+        has_memory = add_members(row, cell) && add_times(row, &sum, cell, stream, flat);
+    }
+    row->flags |= row->counts.excluded ? GPULAP_FLAG_IMPLAUSIBLE : 0;
+    row->calls_per_frame = gpulap_ratio(sum.framed_calls, (int64_t)sum.frames);
+    if (has_memory && sum.durations_ns.count) {
+        set_times(row, &sum);
+    }
+    gpulap_histogram_free(&sum.durations_ns);
+    return has_memory;
+}

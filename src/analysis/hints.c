@@ -1,0 +1,96 @@
+/* Findings that say how to record a more useful capture. */
+#include "analysis/findings.h"
+
+#include "analysis/units.h"
+#include "capture/ticks.h"
+
+static bool has_name(const gpulap_path_info *path)
+{
+    while (path && !path->site->is_named) {
+        path = path->parent;
+    }
+    return path != NULL;
+}
+
+static bool is_named(const gpulap_cell *cell)
+{
+    for (uint32_t i = 0; i < cell->member_count; i++) {
+        if (has_name(cell->members[i].path)) {
+            return true;
+        }
+    }
+    return has_name(cell->path);
+}
+
+static void hint_at_names(gpulap_finder *finder)
+{
+    int64_t work_ns = 0;
+    int64_t unnamed_ns = 0;
+    for (uint32_t i = 0; i < finder->analysis->cell_count; i++) {
+        const gpulap_cell *cell = finder->analysis->cells[i];
+        gpulap_kind kind = cell->path->site->kind;
+        if (cell->queue && !gpulap_clock_is_wrong(cell->queue) && !(cell->flags & GPULAP_FLAG_DERIVED) &&
+            kind != GPULAP_KIND_SUBMIT && kind != GPULAP_KIND_CPU) {
+            int64_t self_ns = gpulap_ticks_to_ns(cell->self_ticks, cell->queue->period_ns);
+            gpulap_add_time(&work_ns, self_ns);
+            gpulap_add_time(&unnamed_ns, is_named(cell) ? 0 : self_ns);
+        }
+    }
+    /* Spans that overlap add up to more than the busy time. */
+    double share = gpulap_ratio(unnamed_ns, gpulap_max(work_ns, finder->summary->busy_ns));
+    if (share > 0.5) {
+        gpulap_find(finder, "unnamed", NULL, unnamed_ns,
+                    "%s of the GPU time has no name. Names come from VK_EXT_debug_utils labels "
+                    "(vkCmdBeginDebugUtilsLabelEXT) and object names (vkSetDebugUtilsObjectNameEXT). Many programs "
+                    "have a switch: GGML_VK_DEBUG_MARKERS=1 for llama.cpp, WGPUInstanceFlag_Debug for wgpu.",
+                    gpulap_word_share(share).text);
+    }
+}
+
+/* Adds up the self time of one kind's rows, and returns the largest of them if that is most of the busy time. */
+static const gpulap_row *dominant_row(const gpulap_summary *summary, gpulap_kind kind, int64_t *self_ns)
+{
+    const gpulap_row *largest = NULL;
+    *self_ns = 0;
+    for (uint32_t i = 0; i < summary->row_count; i++) {
+        const gpulap_row *row = &summary->rows[i];
+        if (row->site->kind == kind && row->self_ns > 0 && !row->is_unranked) {
+            largest = !largest || row->self_ns > largest->self_ns ? row : largest;
+            gpulap_add_time(self_ns, row->self_ns);
+        }
+    }
+    *self_ns = gpulap_min(*self_ns, summary->busy_ns);
+    return gpulap_ratio(*self_ns, summary->busy_ns) > 0.5 ? largest : NULL;
+}
+
+static void hint_at_detail(gpulap_finder *finder)
+{
+    const gpulap_summary *summary = finder->summary;
+    bool has_submit_detail = gpulap_summary_has_detail(summary, GPULAP_DETAIL_SUBMIT);
+    if (!has_submit_detail && !gpulap_summary_has_detail(summary, GPULAP_DETAIL_PASS)) {
+        return;
+    }
+    int64_t self_ns = 0;
+    const gpulap_row *row = dominant_row(summary, GPULAP_KIND_GROUP, &self_ns);
+    if (row) {
+        gpulap_find(finder, "more_detail", row, self_ns,
+                    "%s of the busy time is in groups, whose members may overlap and are timed as one; the largest is "
+                    "\"%s\". Record with --detail dispatch to time each member by itself.",
+                    gpulap_word_share(gpulap_ratio(self_ns, summary->busy_ns)).text, row->site->name);
+        return;
+    }
+    row = dominant_row(summary, GPULAP_KIND_SUBMIT, &self_ns);
+    if (row) {
+        gpulap_find(finder, "more_detail", row, self_ns,
+                    "%s of the busy time is known only by the batch that it was submitted in. Record with %s--detail "
+                    "dispatch to see what is inside.",
+                    gpulap_word_share(gpulap_ratio(self_ns, summary->busy_ns)).text,
+                    has_submit_detail ? "--detail pass or " : "");
+    }
+}
+
+void gpulap_find_hints(gpulap_finder *finder)
+{
+    hint_at_names(finder);
+    hint_at_detail(finder);
+}

@@ -1,0 +1,156 @@
+/* Each power of two has 128 buckets, so a bucket's middle is within 1/256 of anything in it. Only used buckets are
+ * stored, since GPU times cluster and a capture can have 100,000 rows. */
+#include "analysis/histogram.h"
+
+#include "capture/array.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define FINE_BITS 7
+#define COUNT_BITS 48
+#define COUNT_MASK (((uint64_t)1 << COUNT_BITS) - 1)
+
+static uint64_t bucket_of(uint64_t value)
+{
+    if (value < 2 << FINE_BITS) {
+        return value;
+    }
+    unsigned shift = 63 - FINE_BITS - (unsigned)__builtin_clzll(value);
+    return ((uint64_t)shift << FINE_BITS) + (value >> shift);
+}
+
+static uint64_t middle_of(uint64_t bucket)
+{
+    if (bucket < 2 << FINE_BITS) {
+        return bucket;
+    }
+    uint64_t shift = (bucket >> FINE_BITS) - 1;
+    return ((bucket - (shift << FINE_BITS)) << shift) + ((uint64_t)1 << (shift - 1));
+}
+
+/* The first entry that is no less than `entry`. The loop has no branch on the data, which would be mispredicted. */
+static uint32_t find(const gpulap_histogram *histogram, uint64_t entry)
+{
+    uint32_t first = 0;
+    uint32_t length = histogram->entry_count;
+    while (length > 1) {
+        uint32_t half = length / 2;
+        first += histogram->entries[first + half - 1] < entry ? half : 0;
+        length -= half;
+    }
+    return first + (length && histogram->entries[first] < entry);
+}
+
+static bool insert(gpulap_histogram *histogram, uint32_t index, uint64_t entry)
+{
+    if (!GPULAP_RESERVE(histogram->entries, histogram->entry_capacity, histogram->entry_count + 1)) {
+        return false;
+    }
+    uint64_t *place = &histogram->entries[index];
+    memmove(place + 1, place, (histogram->entry_count++ - index) * sizeof *place);
+    *place = entry;
+    return true;
+}
+
+static void switch_to_buckets(gpulap_histogram *histogram)
+{
+    uint64_t *entries = histogram->entries;
+    uint32_t used = 0;
+    for (uint32_t i = 0; i < histogram->entry_count; i++) {
+        uint64_t bucket = bucket_of(entries[i]);
+        if (!used || entries[used - 1] >> COUNT_BITS != bucket) {
+            entries[used++] = bucket << COUNT_BITS;
+        }
+        entries[used - 1]++;
+    }
+    histogram->entry_count = used;
+    histogram->has_buckets = true;
+}
+
+static bool add_to_bucket(gpulap_histogram *histogram, uint64_t bucket, uint64_t count)
+{
+    if (!histogram->has_buckets) {
+        switch_to_buckets(histogram);
+    }
+    uint32_t index = find(histogram, bucket << COUNT_BITS);
+    if (index < histogram->entry_count && histogram->entries[index] >> COUNT_BITS == bucket) {
+        histogram->entries[index] += count;
+        return true;
+    }
+    return insert(histogram, index, bucket << COUNT_BITS | count);
+}
+
+static bool store(gpulap_histogram *histogram, uint64_t value)
+{
+    if (histogram->has_buckets || histogram->entry_count == GPULAP_HISTOGRAM_EXACT_COUNT) {
+        return add_to_bucket(histogram, bucket_of(value), 1);
+    }
+    return insert(histogram, find(histogram, value), value);
+}
+
+static void widen(gpulap_histogram *histogram, uint64_t min, uint64_t max, uint64_t count)
+{
+    histogram->min = histogram->count && histogram->min < min ? histogram->min : min;
+    histogram->max = histogram->max > max ? histogram->max : max;
+    histogram->count += count;
+}
+
+bool gpulap_histogram_add(gpulap_histogram *histogram, uint64_t value)
+{
+    if (!store(histogram, value)) {
+        return false;
+    }
+    widen(histogram, value, value, 1);
+    return true;
+}
+
+bool gpulap_histogram_merge(gpulap_histogram *histogram, const gpulap_histogram *other)
+{
+    for (uint32_t i = 0; i < other->entry_count; i++) {
+        uint64_t entry = other->entries[i];
+        if (!(other->has_buckets ? add_to_bucket(histogram, entry >> COUNT_BITS, entry & COUNT_MASK)
+                                 : store(histogram, entry))) {
+            return false;
+        }
+    }
+    if (other->count) {
+        widen(histogram, other->min, other->max, other->count);
+    }
+    return true;
+}
+
+void gpulap_histogram_free(gpulap_histogram *histogram)
+{
+    free(histogram->entries);
+    *histogram = (gpulap_histogram){0};
+}
+
+uint64_t gpulap_histogram_at_rank(const gpulap_histogram *histogram, uint64_t rank)
+{
+    if (rank <= 1 || rank >= histogram->count) {
+        return rank <= 1 ? histogram->min : histogram->max;
+    }
+    if (!histogram->has_buckets) {
+        return histogram->entries[rank - 1];
+    }
+    const uint64_t *entry = histogram->entries;
+    for (; (*entry & COUNT_MASK) < rank; entry++) {
+        rank -= *entry & COUNT_MASK;
+    }
+    uint64_t value = middle_of(*entry >> COUNT_BITS);
+    value = value > histogram->min ? value : histogram->min;
+    return value < histogram->max ? value : histogram->max;
+}
+
+uint64_t gpulap_histogram_median(const gpulap_histogram *histogram)
+{
+    uint64_t lower = gpulap_histogram_at_rank(histogram, (histogram->count + 1) / 2);
+    uint64_t upper = gpulap_histogram_at_rank(histogram, histogram->count / 2 + 1);
+    return upper - (upper - lower) / 2;
+}
+
+uint64_t gpulap_histogram_p95(const gpulap_histogram *histogram, uint64_t count)
+{
+    return gpulap_histogram_at_rank(histogram, count - count / 20);
+}

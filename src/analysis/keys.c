@@ -1,0 +1,46 @@
+#include "analysis/keys.h"
+
+#include "capture/hash.h"
+
+#include <string.h>
+
+uint64_t gpulap_key_join(uint64_t key, uint64_t part)
+{
+    return gpulap_hash(&part, sizeof part, key);
+}
+
+uint64_t gpulap_site_key(const gpulap_site_info *site)
+{
+    const uint64_t identity[] = {site->kind, site->code_hash, site->specialization_hash};
+    uint64_t key = gpulap_hash(identity, sizeof identity, 0);
+    key = gpulap_hash(site->api, strlen(site->api), key);
+    return gpulap_hash(site->name, strlen(site->name), key);
+}
+
+uint64_t gpulap_path_key(const gpulap_path_info *path)
+{
+    uint64_t key = 0;
+    for (; path; path = path->parent) {
+        key = gpulap_key_join(key, gpulap_site_key(path->site));
+    }
+    return key;
+}
+
+uint64_t gpulap_workload_key(const gpulap_workload *workload, uint64_t seed)
+{
+    return gpulap_hash(workload, sizeof *workload, seed);
+}
+
+bool gpulap_path_holds(const gpulap_path_info *outer, const gpulap_path_info *path)
+{
+    while (path && path != outer) {
+        path = path->parent;
+    }
+    return path != NULL;
+}
+
+bool gpulap_is_same_device(const gpulap_device_info *a, const gpulap_device_info *b)
+{
+    static const uint8_t unknown[sizeof a->uuid] = {0};
+    return a == b || (memcmp(a->uuid, b->uuid, sizeof a->uuid) == 0 && memcmp(a->uuid, unknown, sizeof unknown) != 0);
+}

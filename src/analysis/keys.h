@@ -1,0 +1,17 @@
+/* What makes two sites, paths or devices the same, across streams and across runs. */
+#ifndef GPULAP_ANALYSIS_KEYS_H
+#define GPULAP_ANALYSIS_KEYS_H
+
+#include <gpulap/reader.h>
+
+/* From the name, kind, API, code and specialization. */
+uint64_t gpulap_site_key(const gpulap_site_info *site);
+uint64_t gpulap_path_key(const gpulap_path_info *path);
+uint64_t gpulap_workload_key(const gpulap_workload *workload, uint64_t seed);
+uint64_t gpulap_key_join(uint64_t key, uint64_t part);
+
+/* Whether `path`, which may be NULL, is `outer` or lies inside it. Both belong to one stream. */
+bool gpulap_path_holds(const gpulap_path_info *outer, const gpulap_path_info *path);
+bool gpulap_is_same_device(const gpulap_device_info *a, const gpulap_device_info *b);
+
+#endif

@@ -1,0 +1,254 @@
+/* The text around the table: what was recorded, busy time, frames, losses, the cost of looking, and findings. */
+#include "analysis/print.h"
+
+#include "analysis/describe.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define LABEL_WIDTH 12
+#define FOLDED_QUEUES 8
+#define FOLDED_FINDINGS 12
+#define NAMED_PROGRAMS 3
+
+typedef struct page {
+    gpulap_text *out;
+    const gpulap_view *view;
+    const gpulap_summary *summary;
+    int width;
+    gpulap_text sentence; /* may hold the program's own bytes, which are escaped when it is printed */
+    gpulap_text escaped;
+} page;
+
+/* Prints the sentence after `label`, in a column that starts at `indent`, and starts a new one. */
+static void print_sentence(page *sheet, const char *label, int indent)
+{
+    gpulap_text_clear(&sheet->escaped);
+    gpulap_text_add_escaped(&sheet->escaped, gpulap_text_string(&sheet->sentence));
+    gpulap_text_printf(sheet->out, "%-*s", indent, label);
+    gpulap_text_add_wrapped(sheet->out, gpulap_text_string(&sheet->escaped), indent, indent, sheet->width);
+    gpulap_text_clear(&sheet->sentence);
+}
+
+static void add_programs(page *sheet)
+{
+    const gpulap_capture_info *capture = &sheet->summary->capture;
+    const char *names[NAMED_PROGRAMS];
+    int count = 0;
+    for (uint32_t i = 0; i < capture->stream_count; i++) {
+        const gpulap_stream_info *stream = capture->streams[i];
+        bool is_new = stream->requested != 0;
+        for (int known = 0; known < count; known++) {
+            is_new &= strcmp(names[known], stream->program) != 0;
+        }
+        if (is_new && count == NAMED_PROGRAMS) {
+            gpulap_text_add(&sheet->sentence, " and others");
+            return;
+        }
+        if (is_new) {
+            gpulap_text_separate(&sheet->sentence, ", ");
+            gpulap_text_add(&sheet->sentence, names[count++] = stream->program);
+        }
+    }
+    if (!sheet->sentence.length) {
+        gpulap_text_add(&sheet->sentence, capture->stream_count ? capture->streams[0]->program : "An empty capture");
+    }
+}
+
+static void print_title(page *sheet)
+{
+    const gpulap_summary *summary = sheet->summary;
+    gpulap_text *title = &sheet->sentence;
+    add_programs(sheet);
+    if (summary->device_count > 1) {
+        gpulap_text_printf(title, " on %" PRIu32 " devices", summary->device_count);
+    } else if (summary->device_count && summary->devices[0].info) {
+        const gpulap_device_info *device = summary->devices[0].info;
+        gpulap_text_printf(title, " on %s%s", device->name, device->is_software ? ", a software driver" : "");
+    }
+    for (int detail = 0; detail < GPULAP_DETAIL_COUNT; detail++) {
+        if (gpulap_summary_has_detail(summary, (gpulap_detail)detail)) {
+            gpulap_text_printf(title, ", --detail %s", gpulap_detail_name((gpulap_detail)detail));
+        }
+    }
+    if (summary->desc.first_frame) {
+        uint64_t last = summary->desc.last_frame;
+        gpulap_text_printf(title, ", frames %" PRIu64 "-%" PRIu64, summary->desc.first_frame,
+                           last && last < summary->last_frame ? last : summary->last_frame);
+    }
+    gpulap_text_add(title, summary->capture.complete ? "" : " (INCOMPLETE)");
+    print_sentence(sheet, "", 0);
+}
+
+static void print_rows(page *sheet)
+{
+    if (sheet->view->line_count) {
+        gpulap_print_table(sheet->out, sheet->view, sheet->width);
+        return;
+    }
+    if (sheet->summary->row_count) {
+        gpulap_text_printf(&sheet->sentence, "No row matches \"%s\".", sheet->view->desc.filter);
+    } else {
+        gpulap_text_add(&sheet->sentence, sheet->summary->desc.first_frame ? "These frames have no GPU work."
+                                                                           : "No GPU work was captured.");
+    }
+    print_sentence(sheet, "", 0);
+}
+
+static void add_load(gpulap_text *text, const gpulap_load *load)
+{
+    if (load->busy_ns < 0) {
+        gpulap_text_add(text, "busy time unknown");
+        return;
+    }
+    gpulap_text_printf(text, "busy %s%s", load->is_approximate ? "about " : "", gpulap_word_time(load->busy_ns).text);
+    if (load->busy_ns + load->idle_ns) {
+        gpulap_text_printf(text, " (%s)",
+                           gpulap_word_share(gpulap_ratio(load->busy_ns, load->busy_ns + load->idle_ns)).text);
+    }
+    gpulap_text_printf(text, ", idle %s", gpulap_word_time(load->idle_ns).text);
+    if (load->busy_per_frame_ns >= 0) {
+        gpulap_text_printf(text, "; busy %s a frame", gpulap_word_time(load->busy_per_frame_ns).text);
+    }
+}
+
+static void print_load(page *sheet, uint32_t index)
+{
+    const gpulap_summary *summary = sheet->summary;
+    const gpulap_device_summary *device = &summary->devices[index];
+    add_load(&sheet->sentence, &device->load);
+    uint32_t shown_count = 0;
+    if (device->active_queues > 1) {
+        gpulap_text_printf(&sheet->sentence, "; over %" PRIu32 " queues:", device->active_queues);
+    }
+    gpulap_word label = summary->device_count > 1 ? gpulap_word_printf("Device %" PRIu32, index) : (gpulap_word){"GPU"};
+    for (uint32_t i = 0; i < summary->queue_count; i++) {
+        const gpulap_queue_summary *queue = &summary->queues[i];
+        if (queue->device != index || !queue->counts.requested) {
+            continue;
+        }
+        if (device->active_queues == 1) {
+            gpulap_text_printf(&sheet->sentence, "; on %s", queue->info->name);
+            break;
+        }
+        print_sentence(sheet, shown_count ? "" : label.text, LABEL_WIDTH + (shown_count ? 2 : 0));
+        if (shown_count++ == FOLDED_QUEUES && sheet->view->desc.row_limit) {
+            gpulap_text_printf(&sheet->sentence, "and %" PRIu32 " more (--all)", device->active_queues - FOLDED_QUEUES);
+            break;
+        }
+        const gpulap_stream_info *stream = queue->info->device->stream;
+        gpulap_text_add(&sheet->sentence, queue->info->name);
+        if (stream->requested < summary->counts.requested) {
+            gpulap_text_printf(&sheet->sentence, " of %s[%" PRIu32 "]", stream->program, stream->process_id);
+        }
+        gpulap_text_add(&sheet->sentence, ": ");
+        add_load(&sheet->sentence, &queue->load);
+    }
+    print_sentence(sheet, shown_count ? "" : label.text, LABEL_WIDTH + (shown_count ? 2 : 0));
+}
+
+static void print_frames(page *sheet)
+{
+    const gpulap_frame_times *times = &sheet->summary->frame_times;
+    gpulap_text_add(&sheet->sentence, gpulap_word_count(sheet->summary->frames).text);
+    if (times->count) {
+        gpulap_text_printf(&sheet->sentence, "; frame time median %s, p95 %s, max %s (frame %" PRIu64 ")",
+                           gpulap_word_time(times->median_ns).text, gpulap_word_time(times->p95_ns).text,
+                           gpulap_word_time(times->max_ns).text, times->slowest_frame);
+    }
+    print_sentence(sheet, "Frames", LABEL_WIDTH);
+}
+
+static void print_counts(page *sheet)
+{
+    const gpulap_counts *counts = &sheet->summary->counts;
+    gpulap_text_printf(&sheet->sentence, "%s of %s timed", gpulap_word_count(counts->timed).text,
+                       gpulap_word_count(counts->requested).text);
+    if (counts->excluded) {
+        gpulap_text_printf(&sheet->sentence, ", %s of them excluded as implausible",
+                           gpulap_word_count(counts->excluded).text);
+    }
+    gpulap_text_add(&sheet->sentence, sheet->summary->capture.complete ? "" : "; further losses unknown");
+    print_sentence(sheet, "Spans", LABEL_WIDTH);
+    const char *label = "Untimed";
+    for (unsigned reason = 0; reason < GPULAP_REASON_COUNT; reason++) {
+        if (counts->untimed[reason]) {
+            gpulap_text_printf(&sheet->sentence, "%s %s: %s", gpulap_word_count(counts->untimed[reason]).text,
+                               gpulap_timing_name((gpulap_timing)reason),
+                               gpulap_describe_reason((gpulap_timing)reason));
+            print_sentence(sheet, label, LABEL_WIDTH);
+            label = "";
+        }
+    }
+}
+
+static void print_cost(page *sheet)
+{
+    const gpulap_summary *summary = sheet->summary;
+    gpulap_text *text = &sheet->sentence;
+    if (summary->stamps) {
+        gpulap_text_printf(text, "%s%s, ", summary->desc.first_frame ? "about " : "",
+                           gpulap_word_count(summary->stamps).text);
+    }
+    if (summary->stamps_cost_ns < 0) {
+        gpulap_text_add(text, "cost unknown (not measured)");
+    } else {
+        gpulap_text_printf(text, "costing about %s", gpulap_word_time(summary->stamps_cost_ns).text);
+        if (summary->busy_ns > 0) {
+            gpulap_text_printf(text, " (%s of busy time)",
+                               gpulap_word_share(gpulap_ratio(summary->stamps_cost_ns, summary->busy_ns)).text);
+        }
+    }
+    print_sentence(sheet, "Timestamps", LABEL_WIDTH);
+    uint32_t flags = 0;
+    for (uint32_t i = 0; i < summary->row_count; i++) {
+        flags |= summary->rows[i].flags;
+    }
+    if (flags & GPULAP_FLAG_ISOLATED || gpulap_summary_has_detail(summary, GPULAP_DETAIL_DISPATCH)) {
+        gpulap_text_add(text, "Isolation removes overlap: each row is that command's own cost, and the whole can be "
+                              "far slower than without --detail dispatch.");
+        print_sentence(sheet, "", LABEL_WIDTH);
+    }
+}
+
+static void print_findings(page *sheet)
+{
+    static const char *const labels[] = {[GPULAP_FINDING_TRUST] = "Warning", [GPULAP_FINDING_HINT] = "Hint"};
+    const gpulap_summary *summary = sheet->summary;
+    for (uint32_t i = 0; i < summary->finding_count; i++) {
+        gpulap_text_add(sheet->out, i ? "" : "\n");
+        if (i == FOLDED_FINDINGS && sheet->view->desc.row_limit) {
+            gpulap_text_printf(&sheet->sentence, "and %" PRIu32 " more (--all)", summary->finding_count - i);
+            print_sentence(sheet, "", LABEL_WIDTH);
+            return;
+        }
+        gpulap_text_add(&sheet->sentence, summary->findings[i].message);
+        print_sentence(sheet, labels[summary->findings[i].kind], LABEL_WIDTH);
+    }
+}
+
+void gpulap_print_report(gpulap_text *out, const gpulap_view *view, int width)
+{
+    const gpulap_summary *summary = view->summary;
+    page sheet = {.out = out, .view = view, .summary = summary, .width = width};
+    print_title(&sheet);
+    gpulap_text_end_line(out);
+    print_rows(&sheet);
+    gpulap_text_add(out, summary->counts.requested || summary->frames ? "\n" : "");
+    for (uint32_t i = 0; i < summary->device_count; i++) {
+        if (summary->devices[i].active_queues) {
+            print_load(&sheet, i);
+        }
+    }
+    if (summary->frames) {
+        print_frames(&sheet);
+    }
+    if (summary->counts.requested) {
+        print_counts(&sheet);
+        print_cost(&sheet);
+    }
+    print_findings(&sheet);
+    out->failed |= sheet.sentence.failed || sheet.escaped.failed;
+    gpulap_text_free(&sheet.sentence);
+    gpulap_text_free(&sheet.escaped);
+}

@@ -1,0 +1,200 @@
+/* What an analysis holds between events. It is kept by queue and in ticks, because a queue's resolution and clock
+ * rate are final only at the end of the capture. Only src/analysis includes this. */
+#ifndef GPULAP_ANALYSIS_STATE_H
+#define GPULAP_ANALYSIS_STATE_H
+
+#include "analysis/cover.h"
+#include "analysis/histogram.h"
+#include "analysis/keys.h"
+#include "analysis/map.h"
+#include "analysis/summary.h"
+
+/* A sum that can leave out the work after a stream's last frame mark, which is only known at the end. */
+typedef struct gpulap_tally {
+    int64_t total;
+    int64_t in_latest_frame;
+    uint64_t latest_frame;
+} gpulap_tally;
+
+static inline void gpulap_tally_add(gpulap_tally *tally, uint64_t frame, int64_t amount)
+{
+    if (frame > tally->latest_frame) {
+        tally->latest_frame = frame;
+        tally->in_latest_frame = 0;
+    }
+    gpulap_add_time(&tally->total, amount);
+    gpulap_add_time(&tally->in_latest_frame, frame == tally->latest_frame ? amount : 0);
+}
+
+static inline int64_t gpulap_tally_up_to(const gpulap_tally *tally, uint64_t last_frame)
+{
+    return gpulap_max(tally->total - (tally->latest_frame > last_frame ? tally->in_latest_frame : 0), 0);
+}
+
+static inline unsigned gpulap_reason_index(unsigned timing)
+{
+    return timing < GPULAP_TIMING_COUNT ? timing : GPULAP_TIMING_COUNT;
+}
+
+/* The spans of one path on one queue, and of one workload if rows are split. */
+typedef struct gpulap_cell {
+    const gpulap_path_info *path;
+    const gpulap_queue_info *queue; /* NULL for work that was never submitted */
+    const gpulap_stream_info *stream;
+    uint32_t flags;
+    uint32_t workload_count; /* in a path's unsplit cell, how many were split off */
+    bool is_split;
+    bool self_is_unknown;
+    gpulap_tally calls;
+    gpulap_tally ticks;
+    int64_t self_ticks;
+    int64_t idle_ticks;
+    int64_t first_submit_ns;
+    int64_t first_ns;
+    gpulap_histogram durations_ns;
+    uint64_t shorter_than_child;
+    gpulap_counts counts;
+
+    /* Most spans repeat the first one's workload, and comparing is cheaper than adding. */
+    uint64_t first_workload_repeats;
+    gpulap_workload first_workload;
+    gpulap_workload other_workloads;
+    gpulap_member *members;
+    uint32_t member_count;
+    uint32_t member_capacity;
+} gpulap_cell;
+
+typedef struct gpulap_sibling {
+    gpulap_interval ticks;
+    gpulap_cell *cell;
+} gpulap_sibling;
+
+#define GPULAP_RECENT_SIBLINGS 16
+
+/* Enough of the spans under one parent to flag their rows when a later span shows something about them. */
+typedef struct gpulap_siblings {
+    uint64_t count;
+    gpulap_sibling earliest;
+    gpulap_sibling latest;
+    gpulap_sibling longest;
+    gpulap_sibling recent[GPULAP_RECENT_SIBLINGS];
+} gpulap_siblings;
+
+/* The children that wait for one parent. */
+typedef struct gpulap_family {
+    const gpulap_queue_info *queue;
+    bool spans_queues;  /* so their ticks cannot be compared */
+    int64_t idle_ticks; /* inside those that are labels */
+    gpulap_cover cover;
+    gpulap_siblings siblings;
+    struct gpulap_family *next_spare;
+} gpulap_family;
+
+typedef struct gpulap_queue_state {
+    uint32_t device;
+    uint64_t spans; /* whatever the range */
+    uint64_t implausible;
+    uint64_t clock_unaligned;
+    bool was_busy;
+    gpulap_interval extent_ticks;
+    gpulap_interval extent_ns;
+    gpulap_cover busy;
+    gpulap_cover batch; /* the spans since the last submit span */
+    gpulap_tally busy_ticks;
+    gpulap_tally device_busy_ns; /* what this queue added to its device's union */
+    gpulap_siblings roots;
+    gpulap_siblings submits;
+} gpulap_queue_state;
+
+typedef struct gpulap_device_state {
+    const gpulap_device_info *info;
+    gpulap_cover busy_ns;
+} gpulap_device_state;
+
+typedef struct gpulap_stream_state {
+    uint64_t frames; /* in the range */
+    uint64_t last_frame;
+    int64_t last_frame_ns;
+    gpulap_family **families; /* by link */
+    uint32_t family_capacity;
+} gpulap_stream_state;
+
+typedef struct gpulap_kept_note {
+    char *id; /* owns the message too */
+    const char *message;
+} gpulap_kept_note;
+
+#define GPULAP_MAX_NOTES 64
+
+struct gpulap_analysis {
+    gpulap_analysis_desc desc;
+
+    gpulap_cell **cells;
+    uint32_t cell_count;
+    uint32_t cell_capacity;
+    uint32_t split_cell_count;
+    gpulap_index_map cell_by_hash;
+    gpulap_cell **recent_cells; /* by path index: the unsplit cell that it last used */
+    uint32_t recent_cell_capacity;
+
+    gpulap_stream_state *streams;
+    gpulap_queue_state **queues;
+    gpulap_device_state *devices;
+    uint32_t stream_capacity;
+    uint32_t queue_capacity;
+    uint32_t device_count;
+    uint32_t device_capacity;
+    gpulap_family *spare_families;
+
+    gpulap_histogram frame_times_ns;
+    int64_t frame_time_sum_ns;
+    uint64_t slowest_frame;
+
+    gpulap_kept_note notes[GPULAP_MAX_NOTES];
+    uint32_t note_count;
+    uint64_t notes_dropped;
+};
+
+/* Every function that returns bool or a pointer gives false or NULL without memory. */
+
+/* cells.c: finds the span's cell, and counts the span with its workload and members. */
+gpulap_cell *gpulap_cell_count_span(gpulap_analysis *analysis, const gpulap_span *span);
+void gpulap_cells_free(gpulap_analysis *analysis);
+
+/* nesting.c */
+
+/* A span, and what its children say about it. */
+typedef struct gpulap_placed_span {
+    const gpulap_span *span;
+    gpulap_cell *cell;
+    gpulap_interval ticks;
+    bool is_counted;    /* timed, and plausible so far */
+    int64_t self_ticks; /* negative if unknown */
+    int64_t idle_ticks;
+} gpulap_placed_span;
+
+/* Sets the span against its children and siblings, and keeps it for its parent. Without a cell, it only frees the
+ * span's link. `queue` may be NULL unless the span is counted. */
+bool gpulap_nest(gpulap_analysis *analysis, gpulap_queue_state *queue, gpulap_placed_span *placed);
+void gpulap_families_free(gpulap_analysis *analysis);
+
+/* The steps of a summary, in this order: load.c, rows.c and findings.c. */
+bool gpulap_summarize_load(gpulap_summary *summary, const gpulap_analysis *analysis);
+bool gpulap_summarize_rows(gpulap_summary *summary, const gpulap_analysis *analysis);
+bool gpulap_summarize_findings(gpulap_summary *summary, const gpulap_analysis *analysis);
+
+/* figures.c: fills in a row from its cells, in which those of one stream are together. */
+bool gpulap_row_compute(gpulap_row *row, const gpulap_analysis *analysis, const gpulap_cell *const *cells,
+                        uint32_t cell_count, bool flat);
+
+/* summary.c */
+static inline bool gpulap_clock_is_wrong(const gpulap_queue_info *queue)
+{
+    return queue && queue->wrong_clock_rate != 0;
+}
+/* Adds the cell's counts, with every timed span excluded if its queue's clock is wrong. */
+void gpulap_counts_add_cell(gpulap_counts *counts, const gpulap_cell *cell);
+/* `total` over `count`, rounded; unknown if either is. */
+int64_t gpulap_mean_ns(int64_t total_ns, uint64_t count);
+
+#endif

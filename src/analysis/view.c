@@ -1,0 +1,235 @@
+#include "analysis/view.h"
+
+#include "analysis/text.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+typedef struct row_state {
+    bool matches; /* itself, or through a row around it */
+    bool is_kept;
+    bool is_shown;
+    uint32_t first_child; /* in the sorted entries */
+    uint32_t kept_count;  /* itself and its descendants */
+} row_state;
+
+typedef struct entry {
+    const gpulap_row *row;
+    uint32_t index;
+    int64_t rank;
+    const char *name; /* NULL unless it decides the order */
+} entry;
+
+typedef struct builder {
+    gpulap_view *view;
+    row_state *states;
+    entry *entries;
+    uint32_t entry_count;
+} builder;
+
+const char *gpulap_sort_name(gpulap_sort sort)
+{
+    static const char *const names[GPULAP_SORT_END] = {"share",  "total", "self", "count", "mean",
+                                                       "median", "p95",   "name", "order"};
+    return names[sort];
+}
+
+static void add_path(gpulap_text *text, const gpulap_summary *summary, const gpulap_row *row)
+{
+    if (row->parent != GPULAP_NO_INDEX) {
+        add_path(text, summary, &summary->rows[row->parent]);
+        gpulap_text_add(text, "/");
+    }
+    gpulap_text_add(text, row->site->name);
+}
+
+static bool row_matches(const gpulap_view *view, const gpulap_row *row, gpulap_text *path)
+{
+    const char *filter = view->desc.filter;
+    for (uint32_t i = 0; i < row->member_count; i++) {
+        if (gpulap_text_matches(row->members[i].path->site->name, filter)) {
+            return true;
+        }
+    }
+    gpulap_text_clear(path);
+    add_path(path, view->summary, row);
+    return gpulap_text_matches(row->site->name, filter) || gpulap_text_matches(gpulap_text_string(path), filter);
+}
+
+static bool keep_matching_rows(builder *build)
+{
+    const gpulap_summary *summary = build->view->summary;
+    row_state *states = build->states;
+    gpulap_text path = {0};
+    for (uint32_t i = 0; i < summary->row_count; i++) {
+        const gpulap_row *row = &summary->rows[i];
+        states[i].matches = !build->view->desc.filter ||
+                            (row->parent != GPULAP_NO_INDEX && states[row->parent].matches) ||
+                            row_matches(build->view, row, &path);
+    }
+    for (uint32_t i = summary->row_count; i-- > 0;) {
+        uint32_t parent = summary->rows[i].parent;
+        states[i].is_kept = states[i].matches || states[i].kept_count;
+        states[i].kept_count += states[i].is_kept;
+        states[i].first_child = GPULAP_NO_INDEX;
+        if (parent != GPULAP_NO_INDEX) {
+            states[parent].kept_count += states[i].kept_count;
+        }
+    }
+    bool has_memory = !path.failed;
+    gpulap_text_free(&path);
+    return has_memory;
+}
+
+static int64_t rank_of(const gpulap_row *row, gpulap_sort sort)
+{
+    if (sort == GPULAP_SORT_COUNT) {
+        return (int64_t)row->counts.requested;
+    }
+    if (row->is_unranked) {
+        return 0;
+    }
+    switch (sort) {
+    case GPULAP_SORT_TOTAL:
+        return gpulap_max(row->total_ns, row->weight_ns);
+    case GPULAP_SORT_SELF:
+        return row->self_ns;
+    case GPULAP_SORT_MEAN:
+        return row->mean_ns;
+    case GPULAP_SORT_MEDIAN:
+        return row->median_ns;
+    case GPULAP_SORT_P95:
+        return row->p95_ns;
+    default:
+        return row->weight_ns;
+    }
+}
+
+static int compare_ranks(const void *left, const void *right)
+{
+    const entry *a = left;
+    const entry *b = right;
+    if (a->row->device != b->row->device) {
+        return GPULAP_COMPARE(a->row->device, b->row->device);
+    }
+    int by_name = a->name ? strcasecmp(a->name, b->name) : 0;
+    if (by_name) {
+        return by_name;
+    }
+    return a->rank != b->rank ? GPULAP_COMPARE(b->rank, a->rank) : GPULAP_COMPARE(a->index, b->index);
+}
+
+/* Submit rows hold the other rows' time once more, so they come last. */
+static int compare_places(const void *left, const void *right)
+{
+    const gpulap_row *a = ((const entry *)left)->row;
+    const gpulap_row *b = ((const entry *)right)->row;
+    if (a->parent != b->parent) {
+        return GPULAP_COMPARE(a->parent, b->parent);
+    }
+    int by_kind = (a->site->kind == GPULAP_KIND_SUBMIT) - (b->site->kind == GPULAP_KIND_SUBMIT);
+    return a->device == b->device && by_kind ? by_kind : compare_ranks(left, right);
+}
+
+static void show_largest_rows(builder *build)
+{
+    const gpulap_view *view = build->view;
+    qsort(build->entries, build->entry_count, sizeof *build->entries, compare_ranks);
+    uint32_t shown_count = 0;
+    for (uint32_t i = 0; i < build->entry_count; i++) {
+        const entry *item = &build->entries[i];
+        shown_count = i && item[-1].row->device == item->row->device ? shown_count : 0;
+        if (view->desc.row_limit && shown_count >= view->desc.row_limit) {
+            continue;
+        }
+        for (uint32_t row = item->index; row != GPULAP_NO_INDEX && !build->states[row].is_shown;
+             row = view->summary->rows[row].parent) {
+            build->states[row].is_shown = true;
+            shown_count++;
+        }
+    }
+}
+
+static void sort_siblings(builder *build)
+{
+    gpulap_sort sort = build->view->desc.sort;
+    for (uint32_t i = 0; i < build->entry_count; i++) {
+        entry *item = &build->entries[i];
+        item->name = sort == GPULAP_SORT_NAME ? item->row->site->name : NULL;
+        item->rank = sort == GPULAP_SORT_ORDER ? 0 : item->rank;
+    }
+    qsort(build->entries, build->entry_count, sizeof *build->entries, compare_places);
+    for (uint32_t i = build->entry_count; i-- > 0;) {
+        if (build->entries[i].row->parent != GPULAP_NO_INDEX) {
+            build->states[build->entries[i].row->parent].first_child = i;
+        }
+    }
+}
+
+/* Lists the siblings that start at entry `next`, and returns the entry after them. */
+static uint32_t list_siblings(builder *build, uint32_t next)
+{
+    gpulap_view *view = build->view;
+    const gpulap_row *first = build->entries[next].row;
+    gpulap_line folded = {.device = first->device, .depth = first->depth};
+    const gpulap_row *last_folded = NULL;
+    for (; next < build->entry_count; next++) {
+        const gpulap_row *row = build->entries[next].row;
+        const row_state *state = &build->states[build->entries[next].index];
+        if (row->parent != first->parent || row->device != first->device) {
+            break;
+        }
+        if (!state->is_shown) {
+            last_folded = row;
+            folded.folded_count += state->kept_count;
+            gpulap_add_time(&folded.folded_ns, row->weight_ns);
+            continue;
+        }
+        view->lines[view->line_count++] = (gpulap_line){.row = row, .device = row->device, .depth = row->depth};
+        if (state->first_child != GPULAP_NO_INDEX) {
+            list_siblings(build, state->first_child);
+        }
+    }
+    if (folded.folded_count) {
+        /* One row takes no more room than the line that would stand for it. */
+        folded.row = folded.folded_count == 1 ? last_folded : NULL;
+        view->lines[view->line_count++] = folded;
+    }
+    return next;
+}
+
+static void list_rows(builder *build)
+{
+    const gpulap_summary *summary = build->view->summary;
+    for (uint32_t i = 0; i < summary->row_count; i++) {
+        if (build->states[i].is_kept) {
+            build->entries[build->entry_count++] = (entry){
+                .row = &summary->rows[i], .index = i, .rank = rank_of(&summary->rows[i], build->view->desc.sort)};
+        }
+    }
+    show_largest_rows(build);
+    sort_siblings(build);
+    for (uint32_t next = 0; next < build->entry_count;) {
+        next = build->entries[next].row->parent == GPULAP_NO_INDEX ? list_siblings(build, next) : next + 1;
+    }
+}
+
+bool gpulap_view_build(gpulap_view *view, const gpulap_summary *summary, const gpulap_view_desc *desc)
+{
+    size_t room = (size_t)summary->row_count + 1;
+    *view = (gpulap_view){.summary = summary, .desc = *desc, .lines = calloc(room, sizeof *view->lines)};
+    builder build = {.view = view, .states = calloc(room, sizeof(row_state)), .entries = calloc(room, sizeof(entry))};
+    bool has_memory = view->lines && build.states && build.entries && keep_matching_rows(&build);
+    if (has_memory) {
+        list_rows(&build);
+    }
+    free(build.states);
+    free(build.entries);
+    return has_memory;
+}
+
+void gpulap_view_free(gpulap_view *view)
+{
+    free(view->lines);
+    *view = (gpulap_view){0};
+}

@@ -1,0 +1,14 @@
+/* The capture that a command reads. */
+#ifndef GPULAP_CLI_REPORT_INPUT_H
+#define GPULAP_CLI_REPORT_INPUT_H
+
+#include "cli/cli.h"
+
+#include <gpulap/reader.h>
+
+/* Reads the options and the one FILE. Returns NULL, with the status to exit with, after --help or an error. */
+const char *gpulap_cli_parse_capture(const gpulap_cli_command *command, int argc, char **argv, int *exit_status);
+/* Says why the capture could not be read, from errno if need be. Returns GPULAP_EXIT_USAGE. */
+int gpulap_cli_read_error(const char *path, gpulap_status status);
+
+#endif

@@ -1,0 +1,363 @@
+/* Every builder returns NULL without memory, and jansson passes that on. */
+#include "cli/report/json.h"
+
+#include "analysis/text.h"
+#include "analysis/units.h"
+
+#include <inttypes.h>
+#include <jansson.h>
+
+/* Plain ASCII cannot steer a terminal. */
+#define DUMP_FLAGS (JSON_ENSURE_ASCII | JSON_ENCODE_ANY | JSON_REAL_PRECISION(12))
+
+typedef struct field {
+    const char *key;
+    json_t *value;
+} field;
+
+static json_t *with(json_t *object, const char *key, json_t *value)
+{
+    if (json_object_set_new(object, key, value) != 0) {
+        json_decref(object);
+        return NULL;
+    }
+    return object;
+}
+
+static json_t *appended(json_t *array, json_t *value)
+{
+    if (json_array_append_new(array, value) != 0) {
+        json_decref(array);
+        return NULL;
+    }
+    return array;
+}
+
+static json_t *object_of(const field *fields)
+{
+    json_t *object = json_object();
+    for (; fields->key; fields++) {
+        object = with(object, fields->key, fields->value);
+    }
+    return object;
+}
+#define OBJECT(...) object_of((const field[]){__VA_ARGS__, {0}})
+
+static json_t *string_json(const char *bytes)
+{
+    gpulap_text text = {0};
+    gpulap_text_add_valid(&text, bytes);
+    json_t *string = text.failed ? NULL : json_string(gpulap_text_string(&text));
+    gpulap_text_free(&text);
+    return string;
+}
+
+/* No real count is past jansson's 63 bits. */
+static json_t *count_json(uint64_t count)
+{
+    return count <= INT64_MAX ? json_integer((json_int_t)count) : json_null();
+}
+
+static json_t *nonzero_json(uint64_t count)
+{
+    return count ? count_json(count) : json_null();
+}
+
+static json_t *time_json(int64_t time_ns)
+{
+    return time_ns >= 0 ? json_integer(time_ns) : json_null();
+}
+
+static json_t *real_json(double value)
+{
+    return value >= 0 && value < 1e300 ? json_real(value) : json_null();
+}
+
+static json_t *hash_json(uint64_t hash)
+{
+    return hash ? json_string(gpulap_word_printf("%016" PRIx64, hash).text) : json_null();
+}
+
+static json_t *row_key_json(const gpulap_summary *summary, uint32_t row)
+{
+    return row == GPULAP_NO_INDEX ? json_null() : hash_json(summary->rows[row].key);
+}
+
+static json_t *triple_json(uint64_t x, uint64_t y, uint64_t z)
+{
+    return x || y || z ? json_pack("[ooo]", count_json(x), count_json(y), count_json(z)) : json_null();
+}
+
+static json_t *size_json(const uint32_t size[3])
+{
+    return triple_json(size[0], size[1], size[2]);
+}
+
+static json_t *untimed_json(const gpulap_counts *counts, bool with_zeros)
+{
+    json_t *untimed = json_object();
+    for (unsigned reason = 1; reason < GPULAP_REASON_COUNT; reason++) {
+        if (counts->untimed[reason] || (with_zeros && reason < GPULAP_TIMING_COUNT)) {
+            untimed = with(untimed, gpulap_timing_name((gpulap_timing)reason), count_json(counts->untimed[reason]));
+        }
+    }
+    return untimed;
+}
+
+static json_t *counts_json(const gpulap_counts *counts, bool with_zeros)
+{
+    return OBJECT({"requested", count_json(counts->requested)}, {"timed", count_json(counts->timed)},
+                  {"excluded", count_json(counts->excluded)}, {"untimed", untimed_json(counts, with_zeros)});
+}
+
+static json_t *flags_json(uint32_t flags)
+{
+    json_t *names = json_array();
+    for (unsigned bit = 0; bit < GPULAP_FLAG_COUNT; bit++) {
+        if (flags >> bit & 1) {
+            names = appended(names, json_string(gpulap_flag_name((gpulap_flag)(1U << bit))));
+        }
+    }
+    return names;
+}
+
+static json_t *workload_json(const gpulap_row *row)
+{
+    const gpulap_workload *workload = &row->workload;
+    json_t *object = json_object();
+    for (unsigned amount = 0; amount < GPULAP_AMOUNT_COUNT; amount++) {
+        bool is_grid = amount >= GPULAP_AMOUNT_GRID_X && amount <= GPULAP_AMOUNT_GRID_Z;
+        bool is_unknown = workload->unknown >> amount & 1;
+        if (!is_grid) {
+            object = with(object, gpulap_amount_name((gpulap_amount)amount),
+                          is_unknown ? json_null() : count_json(workload->amounts[amount]));
+        }
+    }
+    const uint64_t *grid = &workload->amounts[GPULAP_AMOUNT_GRID_X];
+    bool has_grid = !(workload->unknown >> GPULAP_AMOUNT_GRID_X & 7);
+    object = with(object, "grid", has_grid ? triple_json(grid[0], grid[1], grid[2]) : json_null());
+    return with(object, "varies", json_boolean(row->workload_varies));
+}
+
+static json_t *path_json(const gpulap_path_info *path)
+{
+    return appended(path->parent ? path_json(path->parent) : json_array(), string_json(path->site->name));
+}
+
+static json_t *row_path_json(const gpulap_summary *summary, const gpulap_row *row)
+{
+    json_t *outer = row->parent == GPULAP_NO_INDEX ? json_array() : row_path_json(summary, &summary->rows[row->parent]);
+    return appended(outer, string_json(row->site->name));
+}
+
+static json_t *members_json(const gpulap_row *row)
+{
+    json_t *members = json_array();
+    for (uint32_t i = 0; i < row->member_count; i++) {
+        const gpulap_row_member *member = &row->members[i];
+        const gpulap_site_info *site = member->path->site;
+        members = appended(
+            members, OBJECT({"key", hash_json(member->key)}, {"name", string_json(site->name)},
+                            {"path", path_json(member->path)}, {"kind", json_string(gpulap_kind_name(site->kind))},
+                            {"count", count_json(member->count)}, {"workgroup_size", size_json(site->workgroup_size)}));
+    }
+    return members;
+}
+
+static json_t *row_json(const gpulap_summary *summary, const gpulap_row *row)
+{
+    const gpulap_site_info *site = row->site;
+    const field fields[] = {
+        {"key", hash_json(row->key)},
+        {"name", string_json(site->name)},
+        {"path", row_path_json(summary, row)},
+        {"parent_key", row_key_json(summary, row->parent)},
+        {"kind", json_string(gpulap_kind_name(site->kind))},
+        {"api", string_json(site->api)},
+        {"device", summary->devices[row->device].info ? json_integer(row->device) : json_null()},
+        {"named", json_boolean(site->is_named)},
+        {"code_hash", hash_json(site->code_hash)},
+        {"specialization_hash", hash_json(site->specialization_hash)},
+        {"file", *site->file ? string_json(site->file) : json_null()},
+        {"line", nonzero_json(site->line)},
+        {"count", count_json(row->counts.requested)},
+        {"timed", count_json(row->counts.timed)},
+        {"excluded", count_json(row->counts.excluded)},
+        {"untimed", untimed_json(&row->counts, false)},
+        {"total_ns", time_json(row->total_ns)},
+        {"self_ns", time_json(row->self_ns)},
+        {"busy_ns", time_json(row->busy_ns)},
+        {"share", real_json(row->share)},
+        {"mean_ns", time_json(row->mean_ns)},
+        {"mean_error_ns", time_json(row->mean_error_ns)},
+        {"median_ns", time_json(row->median_ns)},
+        {"p95_ns", time_json(row->p95_ns)},
+        {"min_ns", time_json(row->min_ns)},
+        {"max_ns", time_json(row->max_ns)},
+        {"slow_first_call", row->has_slow_first_call ? OBJECT({"first_ns", time_json(row->first_ns)},
+                                                              {"later_mean_ns", time_json(row->later_mean_ns)})
+                                                     : json_null()},
+        {"per_frame_ns", time_json(row->per_frame_ns)},
+        {"calls_per_frame", real_json(row->calls_per_frame)},
+        {"workgroup_size", size_json(row->workgroup_size)},
+        {"workload", workload_json(row)},
+        {"members", members_json(row)},
+        {"shares_group_key", row_key_json(summary, row->shared_with)},
+        {"flags", flags_json(row->flags)},
+        {0},
+    };
+    return object_of(fields);
+}
+
+static json_t *with_load(json_t *object, const gpulap_load *load)
+{
+    object = with(object, "busy_ns", time_json(load->busy_ns));
+    object = with(object, "idle_ns", time_json(load->idle_ns));
+    object = with(object, "busy_per_frame_ns", time_json(load->busy_per_frame_ns));
+    return with(object, "approximate", json_boolean(load->is_approximate));
+}
+
+static json_t *queue_json(const gpulap_queue_summary *queue)
+{
+    static const char *const clocks[] = {"none", "calibrated", "estimated"};
+    const gpulap_queue_info *info = queue->info;
+    gpulap_clock_source clock = info->calibration.source;
+    const field fields[] = {
+        {"name", string_json(info->name)},
+        {"stream", json_integer(info->device->stream->index)},
+        {"period_ns", real_json(info->period_ns > 0 ? info->period_ns : -1)},
+        {"valid_bits", json_integer(info->valid_bits)},
+        {"resolution_ns", time_json(queue->resolution_ns)},
+        {"clock", json_string(clock <= GPULAP_CLOCK_ESTIMATED ? clocks[clock] : "unknown")},
+        {"wrong_clock_rate", real_json(info->wrong_clock_rate != 0 ? info->wrong_clock_rate : -1)},
+        {"spans", counts_json(&queue->counts, false)},
+        {"stamps", count_json(queue->stamps)},
+        {"stamps_cost_ns", time_json(queue->stamps_cost_ns)},
+        {0},
+    };
+    return with_load(object_of(fields), &queue->load);
+}
+
+static json_t *device_json(const gpulap_summary *summary, uint32_t index)
+{
+    const gpulap_device_info *info = summary->devices[index].info;
+    json_t *queues = json_array();
+    for (uint32_t i = 0; i < summary->queue_count; i++) {
+        if (summary->queues[i].device == index) {
+            queues = appended(queues, queue_json(&summary->queues[i]));
+        }
+    }
+    char uuid[2 * sizeof info->uuid + 1];
+    bool has_uuid = false;
+    for (size_t i = 0; i < sizeof info->uuid; i++) {
+        snprintf(&uuid[2 * i], 3, "%02x", info->uuid[i]);
+        has_uuid |= info->uuid[i] != 0;
+    }
+    const field fields[] = {
+        {"name", string_json(info->name)},
+        {"driver", string_json(info->driver)},
+        {"api", string_json(info->api)},
+        {"api_version", string_json(info->api_version)},
+        {"uuid", has_uuid ? json_string(uuid) : json_null()},
+        {"software", json_boolean(info->is_software)},
+        {"subgroup_size", nonzero_json(info->subgroup_size)},
+        {0},
+    };
+    return with(with_load(object_of(fields), &summary->devices[index].load), "queues", queues);
+}
+
+static json_t *devices_json(const gpulap_summary *summary)
+{
+    json_t *devices = json_array();
+    for (uint32_t i = 0; i < summary->device_count && summary->devices[i].info; i++) {
+        devices = appended(devices, device_json(summary, i));
+    }
+    return devices;
+}
+
+static json_t *streams_json(const gpulap_capture_info *capture)
+{
+    json_t *streams = json_array();
+    for (uint32_t i = 0; i < capture->stream_count; i++) {
+        const gpulap_stream_info *stream = capture->streams[i];
+        const field fields[] = {
+            {"program", string_json(stream->program)},
+            {"producer", string_json(stream->producer)},
+            {"version", string_json(stream->version)},
+            {"process_id", json_integer(stream->process_id)},
+            {"detail", json_string(gpulap_detail_name(stream->detail))},
+            {"ended", json_boolean(stream->ended)},
+            {"requested", count_json(stream->requested)},
+            {"frames", count_json(stream->frames)},
+            {"names_dropped", count_json(stream->names_dropped)},
+            {0},
+        };
+        streams = appended(streams, object_of(fields));
+    }
+    return streams;
+}
+
+static json_t *findings_json(const gpulap_summary *summary)
+{
+    static const char *const kinds[] = {[GPULAP_FINDING_TRUST] = "trust", [GPULAP_FINDING_HINT] = "hint"};
+    json_t *findings = json_array();
+    for (uint32_t i = 0; i < summary->finding_count; i++) {
+        const gpulap_finding *finding = &summary->findings[i];
+        findings = appended(
+            findings, OBJECT({"id", string_json(finding->id)}, {"kind", json_string(kinds[finding->kind])},
+                             {"key", row_key_json(summary, finding->row)}, {"message", string_json(finding->message)}));
+    }
+    return findings;
+}
+
+static json_t *frame_times_json(const gpulap_frame_times *times)
+{
+    return OBJECT({"count", count_json(times->count)}, {"mean_ns", time_json(times->mean_ns)},
+                  {"median_ns", time_json(times->median_ns)}, {"p95_ns", time_json(times->p95_ns)},
+                  {"max_ns", time_json(times->max_ns)}, {"slowest_frame", nonzero_json(times->slowest_frame)});
+}
+
+/* Takes over the value. */
+static bool print_value(const char *before, json_t *value, FILE *out)
+{
+    fputs(before, out);
+    bool has_memory = value && (json_dumpf(value, out, DUMP_FLAGS) == 0 || ferror(out));
+    json_decref(value);
+    return has_memory;
+}
+
+bool gpulap_report_print_json(const gpulap_view *view, FILE *out)
+{
+    const gpulap_summary *summary = view->summary;
+    const gpulap_analysis_desc *range = &summary->desc;
+    const field fields[] = {
+        {"complete", json_boolean(summary->capture.complete)},
+        {"truncated", json_boolean(summary->capture.truncated)},
+        {"damaged_chunks", count_json(summary->capture.damaged_chunks)},
+        {"frames", count_json(summary->frames)},
+        {"frame_range", range->first_frame ? OBJECT({"first", count_json(range->first_frame)},
+                                                    {"last", nonzero_json(range->last_frame)})
+                                           : json_null()},
+        {"frame_times", frame_times_json(&summary->frame_times)},
+        {"gpu_busy_ns", time_json(summary->busy_ns)},
+        {"spans", counts_json(&summary->counts, true)},
+        {"timestamps", OBJECT({"count", count_json(summary->stamps)}, {"cost_ns", time_json(summary->stamps_cost_ns)},
+                              {"share", real_json(gpulap_ratio(summary->stamps_cost_ns, summary->busy_ns))})},
+        {"streams", streams_json(&summary->capture)},
+        {"devices", devices_json(summary)},
+        {"findings", findings_json(summary)},
+        {0},
+    };
+    bool has_memory = true;
+    for (const field *item = fields; item->key; item++) {
+        const char *opening = item == fields ? "{" : ",";
+        has_memory &= print_value(gpulap_word_printf("%s\n  \"%s\": ", opening, item->key).text, item->value, out);
+    }
+    /* Rows are printed one at a time, because 100,000 of them would not fit in memory as one document. */
+    fputs(",\n  \"rows\": [", out);
+    for (uint32_t i = 0; i < view->line_count && has_memory; i++) {
+        has_memory = print_value(i ? ",\n    " : "\n    ", row_json(summary, view->lines[i].row), out);
+    }
+    fputs(view->line_count ? "\n  ]\n}\n" : "]\n}\n", out);
+    return has_memory;
+}

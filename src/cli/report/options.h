@@ -1,0 +1,21 @@
+/* What `gpulap report` was asked for. */
+#ifndef GPULAP_CLI_REPORT_OPTIONS_H
+#define GPULAP_CLI_REPORT_OPTIONS_H
+
+#include "analysis/view.h"
+
+/* With a path and all else zero, it is the default report. */
+typedef struct gpulap_report_options {
+    const char *path;
+    gpulap_analysis_desc analysis;
+    gpulap_sort sort;
+    const char *filter;
+    bool flat;
+    bool all;
+    bool json;
+} gpulap_report_options;
+
+/* False, with the status to exit with, after --help or an error. */
+bool gpulap_report_parse_options(int argc, char **argv, gpulap_report_options *options, int *exit_status);
+
+#endif
