@@ -1,0 +1,7 @@
+gpulap_add_test(analysis_statistics_test SOURCES statistics_test.c LIBRARIES gpulap_analysis)
+
+add_library(gpulap_analysis_fixture STATIC fixture.c)
+target_link_libraries(gpulap_analysis_fixture PUBLIC gpulap_test_support)
+foreach(topic rows trust command check)
+    gpulap_add_test(analysis_${topic}_test SOURCES ${topic}_test.c LIBRARIES gpulap_analysis_fixture DEPENDS gpulap)
+endforeach()
