@@ -19,7 +19,10 @@ configure_file(fault_layer/fault_layer.json ${fault_folder}/fault_layer.json COP
 
 add_library(vulkan_test_harness STATIC assertions.c harness.c)
 target_link_libraries(vulkan_test_harness PUBLIC gpulap_test_support)
-add_dependencies(vulkan_test_harness vulkan_scenario test_fault_layer)
+add_dependencies(vulkan_test_harness gpulap vulkan_scenario test_fault_layer)
+if(TARGET gpulap_vulkan_layer)
+    add_dependencies(vulkan_test_harness gpulap_vulkan_layer)
+endif()
 
 foreach(topic command_buffers detail faults graphics names programs)
     set(parts SOURCES test_${topic}.c LIBRARIES vulkan_test_harness)

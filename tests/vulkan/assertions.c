@@ -66,8 +66,7 @@ json_t *assert_timed(const recording *capture, const char *path, const char *kin
 void assert_timing(const recording *capture, const char *name, gpulap_timing timing, int64_t count)
 {
     int64_t found = 0;
-    FOR_EACH_SPAN(item, capture, name)
-    {
+    for (const span *item = first_span(capture, name); item; item = next_span(capture, name, item)) {
         found += item->timing == timing;
     }
     if (found != count) {
@@ -90,8 +89,7 @@ bool has_flag(const json_t *row, const char *flag)
 
 void assert_amount(const recording *capture, const char *name, gpulap_amount amount, int64_t expected)
 {
-    FOR_EACH_SPAN(item, capture, name)
-    {
+    for (const span *item = first_span(capture, name); item; item = next_span(capture, name, item)) {
         int64_t found = item->workload.unknown >> amount & 1 ? UNKNOWN_AMOUNT : (int64_t)item->workload.amounts[amount];
         if (found != expected) {
             TEST_FAIL("\"%s\" has %s = %lld, not %lld (-1 is unknown)", name, gpulap_amount_name(amount),
@@ -110,8 +108,7 @@ void assert_workgroup_size(const json_t *row, int64_t x, int64_t y, int64_t z)
 void assert_in_sequence(const recording *capture, const char *name)
 {
     const span *previous = NULL;
-    FOR_EACH_SPAN(item, capture, name)
-    {
+    for (const span *item = first_span(capture, name); item; item = next_span(capture, name, item)) {
         if (previous && (item->begin_ticks <= previous->begin_ticks || item->begin_ticks < previous->end_ticks)) {
             TEST_FAIL("\"%s\" ran from tick %llu to %llu, and next from %llu", name,
                       (unsigned long long)previous->begin_ticks, (unsigned long long)previous->end_ticks,

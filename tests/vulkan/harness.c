@@ -153,6 +153,17 @@ static void assert_placed_on_host_clock(const scenario_desc *desc, const span *i
     }
 }
 
+/* A capture that was cut short fails the check for that, and for nothing else. */
+static void assert_passes_check(const scenario_desc *desc, const char *path)
+{
+    test_result check = test_run(TEST_COMMAND(.arguments = TEST_LIST(test_build_path("bin/gpulap"), "check", path)));
+    test_assert_status(&check, desc->is_cut_short);
+    if (test_count_matches(check.out, "FAILED") !=
+        test_count_matches(check.out, "FAILED  streams") + test_count_matches(check.out, "FAILED  chunks")) {
+        TEST_FAIL("%s", check.out);
+    }
+}
+
 test_process start_recording(const scenario_desc *desc, const char *path)
 {
     test_command command = scenario_command(desc);
@@ -168,8 +179,7 @@ static recording examine(const scenario_desc *desc, const test_result *run, cons
     assert_int_equal(test_json_boolean(capture.report, "complete"), !desc->is_cut_short);
     test_assert_accounted(capture.report);
 
-    test_result check = test_run(TEST_COMMAND(.arguments = TEST_LIST(test_build_path("bin/gpulap"), "check", path)));
-    test_assert_status(&check, 0);
+    assert_passes_check(desc, path);
 
     read_spans(&capture, path);
     for (uint32_t i = 0; i < capture.span_count; i++) {

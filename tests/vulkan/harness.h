@@ -72,8 +72,6 @@ const char *more_queues(const test_driver *driver);
 /* The span after `previous` (NULL at first) with this name, or NULL. */
 const span *next_span(const recording *capture, const char *name, const span *previous);
 const span *first_span(const recording *capture, const char *name);
-#define FOR_EACH_SPAN(item, capture, name)                                                                             \
-    for (const span *(item) = first_span(capture, name); (item); (item) = next_span(capture, name, item))
 /* Fails unless the report has exactly one row of this kind. */
 json_t *only_row(const recording *capture, const char *kind);
 const char *row_name(const json_t *row);

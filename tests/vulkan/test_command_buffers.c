@@ -91,8 +91,7 @@ static void time_spent_waiting_for_a_semaphore_comes_before_the_start(void **sta
 {
     recording capture = RECORD("wait_before_signal");
     /* The program slept for 300 ms before it signalled. Only a calibrated clock can show that. */
-    FOR_EACH_SPAN(item, &capture, "gated")
-    {
+    for (const span *item = first_span(&capture, "gated"); item; item = next_span(&capture, "gated", item)) {
         assert_true(item->start_ns - item->submit_ns > 250000000);
     }
 }

@@ -129,7 +129,9 @@ static void indirect_counts_are_unknown_and_not_zero(void **state)
 {
     recording capture = RECORD("indirect");
     assert_nothing_untimed(&capture);
-    assert_timed(&capture, "indirect", "dispatch", 1);
+    const json_t *row = assert_timed(&capture, "indirect", "dispatch", 1);
+    assert_true(json_is_null(test_json_find(row, "workload.grid")));
+    assert_true(json_is_null(test_json_find(row, "workload.workgroups")));
     assert_amount(&capture, "indirect", GPULAP_AMOUNT_DISPATCHES, 1);
     assert_amount(&capture, "indirect", GPULAP_AMOUNT_GRID_X, UNKNOWN_AMOUNT);
     assert_amount(&capture, "indirect", GPULAP_AMOUNT_WORKGROUPS, UNKNOWN_AMOUNT);

@@ -29,7 +29,7 @@ static void simultaneous(void)
     }
     signal_timeline(&kit, timeline, 1);
     submit_together(&kit, (VkCommandBuffer[]){commands, commands, commands}, 3);
-    vkDestroySemaphore(kit.device, timeline, NULL);
+    destroy_timeline(&kit, timeline);
     kernel_check_and_destroy(&kit, &work, 9);
     kit_destroy(&kit);
 }

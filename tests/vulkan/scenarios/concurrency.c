@@ -125,8 +125,7 @@ static void simultaneous_on_two_queues(void)
     submit_after(kit.queues[1], commands, timeline, 2);
     signal_timeline(&kit, timeline, 1);
     wait_for_timeline(&kit, timeline, 3);
-    KIT_CHECK(vkDeviceWaitIdle(kit.device));
-    vkDestroySemaphore(kit.device, timeline, NULL);
+    destroy_timeline(&kit, timeline);
     kernel_check_and_destroy(&kit, &work, 2);
     kit_destroy(&kit);
 }

@@ -54,6 +54,13 @@ VkSemaphore create_timeline(const vulkan_kit *kit)
     return timeline;
 }
 
+void destroy_timeline(const vulkan_kit *kit, VkSemaphore timeline)
+{
+    /* Lavapipe 22 still uses a semaphore just after its last submit is seen to finish, and hangs if it is gone. */
+    KIT_CHECK(vkDeviceWaitIdle(kit->device));
+    vkDestroySemaphore(kit->device, timeline, NULL);
+}
+
 void signal_timeline(const vulkan_kit *kit, VkSemaphore timeline, uint64_t value)
 {
     VkSemaphoreSignalInfo info = {

@@ -49,6 +49,7 @@ PFN_vkVoidFunction promoted_command(const vulkan_kit *kit, const char *name);
 extern const VkPhysicalDeviceTimelineSemaphoreFeatures timeline_feature;
 
 VkSemaphore create_timeline(const vulkan_kit *kit);
+void destroy_timeline(const vulkan_kit *kit, VkSemaphore timeline);
 void signal_timeline(const vulkan_kit *kit, VkSemaphore timeline, uint64_t value);
 void wait_for_timeline(const vulkan_kit *kit, VkSemaphore timeline, uint64_t value);
 /* The work waits until the timeline reaches `value`, and then adds one to it. */

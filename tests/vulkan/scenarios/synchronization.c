@@ -54,7 +54,7 @@ static void submit2(void)
     kit_wait(&kit, fence);
 
     vkDestroyFence(kit.device, fence, NULL);
-    vkDestroySemaphore(kit.device, signal.semaphore, NULL);
+    destroy_timeline(&kit, signal.semaphore);
     kernel_check_and_destroy(&kit, &first, 1);
     kernel_check_and_destroy(&kit, &second, 2);
     kit_destroy(&kit);
@@ -73,7 +73,7 @@ static void wait_before_signal(void)
     kernel_check(&work, 0);
     signal_timeline(&kit, timeline, 1);
     wait_for_timeline(&kit, timeline, 4);
-    vkDestroySemaphore(kit.device, timeline, NULL);
+    destroy_timeline(&kit, timeline);
     kernel_check_and_destroy(&kit, &work, 3);
     kit_destroy(&kit);
 }
