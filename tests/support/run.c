@@ -130,7 +130,8 @@ static bool has_exited(const test_process *process)
 static test_result end_process(const test_process *process)
 {
     int status = 0;
-    kill(-process->id, SIGKILL);
+    /* Helpers that outlive a program, such as an X server, get the chance to remove their lock files. */
+    kill(-process->id, has_exited(process) ? SIGTERM : SIGKILL);
     waitpid(process->id, &status, 0);
     return (test_result){
         .status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status),

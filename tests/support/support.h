@@ -107,7 +107,7 @@ test_result test_run(const test_command *command);
 test_process test_start(const test_command *command);
 /* Returns once the process has printed `text` on stdout. */
 void test_wait_for_output(const test_process *process, const char *text);
-/* Also kills what is left of the process group. A sanitizer's report fails the test. */
+/* Also ends what is left of the process group. A sanitizer's report fails the test. */
 test_result test_wait(const test_process *process);
 /* Shows the output if the status is another. */
 void test_assert_status(const test_result *result, int status);

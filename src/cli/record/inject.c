@@ -21,10 +21,11 @@ static void prepend_folder(const char *variable, const char *folder, const char 
     free(value);
 }
 
-static void inject_vulkan(const char *prefix)
+static bool inject_vulkan(const char *prefix)
 {
     char *data_folder = gpulap_cli_format("%s/share/gpulap", prefix);
     char *layer_folder = gpulap_cli_format("%s/vulkan/implicit_layer.d", data_folder);
+    bool is_usable = false;
     if (access(layer_folder, R_OK) != 0) {
         gpulap_cli_message("cannot record Vulkan: the layer is not in %s: %s", layer_folder, strerror(errno));
     } else if (strchr(prefix, ':')) {
@@ -36,12 +37,14 @@ static void inject_vulkan(const char *prefix)
             prepend_folder("VK_IMPLICIT_LAYER_PATH", layer_folder, "");
         }
         setenv("GPULAP_VULKAN", "1", 1);
+        is_usable = true;
     }
     free(layer_folder);
     free(data_folder);
+    return is_usable;
 }
 
-void gpulap_inject(const char *capture_path, gpulap_detail detail)
+bool gpulap_inject(const char *capture_path, gpulap_detail detail)
 {
     setenv("GPULAP_OUTPUT", capture_path, 1);
     setenv("GPULAP_DETAIL", gpulap_detail_name(detail), 1);
@@ -49,10 +52,11 @@ void gpulap_inject(const char *capture_path, gpulap_detail detail)
     char *prefix = gpulap_os_process_prefix();
     if (!prefix) {
         gpulap_cli_message("cannot record: gpulap cannot find its own folder: %s", strerror(errno));
-        return;
+        return false;
     }
-    inject_vulkan(prefix);
+    bool has_module = inject_vulkan(prefix);
     free(prefix);
+    return has_module;
 }
 
 /* The Vulkan loader's filters: a list of globs and ~classes~, in any letter case. */

@@ -4,8 +4,9 @@
 
 #include <gpulap/gpulap.h>
 
-/* Changes this process's environment, for the program to inherit. Warns of a module that cannot be used. */
-void gpulap_inject(const char *capture_path, gpulap_detail detail);
+/* Changes this process's environment, for the program to inherit. False, after saying why, if no module can be
+ * used. */
+bool gpulap_inject(const char *capture_path, gpulap_detail detail);
 
 /* The variable of the user's that switches the Vulkan layer off, or NULL. */
 const char *gpulap_inject_vulkan_veto(void);

@@ -138,8 +138,10 @@ static void conclude(const record_request *request, gpulap_output *output, const
 /* `output` is NULL to run the program without recording it. */
 static int run_program(const record_request *request, gpulap_output *output)
 {
-    if (output) {
-        gpulap_inject(output->path, request->detail);
+    if (output && !gpulap_inject(output->path, request->detail)) {
+        gpulap_output_undo(output);
+        gpulap_cli_message("the program runs without being recorded");
+        output = NULL;
     }
     gpulap_os_exit outcome = {0};
     int cause = gpulap_os_process_run(request->arguments, &outcome);
