@@ -68,13 +68,23 @@ static void switch_to_buckets(gpulap_histogram *histogram)
     histogram->has_buckets = true;
 }
 
+static bool is_at(const gpulap_histogram *histogram, uint32_t index, uint64_t bucket)
+{
+    return index < histogram->entry_count && histogram->entries[index] >> COUNT_BITS == bucket;
+}
+
 static bool add_to_bucket(gpulap_histogram *histogram, uint64_t bucket, uint64_t count)
 {
     if (!histogram->has_buckets) {
         switch_to_buckets(histogram);
     }
-    uint32_t index = find(histogram, bucket << COUNT_BITS);
-    if (index < histogram->entry_count && histogram->entries[index] >> COUNT_BITS == bucket) {
+    /* Where most values fall, every bucket is in use, so that its place can be guessed. */
+    uint32_t index = (uint32_t)bucket - histogram->dense_offset;
+    if (!is_at(histogram, index, bucket)) {
+        index = find(histogram, bucket << COUNT_BITS);
+        histogram->dense_offset = (uint32_t)bucket - index;
+    }
+    if (is_at(histogram, index, bucket)) {
         histogram->entries[index] += count;
         return true;
     }

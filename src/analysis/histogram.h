@@ -13,6 +13,7 @@ typedef struct gpulap_histogram {
     uint32_t entry_count;
     uint32_t entry_capacity;
     bool has_buckets;
+    uint32_t dense_offset; /* bucket less index, where a bucket was last found */
     uint64_t count;
     uint64_t min;
     uint64_t max;

@@ -34,15 +34,21 @@ static const struct {
 #define SIGN_COUNT (sizeof signs / sizeof signs[0])
 
 /* What follows a name and is never cut. */
-static gpulap_word suffix_of(const gpulap_row *row)
+static gpulap_word suffix_of(const gpulap_line *line)
 {
-    char marks[SIGN_COUNT + 1] = {0};
-    for (size_t i = 0, count = 0; row && i < SIGN_COUNT; i++) {
-        if (row->flags & (uint32_t)signs[i].flag) {
-            marks[count++] = signs[i].sign;
+    if (!line->row) {
+        return (gpulap_word){""};
+    }
+    gpulap_word suffix = gpulap_describe_namesake(line->row);
+    if (line->folded_count) {
+        suffix = gpulap_word_printf("%s [+%u]", suffix.text, (unsigned)line->folded_count);
+    }
+    for (size_t i = 0; i < SIGN_COUNT; i++) {
+        if (line->row->flags & (uint32_t)signs[i].flag) {
+            suffix = gpulap_word_printf("%s %c", suffix.text, signs[i].sign);
         }
     }
-    return gpulap_word_printf("%s%s%s", row ? gpulap_describe_namesake(row).text : "", *marks ? " " : "", marks);
+    return suffix;
 }
 
 static const char *name_of(table *layout, const gpulap_line *line)
@@ -81,7 +87,7 @@ static void choose_widths(table *layout)
     int longest_workload = 0;
     for (uint32_t i = 0; i < layout->view->line_count; i++) {
         const gpulap_line *line = &layout->view->lines[i];
-        int around_name = INDENT * (int)line->depth + (int)strlen(suffix_of(line->row).text);
+        int around_name = INDENT * (int)line->depth + (int)strlen(suffix_of(line).text);
         longest_name = larger(longest_name, around_name + gpulap_text_width(name_of(layout, line)));
         longest_workload = larger(longest_workload, gpulap_text_width(workload_of(layout, line)));
     }
@@ -146,7 +152,7 @@ static void print_remark(table *layout, int indent, const char *label)
 static void print_line(table *layout, const gpulap_line *line)
 {
     const gpulap_summary *summary = layout->view->summary;
-    gpulap_word suffix = suffix_of(line->row);
+    gpulap_word suffix = suffix_of(line);
     int room = layout->name_width - (int)strlen(suffix.text);
     int indent = smaller(INDENT * (int)line->depth, larger(room - NAME_MIN_WIDTH / 2, room / 2));
     gpulap_text_repeat(layout->out, ' ', indent);
@@ -165,6 +171,7 @@ static void print_line(table *layout, const gpulap_line *line)
     gpulap_text_end_line(layout->out);
     if (line->row) {
         indent = smaller(indent, layout->width / 4);
+        print_remark(layout, indent, "| ");
         gpulap_describe_caveats(&layout->scratch, summary, line->row);
         print_remark(layout, indent, "| ");
         gpulap_describe_members(&layout->scratch, summary, line->row,
@@ -180,10 +187,12 @@ static void print_legend(table *layout)
     uint32_t flags = 0;
     bool has_namesakes = false;
     bool is_folded = false;
+    bool has_closed_rows = false;
     for (uint32_t i = 0; i < view->line_count; i++) {
         const gpulap_row *row = view->lines[i].row;
         flags |= row ? row->flags : 0;
         has_namesakes |= row && row->has_namesake;
+        has_closed_rows |= row && view->lines[i].folded_count;
         is_folded |= !row || (view->desc.row_limit && row->member_count > FOLDED_MEMBERS);
     }
     gpulap_text_clear(legend);
@@ -193,7 +202,8 @@ static void print_legend(table *layout)
         }
     }
     gpulap_text_add(legend, has_namesakes ? "# tells apart different code with one name. " : "");
-    gpulap_text_add(legend, is_folded ? "--all shows every row and member. " : "");
+    gpulap_text_add(legend, has_closed_rows ? "[+N] has N rows inside; --flat adds them up by name. " : "");
+    gpulap_text_add(legend, is_folded || has_closed_rows ? "--all shows every row and member. " : "");
     const char *separator = "Too narrow for: ";
     for (int column = view->summary->frames ? 0 : GPULAP_COLUMN_SHARE; column < GPULAP_COLUMN_END; column++) {
         if (!layout->widths[column]) {

@@ -1,6 +1,5 @@
 #include "analysis/verify.h"
 
-#include "analysis/keys.h"
 #include "analysis/units.h"
 #include "capture/array.h"
 
@@ -34,7 +33,9 @@ typedef struct verifier {
 static bool follow_links(stream_record *stream, const gpulap_span *span)
 {
     if (span->link < stream->link_capacity && stream->links[span->link].count) {
-        stream->misplaced += !gpulap_path_holds(span->path, stream->links[span->link].path->parent);
+        /* Sites, not paths: a label that outlives the one around it ends under a shorter path than it began. */
+        const gpulap_path_info *named_parent = stream->links[span->link].path->parent;
+        stream->misplaced += !named_parent || named_parent->site != span->path->site;
         stream->links[span->link].count = 0;
     }
     if (span->parent_link) {

@@ -9,6 +9,7 @@ typedef struct row_state {
     bool matches; /* itself, or through a row around it */
     bool is_kept;
     bool is_shown;
+    bool has_shown_child;
     uint32_t first_child; /* in the sorted entries */
     uint32_t kept_count;  /* itself and its descendants */
 } row_state;
@@ -144,6 +145,10 @@ static void show_largest_rows(builder *build)
         }
         for (uint32_t row = item->index; row != GPULAP_NO_INDEX && !build->states[row].is_shown;
              row = view->summary->rows[row].parent) {
+            uint32_t parent = view->summary->rows[row].parent;
+            if (parent != GPULAP_NO_INDEX) {
+                build->states[parent].has_shown_child = true;
+            }
             build->states[row].is_shown = true;
             shown_count++;
         }
@@ -185,14 +190,20 @@ static uint32_t list_siblings(builder *build, uint32_t next)
             gpulap_add_time(&folded.folded_ns, row->weight_ns);
             continue;
         }
-        view->lines[view->line_count++] = (gpulap_line){.row = row, .device = row->device, .depth = row->depth};
-        if (state->first_child != GPULAP_NO_INDEX) {
+        gpulap_line *line = &view->lines[view->line_count++];
+        *line = (gpulap_line){.row = row, .device = row->device, .depth = row->depth};
+        if (state->has_shown_child) {
             list_siblings(build, state->first_child);
+        } else {
+            line->folded_count = state->kept_count - 1;
         }
     }
     if (folded.folded_count) {
         /* One row takes no more room than the line that would stand for it. */
-        folded.row = folded.folded_count == 1 ? last_folded : NULL;
+        if (folded.folded_count == 1) {
+            folded.row = last_folded;
+            folded.folded_count = 0;
+        }
         view->lines[view->line_count++] = folded;
     }
     return next;

@@ -34,7 +34,7 @@ typedef struct gpulap_line {
     const gpulap_row *row; /* NULL if folded */
     uint32_t device;
     uint32_t depth;
-    uint32_t folded_count; /* their descendants too */
+    uint32_t folded_count; /* their descendants too; for a row, its own descendants if none of them is shown */
     int64_t folded_ns;
 } gpulap_line;
 

@@ -152,6 +152,21 @@ static void endless_workloads_are_capped_and_small_rows_fold(void **state)
     assert_int_equal(test_count_matches(fixture_text(file, 120, TEST_LIST("--by-workload", "--all")), "upload"), 257);
 }
 
+static void many_scopes_are_shown_closed(void **state)
+{
+    (void)state;
+    fixture *capture = fixture_open(NULL);
+    for (uint64_t i = 0; i < 40; i++) {
+        const gpulap_path_info *layer = fixture_path(capture, NULL, GPULAP_KIND_SCOPE, test_format("layer %d", (int)i));
+        fixture_run(capture, fixture_path(capture, layer, GPULAP_KIND_DISPATCH, "matmul"), 100 + i);
+        fixture_run(capture, fixture_path(capture, layer, GPULAP_KIND_DISPATCH, "norm"), 100);
+    }
+    const char *text = fixture_text(fixture_end(capture), 80, NULL);
+    test_assert_contains(text, "layer 39 [+2]");
+    test_assert_contains(text, "(30 more rows)");
+    test_assert_lacks(text, "matmul");
+}
+
 /* Fails on invalid UTF-8 and on control characters. */
 static int columns_between(const char *begin, const char *end)
 {
@@ -240,6 +255,7 @@ int main(void)
         cmocka_unit_test(flat_report_joins_a_site_from_every_path),
         cmocka_unit_test(rows_split_by_workload),
         cmocka_unit_test(endless_workloads_are_capped_and_small_rows_fold),
+        cmocka_unit_test(many_scopes_are_shown_closed),
         cmocka_unit_test(report_fits_every_width),
         cmocka_unit_test(wide_characters_keep_the_columns_aligned),
         cmocka_unit_test(names_stay_text_in_the_terminal_and_in_json),
