@@ -10,3 +10,5 @@ foreach(name capture core reflect analysis)
 endforeach()
 set_target_properties(gpulap_wasm PROPERTIES OUTPUT_NAME gpulap SUFFIX .wasm LINKER_LANGUAGE C)
 target_link_options(gpulap_wasm PRIVATE -mexec-model=reactor LINKER:--export-dynamic)
+# wasi-libc's default snprintf complains on stderr of a long double, which would import file calls.
+target_link_libraries(gpulap_wasm PRIVATE c-printscan-long-double)
