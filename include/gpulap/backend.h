@@ -36,7 +36,7 @@ typedef struct gpulap_core_desc {
     uint32_t process_id;
     gpulap_detail detail;
     int64_t now_ns;
-    size_t backlog_bytes; /* memory for work that waits for the pump; 0 means 12 MiB */
+    size_t backlog_bytes; /* memory for work that waits for the pump; 0 means 16 MiB */
 } gpulap_core_desc;
 #define GPULAP_CORE_DESC(...) ((gpulap_core_desc){.size = sizeof(gpulap_core_desc), __VA_ARGS__})
 
@@ -108,8 +108,7 @@ typedef struct gpulap_device_desc {
 
 GPULAP_API gpulap_status gpulap_device_create(gpulap_session *session, const gpulap_device_desc *desc,
                                               gpulap_device **device);
-/* Pump only. Gives up on the device's batches (`unfinished`) and destroys its pages. Release its recordings first.
- * No callback of the device or its queues is called afterwards. */
+/* Pump only. Closes the device's queues and destroys its pages. Release its recordings first. */
 GPULAP_API void gpulap_device_close(gpulap_device *device);
 
 typedef struct gpulap_batch_result {
@@ -138,6 +137,9 @@ typedef struct gpulap_queue_desc {
 
 GPULAP_API gpulap_status gpulap_queue_create(gpulap_device *device, const gpulap_queue_desc *desc,
                                              gpulap_queue **queue);
+
+/* Pump only. Gives up on the queue's batches (`unfinished`). None of its callbacks is called afterwards. */
+GPULAP_API void gpulap_queue_close(gpulap_queue *queue);
 
 typedef struct gpulap_batch_part {
     gpulap_recording *recording; /* finished; the core keeps it until the batch is released */

@@ -1,0 +1,24 @@
+/* A device: its slots, and the spare recordings that spare the recording threads an allocation. */
+#ifndef GPULAP_CORE_DEVICE_H
+#define GPULAP_CORE_DEVICE_H
+
+#include "core/session.h"
+#include "core/slots.h"
+
+enum {
+    GPULAP_SPARE_RECORDINGS = 64
+};
+
+struct gpulap_device {
+    gpulap_node node; /* in the session's devices */
+    gpulap_device_info info;
+    gpulap_session *session;
+    gpulap_slots slots;
+    _Atomic(gpulap_recording *) spares[GPULAP_SPARE_RECORDINGS];
+    atomic_size_t spare_bytes;
+};
+
+/* Frees all that the device holds but its own struct, which the capture still refers to. Safe to repeat. */
+void gpulap_device_empty(gpulap_device *device);
+
+#endif

@@ -1,0 +1,41 @@
+/* A queue: batches on their way from the submitting thread to the pump, which retires them in order. */
+#ifndef GPULAP_CORE_QUEUE_H
+#define GPULAP_CORE_QUEUE_H
+
+#include "core/scopes.h"
+#include "core/stamps.h"
+
+struct gpulap_queue {
+    gpulap_node node; /* in the session's new queues */
+    gpulap_device *device;
+    gpulap_queue_desc desc;
+    gpulap_handoff submitted;
+    gpulap_handoff retired;
+
+    /* The submitting thread's */
+    gpulap_node *spare_items;
+    atomic_bool has_gap; /* labels were lost since the last item */
+
+    /* Pump only */
+    gpulap_queue *next;
+    gpulap_queue_info info;
+    gpulap_node *waiting;
+    gpulap_scopes *scopes; /* NULL once closed */
+    gpulap_clock clock;
+    gpulap_stamp_judge judge;
+    bool is_busy;
+    int64_t free_since_ns; /* when the previous batch was seen complete */
+    bool has_new_state;
+    int64_t next_state_ns;
+};
+
+/* These are pump only. */
+
+/* Returns whether a batch is still in flight. */
+bool gpulap_queue_pump(gpulap_queue *queue, int64_t now_ns);
+/* Writes what is in flight as `unfinished`, and ends open labels. */
+void gpulap_queue_abandon(gpulap_queue *queue);
+/* Stores what has been learnt about the queue, if that has changed: about once a second, unless forced. */
+void gpulap_queue_write_state(gpulap_queue *queue, int64_t now_ns, bool is_forced);
+
+#endif

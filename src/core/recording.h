@@ -1,0 +1,95 @@
+/* A recording: the steps of one command buffer, which the pump replays for each execution. */
+#ifndef GPULAP_CORE_RECORDING_H
+#define GPULAP_CORE_RECORDING_H
+
+#include "core/device.h"
+
+typedef enum gpulap_step_type {
+    GPULAP_STEP_BEGIN_LABEL,
+    GPULAP_STEP_END_LABEL,
+    GPULAP_STEP_BEGIN_SPAN,
+    GPULAP_STEP_END_SPAN,
+    GPULAP_STEP_GROUP, /* comes right before its first work */
+    GPULAP_STEP_WORK,
+    GPULAP_STEP_SUBMIT,
+    GPULAP_STEP_PROBE
+} gpulap_step_type;
+
+typedef struct gpulap_step {
+    const gpulap_site *site;
+    union {
+        gpulap_stamp begin;
+        uint32_t command_count; /* of work, which has no stamps */
+    };
+    gpulap_stamp end;
+    /* Work: where its workload is packed. Group: how many steps later its last work comes. Probe: its stamps. */
+    uint32_t value;
+    uint16_t flags;
+    uint8_t type;
+} gpulap_step;
+
+struct gpulap_recording {
+    gpulap_node node; /* in the session's discarded recordings */
+    gpulap_device *device;
+    atomic_uint references;
+    atomic_uint backlog_count; /* executions that wait for the pump */
+    atomic_bool is_used;       /* submitted or included, so its spans are counted elsewhere */
+
+    uint64_t span_count;
+    uint32_t stamp_count;
+    uint32_t slot_count;
+    int32_t depth;
+    bool ends_outer_scope; /* the depth was negative at some point */
+    bool is_finished;
+    bool is_exhausted;
+    bool lacks_steps; /* memory ran out: the spans can only be counted */
+    size_t bytes;     /* what it holds in memory, once finished */
+
+    /* The open group */
+    bool is_in_group;
+    bool has_group_step;
+    gpulap_step group;
+    uint32_t group_index;
+
+    /* The last step, if it is work that more can be added to */
+    bool has_open_work;
+    gpulap_workload open_workload;
+    uint32_t last_packed;
+
+    gpulap_block *block;
+    uint32_t block_used;
+
+    /* What a spare recording keeps */
+    struct gpulap_recording_arrays {
+        gpulap_step *steps;
+        uint64_t *packed; /* workloads: a mask of the unknown and the non-zero amounts, then those amounts */
+        gpulap_slot_range *ranges;
+        uint64_t **previous_ticks; /* one for each range */
+        gpulap_block **blocks;
+        gpulap_recording **included;
+        uint32_t step_capacity;
+        uint32_t packed_capacity;
+        uint32_t range_capacity;
+        uint32_t previous_capacity;
+        uint32_t block_capacity;
+        uint32_t included_capacity;
+    } arrays;
+    uint32_t step_count;
+    uint32_t packed_count;
+    uint32_t range_count;
+    uint32_t block_count;
+    uint32_t included_count;
+};
+
+void gpulap_recording_unpack(const gpulap_recording *recording, const gpulap_step *work, gpulap_workload *workload);
+/* Whether leaving it out would put later labels on the queue under the wrong parents. */
+bool gpulap_recording_is_unbalanced(const gpulap_recording *recording);
+
+/* Keeps the recording for the pump, and charges it to the session's backlog once however often it waits there. */
+void gpulap_recording_enter_backlog(gpulap_recording *recording);
+void gpulap_recording_leave_backlog(gpulap_recording *recording);
+
+/* Frees a spare. */
+void gpulap_recording_free(gpulap_recording *recording);
+
+#endif

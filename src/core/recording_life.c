@@ -1,0 +1,111 @@
+/* Who holds a recording, and what becomes of it afterwards. */
+#include "core/recording.h"
+
+#include <stdlib.h>
+
+enum {
+    MAX_SPARE_BYTES = 4 << 20
+};
+
+gpulap_recording *gpulap_recording_create(gpulap_device *device)
+{
+    gpulap_recording *recording = NULL;
+    for (size_t i = 0; !recording && i < GPULAP_SPARE_RECORDINGS; i++) {
+        if (atomic_load_explicit(&device->spares[i], memory_order_relaxed)) {
+            recording = atomic_exchange(&device->spares[i], NULL);
+        }
+    }
+    struct gpulap_recording_arrays arrays = {0};
+    if (recording) {
+        atomic_fetch_sub(&device->spare_bytes, recording->bytes);
+        arrays = recording->arrays;
+    } else {
+        recording = malloc(sizeof *recording);
+    }
+    if (recording) {
+        *recording = (gpulap_recording){.device = device, .references = 1, .arrays = arrays};
+    }
+    return recording;
+}
+
+void gpulap_recording_free(gpulap_recording *recording)
+{
+    if (recording) {
+        free(recording->arrays.steps);
+        free(recording->arrays.packed);
+        free(recording->arrays.ranges);
+        free(recording->arrays.previous_ticks);
+        free(recording->arrays.blocks);
+        free(recording->arrays.included);
+        free(recording);
+    }
+}
+
+static void keep_as_spare(gpulap_recording *recording)
+{
+    gpulap_device *device = recording->device;
+    size_t bytes = recording->bytes;
+    if (atomic_fetch_add(&device->spare_bytes, bytes) < MAX_SPARE_BYTES) {
+        for (size_t i = 0; i < GPULAP_SPARE_RECORDINGS; i++) {
+            gpulap_recording *none = NULL;
+            if (!atomic_load_explicit(&device->spares[i], memory_order_relaxed) &&
+                atomic_compare_exchange_strong(&device->spares[i], &none, recording)) {
+                return;
+            }
+        }
+    }
+    atomic_fetch_sub(&device->spare_bytes, bytes);
+    gpulap_recording_free(recording);
+}
+
+/* The slots can go at once, since nothing ran; the steps go to the pump, which names what was lost. */
+static bool hand_over_as_discarded(gpulap_recording *recording)
+{
+    gpulap_session *session = recording->device->session;
+    if (atomic_exchange(&recording->is_used, true) || recording->span_count == 0 ||
+        gpulap_session_admit(session, recording->span_count) != GPULAP_OK) {
+        return false;
+    }
+    gpulap_recording_enter_backlog(recording);
+    gpulap_handoff_put(&session->discarded, &recording->node);
+    gpulap_session_leave(session);
+    return true;
+}
+
+void gpulap_recording_retain(gpulap_recording *recording)
+{
+    atomic_fetch_add(&recording->references, 1);
+}
+
+void gpulap_recording_release(gpulap_recording *recording)
+{
+    if (!recording || atomic_fetch_sub(&recording->references, 1) != 1) {
+        return;
+    }
+    gpulap_recording_finish(recording);
+    while (recording->block_count > 0) {
+        gpulap_slots_give_back(&recording->device->slots, recording->arrays.blocks[--recording->block_count]);
+    }
+    while (recording->included_count > 0) {
+        gpulap_recording_release(recording->arrays.included[--recording->included_count]);
+    }
+    if (!hand_over_as_discarded(recording)) {
+        keep_as_spare(recording);
+    }
+}
+
+void gpulap_recording_enter_backlog(gpulap_recording *recording)
+{
+    gpulap_recording_retain(recording);
+    if (atomic_fetch_add(&recording->backlog_count, 1) == 0) {
+        atomic_fetch_add(&recording->device->session->backlog_bytes, recording->bytes);
+    }
+}
+
+void gpulap_recording_leave_backlog(gpulap_recording *recording)
+{
+    if (atomic_fetch_sub(&recording->backlog_count, 1) == 1) {
+        atomic_fetch_sub(&recording->device->session->backlog_bytes, recording->bytes);
+    }
+    gpulap_recording_release(recording);
+}

@@ -1,0 +1,145 @@
+#include "core/slots.h"
+
+#include <stdlib.h>
+
+enum {
+    DEFAULT_PAGE_SLOTS = 1024,
+    DEFAULT_MAX_SLOTS = 1 << 20,
+    MAX_PAGE_SLOTS = 1 << 16,
+    MAX_PAGES = 1 << 16,
+    SMALLEST_BLOCK_SLOTS = 16,
+    MAX_BLOCKS_IN_A_PAGE = MAX_PAGE_SLOTS / SMALLEST_BLOCK_SLOTS
+};
+
+struct gpulap_slot_page {
+    uint64_t handle;
+    uint64_t *previous_ticks;
+    gpulap_block blocks[];
+};
+
+static uint32_t smaller(uint32_t a, uint32_t b)
+{
+    return a < b ? a : b;
+}
+
+bool gpulap_slots_init(gpulap_slots *slots, const gpulap_device_desc *desc)
+{
+    uint32_t max_slots = desc->max_slots ? desc->max_slots : DEFAULT_MAX_SLOTS;
+    slots->create_page = desc->create_page;
+    slots->destroy_page = desc->destroy_page;
+    slots->user = desc->user;
+    slots->page_slots = smaller(smaller(desc->page_slots ? desc->page_slots : DEFAULT_PAGE_SLOTS, MAX_PAGE_SLOTS), max_slots);
+    slots->max_pages = smaller(max_slots / slots->page_slots, MAX_PAGES);
+    slots->pages = calloc(slots->max_pages, sizeof(gpulap_slot_page *));
+    return slots->pages != NULL;
+}
+
+void gpulap_slots_free(gpulap_slots *slots)
+{
+    uint32_t page_count = atomic_exchange(&slots->page_count, 0);
+    for (uint32_t i = 0; i < page_count; i++) {
+        if (slots->destroy_page) {
+            slots->destroy_page(slots->user, slots->pages[i]->handle);
+        }
+        free(slots->pages[i]->previous_ticks);
+        free(slots->pages[i]);
+    }
+    free(slots->pages);
+    slots->pages = NULL;
+}
+
+static uint32_t block_slots(const gpulap_slots *slots, uint32_t size_class)
+{
+    return size_class == GPULAP_SIZE_CLASSES - 1
+               ? slots->page_slots
+               : smaller((uint32_t)SMALLEST_BLOCK_SLOTS << 2 * size_class, slots->page_slots);
+}
+
+static uint64_t changed_head(uint64_t head, uint32_t first_number)
+{
+    return ((head >> 32) + 1) << 32 | first_number;
+}
+
+void gpulap_slots_give_back(gpulap_slots *slots, gpulap_block *block)
+{
+    _Atomic uint64_t *list = &slots->free_lists[block->size_class];
+    uint64_t head = atomic_load(list);
+    do {
+        atomic_store_explicit(&block->next_free, (uint32_t)head, memory_order_relaxed);
+    } while (!atomic_compare_exchange_weak(list, &head, changed_head(head, block->number)));
+}
+
+static gpulap_block *take_free(gpulap_slots *slots, uint32_t size_class)
+{
+    _Atomic uint64_t *list = &slots->free_lists[size_class];
+    uint64_t head = atomic_load(list);
+    while ((uint32_t)head) {
+        uint32_t index = (uint32_t)head - 1;
+        gpulap_block *block = &slots->pages[index / MAX_BLOCKS_IN_A_PAGE]->blocks[index % MAX_BLOCKS_IN_A_PAGE];
+        uint32_t next = atomic_load_explicit(&block->next_free, memory_order_relaxed);
+        if (atomic_compare_exchange_weak(list, &head, changed_head(head, next))) {
+            return block;
+        }
+    }
+    return NULL;
+}
+
+static gpulap_slot_page *create_page(const gpulap_slots *slots, uint32_t block_count)
+{
+    gpulap_slot_page *page = calloc(1, sizeof *page + block_count * sizeof *page->blocks);
+    uint64_t *previous_ticks = calloc(slots->page_slots, sizeof *previous_ticks);
+    if (!page || !previous_ticks || !slots->create_page ||
+        !slots->create_page(slots->user, slots->page_slots, &page->handle)) {
+        free(page);
+        free(previous_ticks);
+        return NULL;
+    }
+    page->previous_ticks = previous_ticks;
+    return page;
+}
+
+static gpulap_block *take_from_new_page(gpulap_slots *slots, uint32_t size_class)
+{
+    uint32_t count = block_slots(slots, size_class);
+    uint32_t block_count = slots->page_slots / count;
+    gpulap_slot_page *page =
+        atomic_fetch_add(&slots->promised_pages, 1) < slots->max_pages ? create_page(slots, block_count) : NULL;
+    if (!page) {
+        atomic_fetch_sub(&slots->promised_pages, 1);
+        return NULL;
+    }
+    uint32_t page_index = atomic_fetch_add(&slots->page_count, 1);
+    slots->pages[page_index] = page;
+    for (uint32_t i = block_count; i-- > 0;) {
+        gpulap_block *block = &page->blocks[i];
+        block->slots = (gpulap_slot_range){.page = page->handle, .first = i * count, .count = count};
+        block->previous_ticks = &page->previous_ticks[block->slots.first];
+        block->number = page_index * MAX_BLOCKS_IN_A_PAGE + i + 1;
+        block->size_class = size_class;
+        if (i > 0) {
+            gpulap_slots_give_back(slots, block);
+        }
+    }
+    return &page->blocks[0];
+}
+
+gpulap_block *gpulap_slots_take(gpulap_slots *slots, uint32_t min_slots, uint32_t blocks_held)
+{
+    if (min_slots > slots->page_slots) {
+        return NULL;
+    }
+    uint32_t wanted = smaller(blocks_held, GPULAP_SIZE_CLASSES - 1);
+    while (block_slots(slots, wanted) < min_slots) {
+        wanted++;
+    }
+    gpulap_block *block = take_free(slots, wanted);
+    if (!block) {
+        block = take_from_new_page(slots, wanted);
+    }
+    for (uint32_t any = 0; !block && any < GPULAP_SIZE_CLASSES; any++) {
+        if (block_slots(slots, any) >= min_slots) {
+            block = take_free(slots, any);
+        }
+    }
+    return block;
+}

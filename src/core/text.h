@@ -1,0 +1,17 @@
+/* The core's copies of its callers' strings. */
+#ifndef GPULAP_CORE_TEXT_H
+#define GPULAP_CORE_TEXT_H
+
+#include <gpulap/gpulap.h>
+
+/* How much of `text` is kept: at most GPULAP_MAX_NAME_BYTES, cut between characters. NULL is empty. */
+size_t gpulap_text_length(const char *text);
+
+/* Allocates `struct_bytes` of zeros followed by copies of the strings, and points `texts` at the copies. One free()
+ * releases it all. */
+void *gpulap_text_allocate(size_t struct_bytes, const char **texts, size_t text_count);
+
+/* Copies a descriptor that may be shorter or longer than this version's, zeroing what it lacks. */
+bool gpulap_desc_copy(void *copy, size_t copy_bytes, const void *desc);
+
+#endif

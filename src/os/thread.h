@@ -1,0 +1,32 @@
+/* Threads and locks. */
+#ifndef GPULAP_OS_THREAD_H
+#define GPULAP_OS_THREAD_H
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef pthread_mutex_t gpulap_mutex;
+typedef pthread_cond_t gpulap_condition;
+typedef pthread_t gpulap_thread;
+#define GPULAP_MUTEX_INITIALIZER PTHREAD_MUTEX_INITIALIZER
+
+void gpulap_mutex_init(gpulap_mutex *mutex);
+void gpulap_mutex_destroy(gpulap_mutex *mutex);
+void gpulap_mutex_lock(gpulap_mutex *mutex);
+void gpulap_mutex_unlock(gpulap_mutex *mutex);
+
+void gpulap_condition_init(gpulap_condition *condition);
+void gpulap_condition_destroy(gpulap_condition *condition);
+/* May return early. */
+void gpulap_condition_wait(gpulap_condition *condition, gpulap_mutex *mutex, int64_t timeout_ns);
+void gpulap_condition_wake_all(gpulap_condition *condition);
+
+/* The thread takes no signals: the program's go to the program, and a full disk is an error, not SIGXFSZ. */
+bool gpulap_thread_start(gpulap_thread *thread, void *(*run)(void *argument), void *argument);
+void gpulap_thread_join(gpulap_thread thread);
+
+/* Calls `forget` in the child of every later fork, where other threads are gone. */
+void gpulap_thread_on_fork(void (*forget)(void));
+
+#endif
