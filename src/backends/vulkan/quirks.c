@@ -1,0 +1,26 @@
+#include "backends/vulkan/quirks.h"
+
+#include <stddef.h>
+
+static const struct {
+    uint32_t vendor_id;
+    uint32_t fixed_in_driver_version;
+    gpulap_vk_quirks quirks;
+} table[] = {
+    /* lavapipe; seen in Mesa 22.3 and not in 26. Once the queue has run a render pass, a stamp is written only when
+     * the rasteriser next flushes, so each dispatch gets the time of the one after it. A barrier forces the flush.
+     * None is allowed inside a pass, where draws read far too short. */
+    {VK_VENDOR_ID_MESA,
+     VK_MAKE_API_VERSION(0, 26, 0, 0),
+     {.needs_barrier_after_stamp = true, .has_wrong_stamps_in_passes = true}},
+};
+
+gpulap_vk_quirks gpulap_vk_quirks_of(const VkPhysicalDeviceProperties *properties)
+{
+    for (size_t i = 0; i < sizeof table / sizeof *table; i++) {
+        if (properties->vendorID == table[i].vendor_id && properties->driverVersion < table[i].fixed_in_driver_version) {
+            return table[i].quirks;
+        }
+    }
+    return (gpulap_vk_quirks){0};
+}

@@ -1,0 +1,287 @@
+#include "backends/vulkan/wrap.h"
+
+enum {
+    /* The cost of a stamp is measured in the first few batches, and now and then after that. */
+    PROBED_FIRST_BATCHES = 4,
+    PROBE_INTERVAL_BATCHES = 1024,
+    PROBE_STAMPS = 9
+};
+
+/* The batch's own stamps. */
+typedef struct bounds {
+    gpulap_recording *recording;
+    uint32_t count; /* all but the last are written in front of the batch, back to back */
+    gpulap_slot_range slots[PROBE_STAMPS + 1];
+} bounds;
+
+typedef struct wrapping {
+    gpulap_vk_flight *flight;
+    const gpulap_vk_device *device;
+    bool needs_host;
+    gpulap_vk_batch *batch;
+    const gpulap_batch_part *parts;
+    uint32_t next_tick; /* in the readback buffer */
+    VkCommandBufferSubmitInfo *wrapped;
+    uint32_t wrapped_count;
+} wrapping;
+
+static const gpulap_slot_range *ranges_of(const gpulap_batch_part *part, uint32_t *range_count, uint32_t *slot_count)
+{
+    const gpulap_slot_range *ranges = gpulap_recording_ranges(part->recording, range_count, slot_count);
+    if (part->timing != GPULAP_TIMED) {
+        *range_count = 0;
+        *slot_count = 0;
+    }
+    return ranges;
+}
+
+static uint32_t slots_of(const gpulap_batch_part *part)
+{
+    uint32_t range_count;
+    uint32_t slot_count;
+    ranges_of(part, &range_count, &slot_count);
+    return slot_count;
+}
+
+static void reset_slots(const wrapping *wrap, VkCommandBuffer buffer, uint32_t first_part, uint32_t end_part)
+{
+    const gpulap_vk_device *device = wrap->device;
+    for (uint32_t i = first_part; i < end_part; i++) {
+        uint32_t range_count;
+        uint32_t slot_count;
+        const gpulap_slot_range *range = ranges_of(&wrap->parts[i], &range_count, &slot_count);
+        for (; range_count > 0; range_count--, range++) {
+            if (wrap->needs_host) {
+                device->vk.ResetQueryPool(device->handle, gpulap_vk_pool(range), range->first, range->count);
+            } else {
+                device->vk.CmdResetQueryPool(buffer, gpulap_vk_pool(range), range->first, range->count);
+            }
+        }
+    }
+}
+
+/* Every one of these slots was written earlier in the batch, so waiting for them is safe. */
+static void secure_slots(wrapping *wrap, VkCommandBuffer buffer, uint32_t first_part, uint32_t end_part)
+{
+    const gpulap_vk_readback *readback = wrap->batch->readback;
+    gpulap_vk_flight *flight = wrap->flight;
+    for (uint32_t i = first_part; i < end_part && readback; i++) {
+        uint32_t range_count;
+        uint32_t slot_count;
+        const gpulap_slot_range *range = ranges_of(&wrap->parts[i], &range_count, &slot_count);
+        if (wrap->needs_host) {
+            uint32_t execution = flight->execution_count - wrap->batch->part_count + i;
+            flight->executions[execution].unread_ticks = slot_count ? &readback->ticks[wrap->next_tick] : NULL;
+            wrap->next_tick += slot_count;
+            continue;
+        }
+        for (; range_count > 0; range_count--, range++) {
+            wrap->device->vk.CmdCopyQueryPoolResults(buffer, gpulap_vk_pool(range), range->first, range->count,
+                                                     readback->buffer, (VkDeviceSize)wrap->next_tick * sizeof(uint64_t),
+                                                     sizeof(uint64_t), VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
+            wrap->next_tick += range->count;
+        }
+    }
+}
+
+static void add_part(gpulap_vk_flight *flight, gpulap_recording *recording, gpulap_timing timing)
+{
+    gpulap_vk_queue *queue = flight->queue;
+    queue->parts[queue->part_count++] = (gpulap_batch_part){recording, timing};
+    flight->batches[flight->batch_count - 1].part_count++;
+    flight->executions[flight->execution_count++] = (gpulap_vk_execution){.recording = recording};
+}
+
+static gpulap_vk_commands *find_recorded(const gpulap_vk_queue *queue, VkCommandBuffer buffer)
+{
+    gpulap_vk_commands *commands = queue->find_commands(buffer);
+    return commands && commands->recording && commands->progress.is_finished ? commands : NULL;
+}
+
+static void add_program_parts(gpulap_vk_flight *flight, const gpulap_vk_wrap_desc *desc)
+{
+    for (uint32_t i = 0; i < desc->buffer_count; i++) {
+        gpulap_vk_commands *commands = find_recorded(flight->queue, desc->buffers[i].commandBuffer);
+        if (commands) {
+            bool wants_stamps = !commands->twin || gpulap_core_is_recording(commands->device->session);
+            bool is_stamped = desc->can_add_buffers && wants_stamps && gpulap_vk_flight_claim(flight, commands);
+            flight->batches[flight->batch_count - 1].may_wait |= commands->progress.waits_for_event;
+            gpulap_recording_retain(commands->recording);
+            add_part(flight, commands->recording, is_stamped ? GPULAP_TIMED : GPULAP_UNTIMED_UNSUPPORTED);
+        }
+    }
+}
+
+static void add_bounds(gpulap_vk_flight *flight, bool can_stamp, bounds *own)
+{
+    gpulap_vk_queue *queue = flight->queue;
+    const gpulap_vk_device *device = queue->device;
+    own->count = 0;
+    own->recording = gpulap_core_is_recording(device->session) ? gpulap_recording_create(device->core) : NULL;
+    if (!own->recording) {
+        return;
+    }
+    bool is_probed = queue->batch_count < PROBED_FIRST_BATCHES || queue->batch_count % PROBE_INTERVAL_BATCHES == 0;
+    queue->batch_count++;
+    uint32_t count = is_probed ? PROBE_STAMPS + 1 : 2;
+    gpulap_stamp stamps[PROBE_STAMPS + 1];
+    gpulap_stamp last = GPULAP_NO_STAMP(GPULAP_UNTIMED_UNSUPPORTED);
+    while (can_stamp && own->count < count) {
+        last = gpulap_recording_stamp(own->recording, 1, &own->slots[own->count]);
+        can_stamp = GPULAP_IS_STAMP(last);
+        stamps[own->count++] = last;
+    }
+    if (can_stamp) {
+        gpulap_recording_probe(own->recording, stamps[0], stamps[count - 2], count - 1);
+        gpulap_recording_submit_span(own->recording, device->submit_site, stamps[count - 2], last);
+    } else {
+        own->count = 0;
+        gpulap_recording_drop_stamps(own->recording, GPULAP_UNTIMED_POOL_EXHAUSTED);
+        gpulap_recording_submit_span(own->recording, device->submit_site, last, last);
+    }
+    gpulap_recording_finish(own->recording);
+    add_part(flight, own->recording, GPULAP_TIMED);
+}
+
+static bool add_own_buffer(wrapping *wrap, VkCommandBuffer buffer)
+{
+    wrap->wrapped[wrap->wrapped_count++] = (VkCommandBufferSubmitInfo){
+        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO,
+        .commandBuffer = buffer,
+    };
+    return wrap->device->vk.EndCommandBuffer(buffer) == VK_SUCCESS;
+}
+
+/* A run is as many parts as can go between one reset and one copy: it ends before a buffer comes up again. */
+static uint32_t end_of_run(const wrapping *wrap, uint32_t first_part, uint32_t part_count, bool may_repeat)
+{
+    for (uint32_t part = first_part + 1; part < part_count && may_repeat; part++) {
+        for (uint32_t earlier = first_part; earlier < part; earlier++) {
+            if (wrap->parts[earlier].recording == wrap->parts[part].recording && slots_of(&wrap->parts[earlier]) > 0 &&
+                slots_of(&wrap->parts[part]) > 0) {
+                return part;
+            }
+        }
+    }
+    return part_count;
+}
+
+static bool has_simultaneous_buffer(const gpulap_vk_queue *queue, const gpulap_vk_wrap_desc *desc)
+{
+    for (uint32_t i = 0; i < desc->buffer_count && desc->buffer_count > 1; i++) {
+        const gpulap_vk_commands *commands = find_recorded(queue, desc->buffers[i].commandBuffer);
+        if (commands && commands->progress.is_simultaneous) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool add_front(wrapping *wrap, const bounds *own, uint32_t run_end, uint32_t program_part_count)
+{
+    VkCommandBuffer buffer = gpulap_vk_flight_begin_buffer(wrap->flight);
+    if (!buffer) {
+        return false;
+    }
+    reset_slots(wrap, buffer, 0, run_end);
+    reset_slots(wrap, buffer, program_part_count, wrap->batch->part_count);
+    for (uint32_t i = 0; i + 1 < own->count; i++) {
+        gpulap_vk_write_stamp(wrap->device, buffer, &own->slots[i], false);
+    }
+    return add_own_buffer(wrap, buffer);
+}
+
+static bool add_back(wrapping *wrap, const bounds *own, uint32_t run_start)
+{
+    VkCommandBuffer buffer = gpulap_vk_flight_begin_buffer(wrap->flight);
+    if (!buffer) {
+        return false;
+    }
+    if (own->count > 0) {
+        gpulap_vk_write_stamp(wrap->device, buffer, &own->slots[own->count - 1], false);
+    }
+    secure_slots(wrap, buffer, run_start, wrap->batch->part_count);
+    if (!wrap->needs_host) {
+        VkMemoryBarrier barrier = {
+            .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+            .srcAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
+            .dstAccessMask = VK_ACCESS_HOST_READ_BIT,
+        };
+        wrap->device->vk.CmdPipelineBarrier(buffer, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_PIPELINE_STAGE_HOST_BIT, 0, 1,
+                                            &barrier, 0, NULL, 0, NULL);
+    }
+    return add_own_buffer(wrap, buffer);
+}
+
+static bool add_buffers(wrapping *wrap, const gpulap_vk_wrap_desc *desc, const bounds *own)
+{
+    const gpulap_vk_queue *queue = wrap->flight->queue;
+    uint32_t part_count = wrap->batch->part_count - (own->recording != NULL);
+    bool may_repeat = has_simultaneous_buffer(queue, desc);
+    uint32_t run_start = 0;
+    uint32_t run_end = end_of_run(wrap, 0, part_count, may_repeat);
+    if (!add_front(wrap, own, run_end, part_count)) {
+        return false;
+    }
+    for (uint32_t i = 0, part = 0; i < desc->buffer_count; i++) {
+        VkCommandBufferSubmitInfo info = desc->buffers[i];
+        const gpulap_vk_commands *commands = find_recorded(queue, info.commandBuffer);
+        if (commands && part == run_end) {
+            VkCommandBuffer between = gpulap_vk_flight_begin_buffer(wrap->flight);
+            if (!between) {
+                return false;
+            }
+            secure_slots(wrap, between, run_start, run_end);
+            run_start = run_end;
+            run_end = end_of_run(wrap, run_start, part_count, may_repeat);
+            reset_slots(wrap, between, run_start, run_end);
+            if (!add_own_buffer(wrap, between)) {
+                return false;
+            }
+        }
+        if (commands && wrap->parts[part++].timing == GPULAP_TIMED && commands->twin) {
+            info.commandBuffer = commands->twin;
+        }
+        wrap->wrapped[wrap->wrapped_count++] = info;
+    }
+    return add_back(wrap, own, run_start);
+}
+
+uint32_t gpulap_vk_wrap(gpulap_vk_flight *flight, const gpulap_vk_wrap_desc *desc, VkCommandBufferSubmitInfo *wrapped)
+{
+    gpulap_vk_queue *queue = flight->queue;
+    gpulap_vk_batch *batch = &flight->batches[flight->batch_count++];
+    *batch = (gpulap_vk_batch){.flight = flight, .first_part = queue->part_count, .may_wait = desc->may_wait};
+    bounds own;
+    add_program_parts(flight, desc);
+    add_bounds(flight, desc->can_add_buffers && queue->family->can_stamp, &own);
+
+    wrapping wrap = {
+        .flight = flight,
+        .device = queue->device,
+        .needs_host = queue->family->needs_host,
+        .batch = batch,
+        .parts = &queue->parts[batch->first_part],
+        .wrapped = wrapped,
+    };
+    uint32_t slot_count = 0;
+    for (uint32_t i = 0; i < batch->part_count; i++) {
+        slot_count += slots_of(&wrap.parts[i]);
+    }
+    if (slot_count > 0) {
+        /* Even when nobody wants the ticks, stamps that are in the program's buffers need their slots reset. */
+        if (gpulap_core_is_recording(queue->device->session)) {
+            batch->readback = gpulap_vk_readback_borrow(queue->device, &queue->readbacks, slot_count, &wrap.next_tick);
+        }
+        batch->ticks = batch->readback ? &batch->readback->ticks[wrap.next_tick] : NULL;
+        bool is_wrapped = add_buffers(&wrap, desc, &own);
+        batch->timing = is_wrapped && batch->readback ? GPULAP_TIMED : GPULAP_UNTIMED_OUT_OF_MEMORY;
+        if (is_wrapped) {
+            return wrap.wrapped_count;
+        }
+    }
+    for (uint32_t i = 0; i < desc->buffer_count; i++) {
+        wrapped[i] = desc->buffers[i];
+    }
+    return desc->buffer_count;
+}

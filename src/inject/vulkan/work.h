@@ -1,0 +1,35 @@
+/* What the hooks of dispatches, draws and copies share. */
+#ifndef GPULAP_INJECT_VULKAN_WORK_H
+#define GPULAP_INJECT_VULKAN_WORK_H
+
+#include "inject/vulkan/buffers.h"
+
+typedef enum gpulap_layer_work {
+    GPULAP_LAYER_WORK_DRAW,
+    GPULAP_LAYER_WORK_DISPATCH,
+    GPULAP_LAYER_WORK_TRACE,
+    GPULAP_LAYER_WORK_COPY,
+    GPULAP_LAYER_WORK_OTHER /* builds, video, generated commands */
+} gpulap_layer_work;
+
+#define GPULAP_LAYER_UNKNOWN(amount) ((uint64_t)1 << GPULAP_AMOUNT_##amount)
+
+void gpulap_layer_before_work(gpulap_layer_buffer *buffer, gpulap_layer_function function, gpulap_layer_work work,
+                              const gpulap_workload *workload);
+
+/* Defines a command's hook. Its first parameter is `buffer`, and `workload` is an expression of the others. */
+#define GPULAP_LAYER_WORK_HOOK(name, work, parameters, arguments, workload)                                            \
+    static VKAPI_ATTR void VKAPI_CALL hook_##name parameters                                                           \
+    {                                                                                                                  \
+        gpulap_layer_buffer *state = gpulap_layer_buffer_of(buffer);                                                   \
+        if (state->commands.recording) {                                                                               \
+            const gpulap_workload amounts = workload;                                                                  \
+            gpulap_layer_before_work(state, GPULAP_LAYER_##name, GPULAP_LAYER_WORK_##work, &amounts);                  \
+        }                                                                                                              \
+        GPULAP_LAYER_RECORD_AS(parameters, state, name, buffer, arguments);                                            \
+        if (state->commands.recording) {                                                                               \
+            gpulap_vk_commands_after_work(&state->commands);                                                           \
+        }                                                                                                              \
+    }
+
+#endif
