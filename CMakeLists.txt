@@ -34,14 +34,21 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL wasm32)
     return()
 endif()
 
-foreach(folder src/capture src/core src/reflect src/analysis src/os src/backends/vulkan src/inject/vulkan src/cli examples)
+foreach(folder
+        src/capture src/core src/reflect src/analysis src/os src/library
+        src/backends/vulkan src/backends/webgpu src/backends/opencl src/backends/cuda src/backends/level_zero
+        src/inject src/inject/vulkan src/inject/opencl src/inject/cuda src/cli
+        examples examples/webgpu examples/opencl examples/cuda examples/level_zero)
     if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
         add_subdirectory(${folder})
     endif()
 endforeach()
 if(GPULAP_BUILD_TESTS)
     enable_testing()
-    foreach(folder tests/support tests/capture tests/reflect tests/core tests/analysis tests/cli tests/vulkan tests/programs bench)
+    foreach(folder
+            tests/support tests/capture tests/reflect tests/core tests/analysis tests/cli tests/library tests/vulkan
+            tests/webgpu tests/opencl tests/cuda tests/level_zero tests/programs tests/package
+            bench bench/library bench/webgpu bench/opencl bench/cuda)
         if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
             add_subdirectory(${folder})
         endif()

@@ -9,6 +9,10 @@
 
 /* Buffers need this much room after their last bit: bounds are checked once an event, and words move whole. */
 #define GPULAP_BITS_SLACK_BYTES 128
+/* What one load or store can move, wherever in a byte it starts. */
+#define GPULAP_WORD_BITS 56
+/* Called several times a span. Only when inlined do the position and the partial byte stay in registers. */
+#define GPULAP_HOT static inline __attribute__((always_inline))
 
 typedef struct gpulap_bit_writer {
     uint8_t *bytes;
@@ -33,7 +37,7 @@ static inline uint64_t gpulap_little_endian(uint64_t word)
 
 static inline unsigned gpulap_bit_length(uint64_t value)
 {
-    return value ? 64 - (unsigned)__builtin_clzll(value) : 0;
+    return 63 - (unsigned)__builtin_clzll(value | 1) + (value != 0);
 }
 
 /* `count` is below 64. */
@@ -43,13 +47,14 @@ static inline uint64_t gpulap_low_bits(uint64_t value, unsigned count)
 }
 
 /* Grows at once, so that a column starts cheaply, and shrinks by halves. */
-static inline uint8_t gpulap_next_width(unsigned width, unsigned length)
+static inline unsigned gpulap_next_width(unsigned width, unsigned length)
 {
-    return (uint8_t)(length > width ? length : (width + length) / 2);
+    unsigned halfway = (width + length) / 2;
+    return length > halfway ? length : halfway;
 }
 
-/* At most 56 bits. */
-static inline void gpulap_bits_put_short(gpulap_bit_writer *bits, uint64_t value, unsigned count)
+/* At most GPULAP_WORD_BITS. */
+GPULAP_HOT void gpulap_bits_put(gpulap_bit_writer *bits, uint64_t value, unsigned count)
 {
     unsigned used = bits->position_bits % 8;
     uint64_t word = bits->partial_byte | gpulap_low_bits(value, count) << used;
@@ -59,67 +64,64 @@ static inline void gpulap_bits_put_short(gpulap_bit_writer *bits, uint64_t value
     bits->position_bits += count;
 }
 
-static inline void gpulap_bits_put(gpulap_bit_writer *bits, uint64_t value, unsigned count)
-{
-    if (count > 56) {
-        gpulap_bits_put_short(bits, value, 32);
-        value >>= 32;
-        count -= 32;
-    }
-    gpulap_bits_put_short(bits, value, count);
-}
-
-/* At least 57 bits. */
-static inline uint64_t gpulap_bits_peek(const gpulap_bit_reader *bits)
-{
-    uint64_t word;
-    memcpy(&word, bits->bytes + bits->position_bits / 8, sizeof word);
-    return gpulap_little_endian(word) >> bits->position_bits % 8;
-}
-
-static inline uint64_t gpulap_bits_get(gpulap_bit_reader *bits, unsigned count)
-{
-    unsigned low_count = count > 56 ? 32 : count;
-    uint64_t value = gpulap_low_bits(gpulap_bits_peek(bits), low_count);
-    bits->position_bits += low_count;
-    if (count > 56) {
-        value |= gpulap_low_bits(gpulap_bits_peek(bits), count - 32) << 32;
-        bits->position_bits += count - 32;
-    }
-    return value;
-}
-
 /* How many bits the value has beyond `width`, in Elias's gamma code, and then its bits. */
-static inline void gpulap_bits_put_number(gpulap_bit_writer *bits, uint64_t value, unsigned width)
+GPULAP_HOT void gpulap_bits_put_number(gpulap_bit_writer *bits, uint64_t value, unsigned width)
 {
     unsigned length = gpulap_bit_length(value);
-    if (length <= width) {
-        gpulap_bits_put_short(bits, 1, 1);
-        gpulap_bits_put(bits, value, width);
-        return;
-    }
-    unsigned code = length - width + 1;
+    unsigned is_wider = length > width;
+    unsigned code = is_wider ? length - width + 1 : 1;
     unsigned zeros = gpulap_bit_length(code / 2);
-    gpulap_bits_put_short(bits, (uint64_t)(code << 1 | 1) << zeros, 2 * zeros + 1);
-    gpulap_bits_put(bits, value, length - 1);
+    uint64_t prefix = gpulap_low_bits(code << 1 | 1, zeros + 1) << zeros;
+    unsigned prefix_count = 2 * zeros + 1;
+    unsigned count = is_wider ? length - 1 : width;
+    if (prefix_count + count <= GPULAP_WORD_BITS) {
+        gpulap_bits_put(bits, prefix | value << prefix_count, prefix_count + count);
+    } else {
+        gpulap_bits_put(bits, prefix, prefix_count);
+        gpulap_bits_put(bits, value, 32);
+        gpulap_bits_put(bits, value >> 32, count - 32);
+    }
 }
 
-static inline uint64_t gpulap_bits_get_number(gpulap_bit_reader *bits, unsigned width)
+GPULAP_HOT uint64_t gpulap_bits_peek(const gpulap_bit_reader *bits, unsigned skipped_count)
 {
-    uint64_t word = gpulap_bits_peek(bits);
-    if (word & 1) {
-        bits->position_bits++;
-        return gpulap_bits_get(bits, width);
-    }
+    size_t position_bits = bits->position_bits + skipped_count;
+    uint64_t word;
+    memcpy(&word, bits->bytes + position_bits / 8, sizeof word);
+    return gpulap_little_endian(word) >> position_bits % 8;
+}
+
+/* Whether a number is wider than its column is a coin toss, so that is settled by arithmetic and not by a branch. */
+GPULAP_HOT uint64_t gpulap_bits_get_number(gpulap_bit_reader *bits, unsigned width)
+{
+    uint64_t word = gpulap_bits_peek(bits, 0);
     unsigned zeros = (unsigned)__builtin_ctzll(word | 1U << 7);
     unsigned code = 1U << zeros | (unsigned)gpulap_low_bits(word >> (zeros + 1), zeros);
-    unsigned top_bit = width + code - 2;
-    if (top_bit > 63) {
+    unsigned is_wider = code > 1;
+    unsigned prefix_count = 2 * zeros + 1;
+    unsigned count = width + code - 1 - is_wider;
+    uint64_t value;
+    if (prefix_count + count <= GPULAP_WORD_BITS) {
+        value = gpulap_low_bits(word >> prefix_count, count);
+    } else if (count + is_wider <= 64) {
+        value = gpulap_low_bits(gpulap_bits_peek(bits, prefix_count), 32) |
+                gpulap_low_bits(gpulap_bits_peek(bits, prefix_count + 32), count - 32) << 32;
+    } else {
         bits->is_invalid = true;
         return 0;
     }
-    bits->position_bits += 2 * zeros + 1;
-    return (uint64_t)1 << top_bit | gpulap_bits_get(bits, top_bit);
+    bits->position_bits += prefix_count + count;
+    return value | (uint64_t)is_wider << (count & 63);
+}
+
+/* The same, for a number that is nearly always zero. */
+GPULAP_HOT uint64_t gpulap_bits_get_rare(gpulap_bit_reader *bits)
+{
+    if (gpulap_bits_peek(bits, 0) & 1) {
+        bits->position_bits++;
+        return 0;
+    }
+    return gpulap_bits_get_number(bits, 0);
 }
 
 #endif

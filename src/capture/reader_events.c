@@ -96,10 +96,10 @@ bool gpulap_reader_run(gpulap_reader *reader, gpulap_cursor *fields)
     return true;
 }
 
-static inline uint64_t get_column(gpulap_bit_reader *bits, gpulap_column *column)
+GPULAP_HOT uint64_t get_column(gpulap_bit_reader *bits, gpulap_column *column)
 {
     /* Most columns hold still for long stretches. */
-    if (!column->width && gpulap_bits_peek(bits) & 1) {
+    if (!column->width && gpulap_bits_peek(bits, 0) & 1) {
         bits->position_bits++;
         return column->last;
     }
@@ -121,7 +121,7 @@ static bool get_ticks(gpulap_reader *reader, gpulap_bit_reader *bits, gpulap_rea
     gpulap_queue_model *queue = &shape->queue->model;
     if (queue->run != reader->run.serial &&
         (!queue->clock_number || shape->queue->clock_segment != reader->stream->base.sequence ||
-         gpulap_bits_get_number(bits, 0) != queue->clock_number - 1)) {
+         gpulap_bits_get_rare(bits) != queue->clock_number - 1)) {
         return false;
     }
     unsigned shift = queue->zero_bits;
@@ -162,8 +162,9 @@ static void deliver(gpulap_reader *reader, gpulap_reader_shape *shape)
 bool gpulap_reader_run_event(gpulap_reader *reader)
 {
     gpulap_run *run = &reader->run;
-    gpulap_bit_reader *bits = &reader->bits;
-    uint64_t id = run->expected_shape + gpulap_unzigzag(gpulap_bits_get_number(bits, 0));
+    gpulap_bit_reader copy = reader->bits;
+    gpulap_bit_reader *bits = &copy;
+    uint64_t id = run->expected_shape + gpulap_unzigzag(gpulap_bits_get_rare(bits));
     gpulap_reader_shape *shape = gpulap_table_get(&reader->stream->shapes, id);
     if (!shape) {
         return false;
@@ -177,6 +178,7 @@ bool gpulap_reader_run_event(gpulap_reader *reader)
         bits->position_bits > reader->run_size_bits) {
         return false;
     }
+    reader->bits.position_bits = bits->position_bits;
     deliver(reader, shape);
     return true;
 }

@@ -10,7 +10,7 @@
 /* One field of one shape. It is stored as the difference from its last value. */
 typedef struct gpulap_column {
     uint64_t last;
-    uint8_t width;
+    unsigned width;
 } gpulap_column;
 
 /* Models are reset when a run first meets them: `run` is the serial of the last one that did. */

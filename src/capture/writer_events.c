@@ -54,9 +54,13 @@ static void define_shape(gpulap_writer *writer, const candidate *wanted)
     gpulap_writer_record(writer, GPULAP_RECORD_SHAPE, end);
 }
 
-static void put_column(gpulap_writer *writer, gpulap_column *column, uint64_t value)
+GPULAP_HOT void put_column(gpulap_writer *writer, gpulap_column *column, uint64_t value)
 {
     uint64_t number = gpulap_zigzag(value - column->last);
+    if (!number && !column->width) {
+        gpulap_bits_put(&writer->bits, 1, 1);
+        return;
+    }
     gpulap_bits_put_number(&writer->bits, number, column->width);
     column->last = value;
     column->width = gpulap_next_width(column->width, gpulap_bit_length(number));
