@@ -102,7 +102,8 @@ static void take_sample(gpulap_clock *clock)
 
 void gpulap_clock_sample(gpulap_clock *clock, int64_t now_ns)
 {
-    if (!clock->calibrate || clock->queue->period_ns == 0 || (clock->sample_interval_ns && now_ns < clock->next_sample_ns)) {
+    if (!clock->calibrate || clock->queue->period_ns == 0 ||
+        (clock->sample_interval_ns && now_ns < clock->next_sample_ns)) {
         return;
     }
     take_sample(clock);
@@ -118,7 +119,8 @@ static int64_t fit(const gpulap_sighting *batch, int64_t start_ns, int64_t durat
         start_ns = batch->before_ns - duration_ns;
     }
     /* One more, for what rounding takes from a span that is placed by its distance from this one. */
-    return start_ns <= batch->after_ns ? batch->after_ns + (batch->before_ns - batch->after_ns > duration_ns) : start_ns;
+    return start_ns <= batch->after_ns ? batch->after_ns + (batch->before_ns - batch->after_ns > duration_ns)
+                                       : start_ns;
 }
 
 static int64_t tolerance_ns(const gpulap_clock *clock)
@@ -174,7 +176,9 @@ static void update_calibration(gpulap_clock *clock, const gpulap_sighting *batch
     int64_t elapsed_ticks = saturate(calibration->elapsed_ticks + ticks);
     bool was_reset = !is_first && batch->after_ns >= clock->last_seen_ns && elapsed_ticks < clock->last_elapsed_ticks;
     if (was_reset) {
-        elapsed_ticks = saturate(clock->last_elapsed_ticks + gpulap_round((double)(batch->after_ns - clock->last_seen_ns) / clock->queue->period_ns));
+        elapsed_ticks =
+            saturate(clock->last_elapsed_ticks +
+                     gpulap_round((double)(batch->after_ns - clock->last_seen_ns) / clock->queue->period_ns));
     }
     clock->last_elapsed_ticks = saturate(elapsed_ticks + duration_ticks);
     clock->last_seen_ns = batch->before_ns;

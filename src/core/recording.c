@@ -15,7 +15,8 @@ static void pack_open_work(gpulap_recording *recording)
 {
     recording->has_open_work = false;
     struct gpulap_recording_arrays *arrays = &recording->arrays;
-    if (!GPULAP_RESERVE(arrays->packed, arrays->packed_capacity, recording->packed_count + 1 + GPULAP_AMOUNT_CAPACITY)) {
+    if (!GPULAP_RESERVE(arrays->packed, arrays->packed_capacity,
+                        recording->packed_count + 1 + GPULAP_AMOUNT_CAPACITY)) {
         recording->lacks_steps = true;
         return;
     }
@@ -86,7 +87,8 @@ static void end_scope(gpulap_recording *recording, gpulap_step step)
 
 void gpulap_recording_begin_label(gpulap_recording *recording, const gpulap_site *site)
 {
-    begin_scope(recording, (gpulap_step){.site = site, .begin = no_stamp, .end = no_stamp, .type = GPULAP_STEP_BEGIN_LABEL});
+    begin_scope(recording,
+                (gpulap_step){.site = site, .begin = no_stamp, .end = no_stamp, .type = GPULAP_STEP_BEGIN_LABEL});
 }
 
 void gpulap_recording_end_label(gpulap_recording *recording)
@@ -98,8 +100,10 @@ void gpulap_recording_begin_span(gpulap_recording *recording, const gpulap_site 
                                  uint32_t flags)
 {
     gpulap_recording_end_group(recording, stamp);
-    begin_scope(recording,
-                (gpulap_step){.site = site, .begin = stamp, .end = no_stamp, .flags = (uint16_t)flags, .type = GPULAP_STEP_BEGIN_SPAN});
+    begin_scope(
+        recording,
+        (gpulap_step){
+            .site = site, .begin = stamp, .end = no_stamp, .flags = (uint16_t)flags, .type = GPULAP_STEP_BEGIN_SPAN});
 }
 
 void gpulap_recording_end_span(gpulap_recording *recording, gpulap_stamp stamp)
@@ -112,7 +116,8 @@ void gpulap_recording_begin_group(gpulap_recording *recording, gpulap_stamp stam
 {
     gpulap_recording_end_group(recording, stamp);
     recording->is_in_group = true;
-    recording->group = (gpulap_step){.begin = stamp, .end = no_stamp, .flags = (uint16_t)flags, .type = GPULAP_STEP_GROUP};
+    recording->group =
+        (gpulap_step){.begin = stamp, .end = no_stamp, .flags = (uint16_t)flags, .type = GPULAP_STEP_GROUP};
 }
 
 void gpulap_recording_end_group(gpulap_recording *recording, gpulap_stamp stamp)
@@ -206,8 +211,9 @@ static gpulap_timing take_block(gpulap_recording *recording, uint32_t min_slots)
         return GPULAP_UNTIMED_OUT_OF_MEMORY;
     }
     /* A recording asks once: a pool that cannot grow would be slow to say so for every command. */
-    gpulap_block *block =
-        recording->is_exhausted ? NULL : gpulap_slots_take(&recording->device->slots, min_slots, recording->block_count);
+    gpulap_block *block = recording->is_exhausted
+                              ? NULL
+                              : gpulap_slots_take(&recording->device->slots, min_slots, recording->block_count);
     if (!block) {
         recording->is_exhausted = true;
         return GPULAP_UNTIMED_POOL_EXHAUSTED;
@@ -301,7 +307,8 @@ void gpulap_recording_include(gpulap_recording *recording, gpulap_recording *inn
     bool has_slots = inner->range_count == 0 || adopt_slots(recording, inner);
     struct gpulap_recording_arrays *arrays = &recording->arrays;
     if (!has_slots || inner->lacks_steps || !make_room(recording, inner->step_count) ||
-        !GPULAP_RESERVE(arrays->packed, arrays->packed_capacity, (size_t)recording->packed_count + inner->packed_count)) {
+        !GPULAP_RESERVE(arrays->packed, arrays->packed_capacity,
+                        (size_t)recording->packed_count + inner->packed_count)) {
         recording->lacks_steps = true;
         return;
     }

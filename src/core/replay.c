@@ -38,8 +38,8 @@ static void add_member(gpulap_scopes *scopes, group *open, const gpulap_step *wo
     gpulap_path *path = gpulap_scopes_path(scopes, scopes->depth, work->site);
     bool is_listed = path->member_index < open->member_count && open->members[path->member_index].path == &path->info;
     if (!is_listed && open->member_count >= GPULAP_MAX_MEMBERS - 1) {
-        gpulap_site_desc others = GPULAP_SITE_DESC(.kind = GPULAP_KIND_GROUP, .name = "(other members)",
-                                                   .api = open->first_site->info.api);
+        gpulap_site_desc others =
+            GPULAP_SITE_DESC(.kind = GPULAP_KIND_GROUP, .name = "(other members)", .api = open->first_site->info.api);
         path = gpulap_scopes_path(scopes, 0, gpulap_sites_intern(&scopes->session->sites, &others));
         is_listed = open->member_count == GPULAP_MAX_MEMBERS;
         path->member_index = GPULAP_MAX_MEMBERS - 1;
@@ -70,8 +70,9 @@ static const gpulap_site *group_site(gpulap_scopes *scopes, const group *open)
         length += (size_t)added;
     }
     return gpulap_sites_intern(&scopes->session->sites,
-                               &GPULAP_SITE_DESC(.kind = GPULAP_KIND_GROUP, .name = name, .api = open->first_site->info.api,
-                                                 .is_unnamed = !open->is_named, .code_hash = open->hash));
+                               &GPULAP_SITE_DESC(.kind = GPULAP_KIND_GROUP, .name = name,
+                                                 .api = open->first_site->info.api, .is_unnamed = !open->is_named,
+                                                 .code_hash = open->hash));
 }
 
 static void replay_work(gpulap_scopes *scopes, const gpulap_execution *execution, const gpulap_step *step, group *open)
@@ -90,7 +91,8 @@ static void replay_probe(const gpulap_scopes *scopes, const gpulap_execution *ex
 {
     gpulap_reading first = read_stamp(execution, step->begin);
     gpulap_reading last = read_stamp(execution, step->end);
-    if (first.timing != GPULAP_TIMED || last.timing != GPULAP_TIMED || step->value < 2 || scopes->queue->period_ns == 0) {
+    if (first.timing != GPULAP_TIMED || last.timing != GPULAP_TIMED || step->value < 2 ||
+        scopes->queue->period_ns == 0) {
         return;
     }
     int64_t ticks = gpulap_ticks_between(first.ticks, last.ticks, scopes->queue->valid_bits);

@@ -52,7 +52,8 @@ static void extend(const gpulap_scopes *scopes, gpulap_open_scope *label, const 
         label->end = end;
     } else {
         uint32_t valid_bits = scopes->queue->valid_bits;
-        if (label->begin.timing == GPULAP_TIMED && gpulap_ticks_between(label->begin.ticks, begin.ticks, valid_bits) < 0) {
+        if (label->begin.timing == GPULAP_TIMED &&
+            gpulap_ticks_between(label->begin.ticks, begin.ticks, valid_bits) < 0) {
             label->begin = begin;
         }
         if (label->end.timing != GPULAP_TIMED || gpulap_ticks_between(label->end.ticks, end.ticks, valid_bits) > 0) {
@@ -107,7 +108,8 @@ void gpulap_scopes_begin(gpulap_scopes *scopes, gpulap_scope_type type, const gp
     if (scopes->depth == sizeof scopes->open / sizeof *scopes->open) {
         gpulap_reading none = {.timing = scopes->queue ? GPULAP_UNTIMED_UNSUPPORTED : GPULAP_UNTIMED_NOT_RUN};
         /* Under no parent, whose time would otherwise be lost with it. */
-        gpulap_scopes_write(scopes, 0, &(gpulap_leaf){.site = site, .begin = none, .end = none, .workload = &no_workload});
+        gpulap_scopes_write(scopes, 0,
+                            &(gpulap_leaf){.site = site, .begin = none, .end = none, .workload = &no_workload});
         scopes->too_deep[type]++;
         return;
     }

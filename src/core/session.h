@@ -9,7 +9,7 @@
 struct gpulap_session {
     /* Shared */
     atomic_bool is_stopped;
-    atomic_uint admitted;     /* threads between gpulap_session_admit and gpulap_session_leave */
+    atomic_uint admitted; /* threads between gpulap_session_admit and gpulap_session_leave */
     _Atomic uint64_t requested;
     _Atomic uint64_t missing[GPULAP_TIMING_COUNT];
     _Atomic uint64_t frames;

@@ -28,7 +28,8 @@ bool gpulap_slots_init(gpulap_slots *slots, const gpulap_device_desc *desc)
     slots->create_page = desc->create_page;
     slots->destroy_page = desc->destroy_page;
     slots->user = desc->user;
-    slots->page_slots = smaller(smaller(desc->page_slots ? desc->page_slots : DEFAULT_PAGE_SLOTS, MAX_PAGE_SLOTS), max_slots);
+    slots->page_slots =
+        smaller(smaller(desc->page_slots ? desc->page_slots : DEFAULT_PAGE_SLOTS, MAX_PAGE_SLOTS), max_slots);
     slots->max_pages = smaller(max_slots / slots->page_slots, MAX_PAGES);
     slots->pages = calloc(slots->max_pages, sizeof(gpulap_slot_page *));
     return slots->pages != NULL;

@@ -65,8 +65,8 @@ static bool write_chunk(void *user, const void *bytes, size_t size_bytes)
 static void drain(gpulap_recorder *recorder, const request *asked)
 {
     int64_t deadline_ns = gpulap_os_now_ns() + drain_deadline_ns;
-    while (gpulap_core_pump(recorder->session, gpulap_os_now_ns()) && (!asked->is_busy || asked->is_busy(asked->user)) &&
-           gpulap_os_now_ns() < deadline_ns) {
+    while (gpulap_core_pump(recorder->session, gpulap_os_now_ns()) &&
+           (!asked->is_busy || asked->is_busy(asked->user)) && gpulap_os_now_ns() < deadline_ns) {
         gpulap_os_sleep_ns(drain_interval_ns);
     }
     if (asked->close) {

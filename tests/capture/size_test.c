@@ -92,7 +92,10 @@ static double spinning_cube(uint32_t frames_a_second, uint64_t step_ticks, uint3
 static void one_pass_a_frame_takes_at_most_8_bytes_a_span(void **state)
 {
     (void)state;
-    spinning_cube(60, 32, 20000);spinning_cube(60, 1, 20000);spinning_cube(60, 1, 1000000);spinning_cube(120, 1, 1000000);
+    spinning_cube(60, 32, 20000);
+    spinning_cube(60, 1, 20000);
+    spinning_cube(60, 1, 1000000);
+    spinning_cube(120, 1, 1000000);
     assert_true(spinning_cube(2000, 32, 20000) <= 8);
     assert_true(spinning_cube(300, 1, 1000000) <= 8);
 }

@@ -33,7 +33,8 @@ static gpulap_stamp write_stamp(gpulap_vk_commands *commands)
 static gpulap_stamp begin_stamp(gpulap_vk_commands *commands, uint32_t *flags)
 {
     struct gpulap_vk_progress *progress = &commands->progress;
-    if (!progress->has_last_stamp || (progress->has_barrier_since && commands->device->detail == GPULAP_DETAIL_DISPATCH)) {
+    if (!progress->has_last_stamp ||
+        (progress->has_barrier_since && commands->device->detail == GPULAP_DETAIL_DISPATCH)) {
         write_stamp(commands);
     }
     *flags = (isolates(commands) ? GPULAP_FLAG_ISOLATED : 0U) |
@@ -133,7 +134,8 @@ void gpulap_vk_commands_before_work(gpulap_vk_commands *commands, const gpulap_s
             gpulap_stamp stamp = begin_stamp(commands, &flags);
             gpulap_recording_begin_group(commands->recording, stamp, flags);
         }
-        progress->group_stages |= stages | VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_2_BOTTOM_OF_PIPE_BIT;
+        progress->group_stages |=
+            stages | VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_2_BOTTOM_OF_PIPE_BIT;
     }
     gpulap_recording_work(commands->recording, site, workload);
 }

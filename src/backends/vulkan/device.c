@@ -99,8 +99,8 @@ static gpulap_status create_core_device(gpulap_vk_device *device)
     if (physical->driver.driverInfo[0]) {
         snprintf(driver, sizeof driver, "%s %s", physical->driver.driverName, physical->driver.driverInfo);
     } else {
-        snprintf(driver, sizeof driver, "%s 0x%x", physical->driver.driverName[0] ? physical->driver.driverName : "driver",
-                 properties->driverVersion);
+        snprintf(driver, sizeof driver, "%s 0x%x",
+                 physical->driver.driverName[0] ? physical->driver.driverName : "driver", properties->driverVersion);
     }
     char version[32];
     snprintf(version, sizeof version, "%u.%u.%u", VK_API_VERSION_MAJOR(properties->apiVersion),

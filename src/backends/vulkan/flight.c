@@ -11,7 +11,8 @@ static const uint64_t last_wait_ns = 1000000000;
 static VkResult fence_status(gpulap_vk_flight *flight)
 {
     const gpulap_vk_device *device = flight->queue->device;
-    VkResult status = atomic_load(&flight->is_done) ? VK_SUCCESS : device->vk.GetFenceStatus(device->handle, flight->fence);
+    VkResult status =
+        atomic_load(&flight->is_done) ? VK_SUCCESS : device->vk.GetFenceStatus(device->handle, flight->fence);
     if (status == VK_SUCCESS) {
         atomic_store(&flight->is_done, true);
     }

@@ -30,10 +30,10 @@ struct gpulap_vk_flight {
     gpulap_vk_flight *next;
     gpulap_vk_queue *queue;
     VkFence fence;
-    uint64_t serial;     /* changes each time that the flight is recycled */
-    bool needs_fence;    /* it has commands of ours */
+    uint64_t serial;       /* changes each time that the flight is recycled */
+    bool needs_fence;      /* it has commands of ours */
     atomic_bool is_fenced; /* the fence was submitted */
-    atomic_bool is_done; /* the fence was seen signalled */
+    atomic_bool is_done;   /* the fence was seen signalled */
     atomic_uint unreleased;
 
     gpulap_vk_batch *batches;

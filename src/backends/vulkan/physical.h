@@ -29,7 +29,8 @@ typedef struct gpulap_vk_physical {
     bool has_host_reset_extension;
 } gpulap_vk_physical;
 
-void gpulap_vk_physical_query(const gpulap_vk_instance *instance, VkPhysicalDevice handle, gpulap_vk_physical *physical);
+void gpulap_vk_physical_query(const gpulap_vk_instance *instance, VkPhysicalDevice handle,
+                              gpulap_vk_physical *physical);
 
 /* Transfer and video queues cannot copy query results, so the host resets and reads their slots. */
 bool gpulap_vk_family_needs_host(const VkQueueFamilyProperties *family);

@@ -18,7 +18,8 @@ static const struct {
 gpulap_vk_quirks gpulap_vk_quirks_of(const VkPhysicalDeviceProperties *properties)
 {
     for (size_t i = 0; i < sizeof table / sizeof *table; i++) {
-        if (properties->vendorID == table[i].vendor_id && properties->driverVersion < table[i].fixed_in_driver_version) {
+        if (properties->vendorID == table[i].vendor_id &&
+            properties->driverVersion < table[i].fixed_in_driver_version) {
             return table[i].quirks;
         }
     }

@@ -78,7 +78,8 @@ static void end_call(gpulap_vk_flight *flight, VkResult result, VkFence program_
 /* A device-group structure lists a mask for each buffer. On a single GPU it says nothing, so it can go. */
 static bool can_add_buffers(const gpulap_vk_queue *queue, VkSubmitInfo *info, gpulap_vk_chain_copies *copies)
 {
-    const VkProtectedSubmitInfo *protection = gpulap_vk_chain_find(info->pNext, VK_STRUCTURE_TYPE_PROTECTED_SUBMIT_INFO);
+    const VkProtectedSubmitInfo *protection =
+        gpulap_vk_chain_find(info->pNext, VK_STRUCTURE_TYPE_PROTECTED_SUBMIT_INFO);
     const void *group = gpulap_vk_chain_find(info->pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_SUBMIT_INFO);
     return queue->family->can_stamp && !(protection && protection->protectedSubmit) &&
            (!group || gpulap_vk_chain_remove(&info->pNext, group, copies));

@@ -78,7 +78,8 @@ static void secure_slots(wrapping *wrap, VkCommandBuffer buffer, uint32_t first_
         for (; range_count > 0; range_count--, range++) {
             wrap->device->vk.CmdCopyQueryPoolResults(buffer, gpulap_vk_pool(range), range->first, range->count,
                                                      readback->buffer, (VkDeviceSize)wrap->next_tick * sizeof(uint64_t),
-                                                     sizeof(uint64_t), VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
+                                                     sizeof(uint64_t),
+                                                     VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
             wrap->next_tick += range->count;
         }
     }

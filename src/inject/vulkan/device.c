@@ -91,7 +91,8 @@ static void start_timing(gpulap_layer_device *device, gpulap_recorder *recorder,
         .adopt_object = loader ? loader->u.pfnSetDeviceLoaderData : NULL,
     });
     if (!device->timing) {
-        gpulap_core_note(gpulap_recorder_session(recorder), "uncounted_loss", "A device went untimed for lack of memory.");
+        gpulap_core_note(gpulap_recorder_session(recorder), "uncounted_loss",
+                         "A device went untimed for lack of memory.");
         return;
     }
     for (uint32_t i = 0; i < physical->family_count; i++) {

@@ -77,7 +77,8 @@ VkResult gpulap_layer_create_instance(const VkInstanceCreateInfo *info, const Vk
 
 void gpulap_layer_destroy_instance(VkInstance handle, const VkAllocationCallbacks *allocator)
 {
-    gpulap_layer_instance *instance = handle ? gpulap_map_remove(&gpulap_layer_instances, gpulap_layer_key(handle)) : NULL;
+    gpulap_layer_instance *instance =
+        handle ? gpulap_map_remove(&gpulap_layer_instances, gpulap_layer_key(handle)) : NULL;
     if (instance) {
         gpulap_recorder_release(instance->recorder);
         ((PFN_vkDestroyInstance)instance->vk.get_function(handle, "vkDestroyInstance"))(handle, allocator);

@@ -62,7 +62,10 @@ typedef struct gpulap_layer_hook {
     gpulap_layer_function function;
     PFN_vkVoidFunction hook;
 } gpulap_layer_hook;
-#define GPULAP_LAYER_HOOK(name, function) {GPULAP_LAYER_##name, (PFN_vkVoidFunction)(function)}
+#define GPULAP_LAYER_HOOK(name, function)                                                                              \
+    {                                                                                                                  \
+        GPULAP_LAYER_##name, (PFN_vkVoidFunction)(function)                                                            \
+    }
 
 extern const gpulap_layer_hook gpulap_layer_buffer_hooks[];
 extern const gpulap_layer_hook gpulap_layer_device_hooks[];
@@ -133,7 +136,8 @@ void gpulap_layer_load_next(gpulap_layer_device *device, const gpulap_vk_instanc
 VKAPI_ATTR VkResult VKAPI_CALL gpulap_layer_create_instance(const VkInstanceCreateInfo *info,
                                                             const VkAllocationCallbacks *allocator, VkInstance *handle);
 VKAPI_ATTR void VKAPI_CALL gpulap_layer_destroy_instance(VkInstance handle, const VkAllocationCallbacks *allocator);
-VKAPI_ATTR VkResult VKAPI_CALL gpulap_layer_create_device(VkPhysicalDevice physical_handle, const VkDeviceCreateInfo *info,
+VKAPI_ATTR VkResult VKAPI_CALL gpulap_layer_create_device(VkPhysicalDevice physical_handle,
+                                                          const VkDeviceCreateInfo *info,
                                                           const VkAllocationCallbacks *allocator, VkDevice *handle);
 
 /* A copy of a list of extensions with `wanted` added, unless that is NULL or in it. The caller frees the list. */

@@ -18,8 +18,8 @@ static void free_object(void *value)
     }
 }
 
-gpulap_layer_object *gpulap_layer_object_add(gpulap_layer_device *device, gpulap_layer_object_type type, uint64_t handle,
-                                             uint32_t item_count)
+gpulap_layer_object *gpulap_layer_object_add(gpulap_layer_device *device, gpulap_layer_object_type type,
+                                             uint64_t handle, uint32_t item_count)
 {
     gpulap_layer_object *object = handle ? calloc(1, sizeof *object + item_count * sizeof *object->items) : NULL;
     if (!object) {

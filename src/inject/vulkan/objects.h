@@ -10,8 +10,8 @@ typedef struct gpulap_layer_identity {
     uint64_t code_hash;
     uint64_t specialization_hash;
     uint32_t workgroup_size[3];
-    int rank;              /* of the stage that the name comes from */
-    bool has_module_name;  /* otherwise `name` is the entry point */
+    int rank;             /* of the stage that the name comes from */
+    bool has_module_name; /* otherwise `name` is the entry point */
     char name[128];
 } gpulap_layer_identity;
 
@@ -41,8 +41,8 @@ static inline gpulap_layer_object *gpulap_layer_object_find(gpulap_layer_device 
 }
 
 /* Returns NULL without memory, and for a null handle. */
-gpulap_layer_object *gpulap_layer_object_add(gpulap_layer_device *device, gpulap_layer_object_type type, uint64_t handle,
-                                             uint32_t item_count);
+gpulap_layer_object *gpulap_layer_object_add(gpulap_layer_device *device, gpulap_layer_object_type type,
+                                             uint64_t handle, uint32_t item_count);
 void gpulap_layer_forget_objects(gpulap_layer_device *device);
 
 /* Copies the object's name, and says whether it has one. The object may be NULL. */

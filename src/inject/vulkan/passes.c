@@ -29,7 +29,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_framebuffer(VkDevice handle, const 
     VkResult result = GPULAP_LAYER_NEXT(device, CreateFramebuffer)(handle, info, allocator, created);
     uint32_t count = info->flags & VK_FRAMEBUFFER_CREATE_IMAGELESS_BIT ? 0 : info->attachmentCount;
     gpulap_layer_object *framebuffer =
-        result == VK_SUCCESS ? gpulap_layer_object_add(device, GPULAP_LAYER_FRAMEBUFFERS, (uint64_t)*created, count) : NULL;
+        result == VK_SUCCESS ? gpulap_layer_object_add(device, GPULAP_LAYER_FRAMEBUFFERS, (uint64_t)*created, count)
+                             : NULL;
     if (framebuffer) {
         framebuffer->size = (VkExtent2D){info->width, info->height};
         for (uint32_t i = 0; i < count; i++) {
@@ -120,8 +121,8 @@ static void add_attachment(gpulap_layer_device *device, pass_name *name, uint64_
     }
     char own[128];
     bool is_named = gpulap_layer_object_name(view, own, sizeof own) ||
-                    gpulap_layer_object_name(gpulap_layer_object_find(device, GPULAP_LAYER_IMAGES, view->view.image), own,
-                                             sizeof own);
+                    gpulap_layer_object_name(gpulap_layer_object_find(device, GPULAP_LAYER_IMAGES, view->view.image),
+                                             own, sizeof own);
     append(name, name->length ? "+" : "");
     append(name, is_named ? own : format_name(view->view.format));
     name->is_users |= is_named;
@@ -137,13 +138,15 @@ static void add_size(pass_name *name, VkExtent2D size)
 
 static const gpulap_site *site_of(const gpulap_layer_device *device, const pass_name *name)
 {
-    return gpulap_site_intern(device->timing->session, &GPULAP_SITE_DESC(.kind = GPULAP_KIND_RENDER_PASS, .name = name->text,
-                                                                         .api = GPULAP_VK_API, .is_unnamed = !name->is_users));
+    return gpulap_site_intern(device->timing->session,
+                              &GPULAP_SITE_DESC(.kind = GPULAP_KIND_RENDER_PASS, .name = name->text,
+                                                .api = GPULAP_VK_API, .is_unnamed = !name->is_users));
 }
 
 static const gpulap_site *render_pass_site(gpulap_layer_device *device, const VkRenderPassBeginInfo *info)
 {
-    gpulap_layer_object *pass = gpulap_layer_object_find(device, GPULAP_LAYER_RENDER_PASSES, (uint64_t)info->renderPass);
+    gpulap_layer_object *pass =
+        gpulap_layer_object_find(device, GPULAP_LAYER_RENDER_PASSES, (uint64_t)info->renderPass);
     gpulap_layer_object *framebuffer =
         gpulap_layer_object_find(device, GPULAP_LAYER_FRAMEBUFFERS, (uint64_t)info->framebuffer);
     pass_name name = {0};

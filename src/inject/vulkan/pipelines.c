@@ -68,13 +68,15 @@ static gpulap_layer_identity identify(const gpulap_spirv *spirv, uint64_t other_
 {
     gpulap_spirv_specialization constants = {0};
     if (specialization) {
-        constants = (gpulap_spirv_specialization){specialization->mapEntryCount, (const void *)specialization->pMapEntries,
-                                                  specialization->dataSize, specialization->pData};
+        constants =
+            (gpulap_spirv_specialization){specialization->mapEntryCount, (const void *)specialization->pMapEntries,
+                                          specialization->dataSize, specialization->pData};
     }
     entry_point = entry_point ? entry_point : "shader";
     uint64_t constants_hash = gpulap_spirv_specialization_hash(&constants);
     gpulap_layer_identity identity = {
-        .code_hash = gpulap_hash(entry_point, strlen(entry_point), spirv ? gpulap_spirv_code_hash(spirv) : other_code_hash),
+        .code_hash =
+            gpulap_hash(entry_point, strlen(entry_point), spirv ? gpulap_spirv_code_hash(spirv) : other_code_hash),
         .specialization_hash = constants_hash * (2 * (uint64_t)stage + 1),
         .rank = rank_of(stage, false),
     };
@@ -91,15 +93,17 @@ static void add_stage(gpulap_layer_device *device, gpulap_layer_identity *whole,
                       const VkPipelineShaderStageCreateInfo *stage)
 {
     gpulap_layer_object *module = gpulap_layer_object_find(device, GPULAP_LAYER_MODULES, (uint64_t)stage->module);
-    const VkShaderModuleCreateInfo *code = gpulap_vk_chain_find(stage->pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
-    const module_identifier_info *identifier = gpulap_vk_chain_find(stage->pNext, (VkStructureType)MODULE_IDENTIFIER_TYPE);
+    const VkShaderModuleCreateInfo *code =
+        gpulap_vk_chain_find(stage->pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
+    const module_identifier_info *identifier =
+        gpulap_vk_chain_find(stage->pNext, (VkStructureType)MODULE_IDENTIFIER_TYPE);
     const VkDebugUtilsObjectNameInfoEXT *name =
         gpulap_vk_chain_find(stage->pNext, VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT);
 
     gpulap_spirv *own = code && !stage->module ? gpulap_spirv_parse(code->pCode, code->codeSize) : NULL;
-    gpulap_layer_identity part = identify(module ? module->spirv : own,
-                                          identifier ? gpulap_hash(identifier->identifier, identifier->size_bytes, 0) : 0,
-                                          stage->stage, stage->pName, stage->pSpecializationInfo);
+    gpulap_layer_identity part = identify(
+        module ? module->spirv : own, identifier ? gpulap_hash(identifier->identifier, identifier->size_bytes, 0) : 0,
+        stage->stage, stage->pName, stage->pSpecializationInfo);
     gpulap_spirv_destroy(own);
 
     part.has_module_name = gpulap_layer_object_name(module, part.name, sizeof part.name);
@@ -147,7 +151,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_compute(VkDevice handle, VkPipeline
                                                      const VkAllocationCallbacks *allocator, VkPipeline *created)
 {
     gpulap_layer_device *device = gpulap_layer_device_of(handle);
-    VkResult result = GPULAP_LAYER_NEXT(device, CreateComputePipelines)(handle, cache, count, infos, allocator, created);
+    VkResult result =
+        GPULAP_LAYER_NEXT(device, CreateComputePipelines)(handle, cache, count, infos, allocator, created);
     for (uint32_t i = 0; i < count; i++) {
         add_pipeline(device, created[i], &infos[i].stage, 1, NULL);
     }
@@ -174,7 +179,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_graphics(VkDevice handle, VkPipelin
                                                       const VkAllocationCallbacks *allocator, VkPipeline *created)
 {
     gpulap_layer_device *device = gpulap_layer_device_of(handle);
-    VkResult result = GPULAP_LAYER_NEXT(device, CreateGraphicsPipelines)(handle, cache, count, infos, allocator, created);
+    VkResult result =
+        GPULAP_LAYER_NEXT(device, CreateGraphicsPipelines)(handle, cache, count, infos, allocator, created);
     for (uint32_t i = 0; i < count; i++) {
         const VkPipelineLibraryCreateInfoKHR *libraries =
             gpulap_vk_chain_find(infos[i].pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
@@ -190,8 +196,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_ray_tracing(VkDevice handle, VkDefe
                                                          const VkAllocationCallbacks *allocator, VkPipeline *created)
 {
     gpulap_layer_device *device = gpulap_layer_device_of(handle);
-    VkResult result =
-        GPULAP_LAYER_NEXT(device, CreateRayTracingPipelinesKHR)(handle, deferred, cache, count, infos, allocator, created);
+    VkResult result = GPULAP_LAYER_NEXT(device, CreateRayTracingPipelinesKHR)(handle, deferred, cache, count, infos,
+                                                                              allocator, created);
     for (uint32_t i = 0; i < count && result != VK_OPERATION_DEFERRED_KHR; i++) {
         add_pipeline(device, created[i], infos[i].pStages, infos[i].stageCount, infos[i].pLibraryInfo);
     }
@@ -224,8 +230,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_shaders(VkDevice handle, uint32_t c
         if (shader) {
             bool is_spirv = info->code_type == SHADER_CODE_IS_SPIRV;
             gpulap_spirv *spirv = gpulap_spirv_parse(info->code, info->code_bytes);
-            shader->identity =
-                identify(spirv, 0, info->stage, is_spirv ? info->entry_point : NULL, is_spirv ? info->specialization : NULL);
+            shader->identity = identify(spirv, 0, info->stage, is_spirv ? info->entry_point : NULL,
+                                        is_spirv ? info->specialization : NULL);
             gpulap_spirv_destroy(spirv);
         }
     }
@@ -274,7 +280,8 @@ static const gpulap_site *shaders_site(const gpulap_layer_buffer *buffer, gpulap
     gpulap_layer_identity whole = {0};
     for (uint32_t i = 0; i < GPULAP_LAYER_SHADER_STAGES; i++) {
         VkShaderStageFlagBits stage = (VkShaderStageFlagBits)(1U << i);
-        gpulap_layer_object *shader = gpulap_layer_object_find(buffer->device, GPULAP_LAYER_SHADERS, buffer->bound.shaders[i]);
+        gpulap_layer_object *shader =
+            gpulap_layer_object_find(buffer->device, GPULAP_LAYER_SHADERS, buffer->bound.shaders[i]);
         if (shader && point == (stage == VK_SHADER_STAGE_COMPUTE_BIT ? GPULAP_LAYER_COMPUTE : GPULAP_LAYER_GRAPHICS)) {
             gpulap_layer_identity part = shader->identity;
             part.has_module_name = gpulap_layer_object_name(shader, part.name, sizeof part.name);

@@ -82,7 +82,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL submit(VkQueue handle, uint32_t count, con
                  : GPULAP_LAYER_NEXT(device, QueueSubmit)(handle, count, batches, fence);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL submit2(VkQueue handle, uint32_t count, const VkSubmitInfo2 *batches, VkFence fence)
+static VKAPI_ATTR VkResult VKAPI_CALL submit2(VkQueue handle, uint32_t count, const VkSubmitInfo2 *batches,
+                                              VkFence fence)
 {
     gpulap_layer_device *device = gpulap_layer_device_of(handle);
     gpulap_vk_queue *queue = find_queue(device, handle);

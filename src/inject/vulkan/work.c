@@ -128,8 +128,8 @@ HOOK(CmdDispatchBase, DISPATCH,
      (VkCommandBuffer buffer, uint32_t base_x, uint32_t base_y, uint32_t base_z, uint32_t x, uint32_t y, uint32_t z),
      (buffer, base_x, base_y, base_z, x, y, z), grid(GPULAP_AMOUNT_DISPATCHES, x, y, z, true))
 HOOK(CmdTraceRaysKHR, TRACE,
-     (VkCommandBuffer buffer, const void *generation, const void *miss, const void *hit, const void *callable, uint32_t x,
-      uint32_t y, uint32_t z),
+     (VkCommandBuffer buffer, const void *generation, const void *miss, const void *hit, const void *callable,
+      uint32_t x, uint32_t y, uint32_t z),
      (buffer, generation, miss, hit, callable, x, y, z), grid(GPULAP_AMOUNT_DISPATCHES, x, y, z, false))
 HOOK(CmdDraw, DRAW,
      (VkCommandBuffer buffer, uint32_t vertices, uint32_t instances, uint32_t first_vertex, uint32_t first_instance),
@@ -138,7 +138,8 @@ HOOK(CmdDrawIndexed, DRAW,
      (VkCommandBuffer buffer, uint32_t indices, uint32_t instances, uint32_t first_index, int32_t vertex_offset,
       uint32_t first_instance),
      (buffer, indices, instances, first_index, vertex_offset, first_instance), draws(1, indices, instances))
-HOOK(CmdDrawIndirect, DRAW, (VkCommandBuffer buffer, VkBuffer source, VkDeviceSize offset, uint32_t count, uint32_t stride),
+HOOK(CmdDrawIndirect, DRAW,
+     (VkCommandBuffer buffer, VkBuffer source, VkDeviceSize offset, uint32_t count, uint32_t stride),
      (buffer, source, offset, count, stride), indirect_draws(count))
 HOOK(CmdDrawIndexedIndirect, DRAW,
      (VkCommandBuffer buffer, VkBuffer source, VkDeviceSize offset, uint32_t count, uint32_t stride),
@@ -156,12 +157,14 @@ HOOK(CmdDrawMeshTasksEXT, DRAW, (VkCommandBuffer buffer, uint32_t x, uint32_t y,
      grid(GPULAP_AMOUNT_DRAWS, x, y, z, true))
 HOOK(CmdDrawMeshTasksNV, DRAW, (VkCommandBuffer buffer, uint32_t count, uint32_t first), (buffer, count, first),
      grid(GPULAP_AMOUNT_DRAWS, count, 1, 1, true))
-HOOK(CmdCopyBuffer, COPY, (VkCommandBuffer buffer, VkBuffer from, VkBuffer to, uint32_t count, const VkBufferCopy *regions),
+HOOK(CmdCopyBuffer, COPY,
+     (VkCommandBuffer buffer, VkBuffer from, VkBuffer to, uint32_t count, const VkBufferCopy *regions),
      (buffer, from, to, count, regions), copy_regions(count, regions))
 HOOK(CmdCopyBuffer2, COPY, (VkCommandBuffer buffer, const VkCopyBufferInfo2 *info), (buffer, info), copy_regions2(info))
 HOOK(CmdFillBuffer, COPY, (VkCommandBuffer buffer, VkBuffer to, VkDeviceSize offset, VkDeviceSize size, uint32_t value),
      (buffer, to, offset, size, value), copy(size))
-HOOK(CmdUpdateBuffer, COPY, (VkCommandBuffer buffer, VkBuffer to, VkDeviceSize offset, VkDeviceSize size, const void *data),
+HOOK(CmdUpdateBuffer, COPY,
+     (VkCommandBuffer buffer, VkBuffer to, VkDeviceSize offset, VkDeviceSize size, const void *data),
      (buffer, to, offset, size, data), copy(size))
 
 #define ENTRY(name) GPULAP_LAYER_HOOK(name, hook_##name)
