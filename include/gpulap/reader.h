@@ -14,6 +14,8 @@ extern "C" {
 #endif
 
 #define GPULAP_FORMAT_VERSION 1
+/* No string in a capture is longer. */
+#define GPULAP_MAX_STRING_BYTES 8192
 
 /* What one module in one process recorded. `gpulap record` adds a stream of its own, without spans. */
 typedef struct gpulap_stream_info {
@@ -52,6 +54,7 @@ typedef struct gpulap_device_info {
     uint32_t subgroup_size;
     uint32_t max_workgroup_invocations;
     uint32_t compute_units;
+    bool is_host; /* no GPU, but the device of CPU scopes: one queue a thread, with ticks of 1 ns */
 } gpulap_device_info;
 
 /* How a queue's ticks were placed on the host clock. */
@@ -98,6 +101,7 @@ typedef struct gpulap_site_info {
     uint32_t workgroup_size[3];   /* all 0 if unknown or not applicable */
     const char *file;             /* "" if unknown */
     uint32_t line;
+    const char *full_name; /* such as a C++ kernel's whole signature; "" if it is the same as `name` */
 } gpulap_site_info;
 
 /* A site together with the scopes and passes around it. */
@@ -137,12 +141,18 @@ typedef struct gpulap_span {
     uint64_t begin_ticks; /* as the device gave them; 0 where it gave none */
     uint64_t end_ticks;
 
-    /* Computed from the above and the queue's calibration. Meaningful only if the span is timed. */
+    /* Computed from the above and the queue's calibration. Meaningful only if the span is timed.
+     * A timed tag is an instant on the GPU: it lasts 0, and its submit_ns, start_ns and end_ns are all that instant. */
     uint64_t duration_ticks;
     int64_t duration_ns;
     int64_t elapsed_ticks; /* the begin, on the queue's unadjusted scale: compare spans of one queue by this */
     int64_t start_ns;
     int64_t end_ns;
+
+    /* Raw values of the queue's counter, from an API that gives them (OpenCL). Both are 0 if it does not. */
+    bool has_queue_ticks;
+    uint64_t queued_ticks;  /* when the program queued the command: CL_PROFILING_COMMAND_QUEUED */
+    uint64_t flushed_ticks; /* when the driver handed it to the device: CL_PROFILING_COMMAND_SUBMIT */
 } gpulap_span;
 
 typedef struct gpulap_mark {

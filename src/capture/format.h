@@ -17,7 +17,6 @@ enum {
     GPULAP_MAX_VARINT_BYTES = 10,
     GPULAP_MAX_CHUNK_HEADER_BYTES = 11 + 3 * GPULAP_MAX_VARINT_BYTES,
     GPULAP_MAX_BODY_BYTES = 256 * 1024,
-    GPULAP_MAX_STRING_BYTES = 8192,
     GPULAP_MAX_IDS = 1 << 20, /* of devices, queues, sites and paths, each, in one stream */
     GPULAP_MAX_SHAPES = 1 << 14,
     GPULAP_MAX_PATH_DEPTH = 256,

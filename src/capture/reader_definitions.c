@@ -54,6 +54,7 @@ bool gpulap_reader_device(gpulap_reader *reader, gpulap_cursor *fields)
     device.subgroup_size = gpulap_get_at_most(fields, UINT32_MAX);
     device.max_workgroup_invocations = gpulap_get_at_most(fields, UINT32_MAX);
     device.compute_units = gpulap_get_at_most(fields, UINT32_MAX);
+    device.is_host = gpulap_get_varint(fields) != 0;
     return !fields->is_invalid && list(reader, &reader->devices, &reader->capture.device_count,
                                        keep(reader, &stream->devices, id, &device, sizeof device));
 }
@@ -135,6 +136,7 @@ bool gpulap_reader_site(gpulap_reader *reader, gpulap_cursor *fields)
     }
     site.file = gpulap_reader_keep_string(reader, get_string(fields));
     site.line = gpulap_get_at_most(fields, UINT32_MAX);
+    site.full_name = gpulap_reader_keep_string(reader, get_string(fields));
     if (fields->is_invalid || !keep(reader, &stream->sites, id, &site, sizeof site)) {
         return false;
     }

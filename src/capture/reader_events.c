@@ -53,7 +53,9 @@ static bool get_span_shape(gpulap_reader *reader, gpulap_cursor *fields, gpulap_
     span->parent_link = gpulap_get_at_most(fields, GPULAP_MAX_LINKS - 1);
     get_workload(fields, &shape->workload);
     bool needs_queue = queue_number || shape->anchor != GPULAP_ANCHOR_NONE;
-    return span->path && (span->queue || !needs_queue) && get_members(reader, fields, span);
+    bool resolves = span->path && (span->queue || !needs_queue) && get_members(reader, fields, span);
+    span->has_queue_ticks = gpulap_get_at_most(fields, 1);
+    return resolves;
 }
 
 bool gpulap_reader_shape_record(gpulap_reader *reader, gpulap_cursor *fields)
@@ -134,6 +136,16 @@ static bool get_ticks(gpulap_reader *reader, gpulap_bit_reader *bits, gpulap_rea
     return true;
 }
 
+static void get_queue_ticks(const gpulap_run *run, gpulap_bit_reader *bits, gpulap_reader_shape *shape)
+{
+    gpulap_span *span = &shape->span;
+    bool is_anchored = shape->anchor != GPULAP_ANCHOR_NONE;
+    uint64_t queued_base = is_anchored ? gpulap_run_submit_ticks(run, &shape->queue->model) : span->begin_ticks;
+    span->queued_ticks = queued_base + get_column(bits, &shape->model.queued);
+    uint64_t flushed_base = get_column(bits, &shape->model.flushed_late) ? span->begin_ticks : span->queued_ticks;
+    span->flushed_ticks = flushed_base + get_column(bits, &shape->model.flushed);
+}
+
 static void deliver(gpulap_reader *reader, gpulap_reader_shape *shape)
 {
     gpulap_reader_stream *stream = reader->stream;
@@ -174,8 +186,13 @@ bool gpulap_reader_run_event(gpulap_reader *reader)
     reader->previous_shape = shape;
     run->frame += get_column(bits, &shape->model.frame_step);
     run->time_ns += get_column(bits, &shape->model.time_step) * run->time_unit_ns;
-    if ((shape->type == GPULAP_SHAPE_SPAN && !get_ticks(reader, bits, shape)) || bits->is_invalid ||
-        bits->position_bits > reader->run_size_bits) {
+    if (shape->type == GPULAP_SHAPE_SPAN && !get_ticks(reader, bits, shape)) {
+        return false;
+    }
+    if (shape->span.has_queue_ticks) {
+        get_queue_ticks(run, bits, shape);
+    }
+    if (bits->is_invalid || bits->position_bits > reader->run_size_bits) {
         return false;
     }
     reader->bits.position_bits = bits->position_bits;

@@ -21,6 +21,9 @@ typedef struct gpulap_shape_model {
     gpulap_column time_step;
     gpulap_column begin;
     gpulap_column end;
+    gpulap_column queued;
+    gpulap_column flushed_late; /* 1 if `flushed` counts from the begin, 0 if from the queued ticks */
+    gpulap_column flushed;
 } gpulap_shape_model;
 
 typedef struct gpulap_queue_model {
@@ -67,6 +70,13 @@ static inline void gpulap_run_enter_shape(gpulap_run *run, gpulap_shape_model *p
     run->has_previous_shape = true;
 }
 
+/* About what the queue's counter read when the current event was submitted. */
+static inline uint64_t gpulap_run_submit_ticks(const gpulap_run *run, const gpulap_queue_model *queue)
+{
+    uint64_t scaled = (run->time_ns - (uint64_t)queue->calibration.host_ns) * queue->tick_rate;
+    return queue->calibration.ticks + (uint64_t)((int64_t)scaled / GPULAP_TICK_RATE_NS);
+}
+
 /* Work begins when the work before it ends, or when it is submitted, whichever is later. */
 static inline uint64_t gpulap_run_earliest_begin(const gpulap_run *run, const gpulap_queue_model *queue)
 {
@@ -74,8 +84,7 @@ static inline uint64_t gpulap_run_earliest_begin(const gpulap_run *run, const gp
     if (has_last && queue->last_submit_ns == run->time_ns) {
         return queue->last_end_ticks;
     }
-    uint64_t scaled = (run->time_ns - (uint64_t)queue->calibration.host_ns) * queue->tick_rate;
-    uint64_t submit_ticks = queue->calibration.ticks + (uint64_t)((int64_t)scaled / GPULAP_TICK_RATE_NS);
+    uint64_t submit_ticks = gpulap_run_submit_ticks(run, queue);
     return has_last && (int64_t)(submit_ticks - queue->last_end_ticks) < 0 ? queue->last_end_ticks : submit_ticks;
 }
 

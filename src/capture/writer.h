@@ -2,7 +2,7 @@
  *
  * The `index` of a device, queue, site or path is its id in the stream: unique among its type, and counted from 0.
  * The writer defines each in every segment that uses it, and keeps the pointers until it is destroyed.
- * A writer belongs to one thread at a time. */
+ * A NULL string is stored as "", and a long one is cut. A writer belongs to one thread at a time. */
 #ifndef GPULAP_CAPTURE_WRITER_H
 #define GPULAP_CAPTURE_WRITER_H
 

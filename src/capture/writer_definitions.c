@@ -37,6 +37,7 @@ void gpulap_writer_define_site(gpulap_writer *writer, const gpulap_site_info *si
     }
     end = gpulap_put_string(end, site->file);
     end = gpulap_put_varint(end, site->line);
+    end = gpulap_put_string(end, site->full_name);
     gpulap_writer_record(writer, GPULAP_RECORD_SITE, end);
 }
 
@@ -75,6 +76,7 @@ static void define_device(gpulap_writer *writer, const gpulap_device_info *devic
     end = gpulap_put_varint(end, device->subgroup_size);
     end = gpulap_put_varint(end, device->max_workgroup_invocations);
     end = gpulap_put_varint(end, device->compute_units);
+    end = gpulap_put_varint(end, device->is_host);
     gpulap_writer_record(writer, GPULAP_RECORD_DEVICE, end);
 }
 

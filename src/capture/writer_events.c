@@ -141,6 +141,7 @@ static uint32_t intern_span_shape(gpulap_writer *writer, const gpulap_span *span
     for (uint32_t i = 0; i < span->member_count; i++) {
         end = gpulap_put_varint(gpulap_put_varint(end, span->members[i].path->index), span->members[i].count);
     }
+    end = gpulap_put_varint(end, span->has_queue_ticks);
 
     candidate wanted;
     uint32_t shape = find_shape(writer, end, &wanted);
@@ -168,6 +169,18 @@ static void put_anchored_ticks(gpulap_writer *writer, gpulap_shape_model *model,
     gpulap_run_remember(&writer->run, queue, anchor, span);
 }
 
+/* Some drivers hand a command over at once, and others only when it can start. */
+static void put_queue_ticks(gpulap_writer *writer, gpulap_shape_model *model, uint64_t queued_base,
+                            const gpulap_span *span)
+{
+    uint64_t since_queued = span->flushed_ticks - span->queued_ticks;
+    uint64_t since_begin = span->flushed_ticks - span->begin_ticks;
+    bool is_late = gpulap_zigzag(since_begin) < gpulap_zigzag(since_queued);
+    put_column(writer, &model->queued, span->queued_ticks - queued_base);
+    put_column(writer, &model->flushed_late, is_late);
+    put_column(writer, &model->flushed, is_late ? since_begin : since_queued);
+}
+
 static bool fits_the_format(const gpulap_span *span)
 {
     return span->member_count <= GPULAP_MAX_MEMBERS && span->link < GPULAP_MAX_LINKS &&
@@ -191,11 +204,16 @@ void gpulap_writer_span(gpulap_writer *writer, const gpulap_span *span)
         return;
     }
     gpulap_shape_model *model = put_event(writer, shape, span->frame, span->submit_ns);
-    if (queue && anchor != GPULAP_ANCHOR_NONE) {
+    bool is_anchored = queue && anchor != GPULAP_ANCHOR_NONE;
+    if (is_anchored) {
         put_anchored_ticks(writer, model, &queue->model, anchor, span);
     } else {
         put_column(writer, &model->begin, span->begin_ticks);
         put_column(writer, &model->end, span->end_ticks - span->begin_ticks);
+    }
+    if (span->has_queue_ticks) {
+        put_queue_ticks(writer, model,
+                        is_anchored ? gpulap_run_submit_ticks(&writer->run, &queue->model) : span->begin_ticks, span);
     }
     writer->run_spans++;
     gpulap_writer_write_if_full(writer);

@@ -143,6 +143,23 @@ static void span_across_the_wrap_has_its_true_times(void **state)
     assert_int_equal(span.end_ns, span.start_ns + 521);
 }
 
+static void tag_is_submitted_starts_and_ends_at_one_instant(void **state)
+{
+    (void)state;
+    gpulap_queue_info queue = {.period_ns = 2, .valid_bits = 64};
+    queue.calibration = (gpulap_calibration){GPULAP_CLOCK_CALIBRATED, 100, 5000, 0};
+    gpulap_path_info path = {.site = &(gpulap_site_info){.kind = GPULAP_KIND_TAG}};
+    gpulap_span tag = {.queue = &queue, .path = &path, .submit_ns = 4000, .begin_ticks = 150, .end_ticks = 150};
+    gpulap_span untimed = tag;
+    untimed.timing = GPULAP_UNTIMED_STALE;
+    gpulap_span_compute(&tag);
+    gpulap_span_compute(&untimed);
+    assert_int_equal(tag.submit_ns, 5100);
+    assert_int_equal(tag.start_ns, 5100);
+    assert_int_equal(tag.end_ns, 5100);
+    assert_int_equal(untimed.submit_ns, 4000);
+}
+
 static void streams_that_share_a_file_stay_apart(void **state)
 {
     (void)state;
@@ -249,6 +266,7 @@ int main(void)
         cmocka_unit_test(hundred_thousand_names_keep_their_identity),
         cmocka_unit_test(group_whose_names_fill_several_chunks_comes_back),
         cmocka_unit_test(span_across_the_wrap_has_its_true_times),
+        cmocka_unit_test(tag_is_submitted_starts_and_ends_at_one_instant),
         cmocka_unit_test(streams_that_share_a_file_stay_apart),
         cmocka_unit_test(idle_stream_writes_nothing_until_its_counts_change),
         cmocka_unit_test(failed_write_stops_the_writer),

@@ -40,7 +40,7 @@ typedef struct sample_stream {
     gpulap_device_info device;
     gpulap_queue_info queues[SAMPLE_QUEUES];
     gpulap_site_info sites[SAMPLE_PATHS];
-    gpulap_path_info paths[SAMPLE_PATHS]; /* 0 is a submit, 1 a scope, and the rest are dispatches in that scope */
+    gpulap_path_info paths[SAMPLE_PATHS]; /* 0 is a submit, 1 a scope, and the rest are work and a tag in that scope */
     gpulap_writer *writer;
     uint64_t random;
     int64_t now_ns;

@@ -38,9 +38,10 @@ gpulap_status sample_open(const void *bytes, size_t size_bytes, size_t piece_byt
 
 static void print_site(FILE *out, const gpulap_site_info *site)
 {
-    fprintf(out, "{%s|%s|%d|%d|%" PRIx64 "|%" PRIx64 "|%ux%ux%u|%s:%u}", site->name, site->api, site->kind,
+    fprintf(out, "{%s|%s|%d|%d|%" PRIx64 "|%" PRIx64 "|%ux%ux%u|%s:%u|%s}", site->name, site->api, site->kind,
             site->is_named, site->code_hash, site->specialization_hash, site->workgroup_size[0],
-            site->workgroup_size[1], site->workgroup_size[2], site->file, site->line);
+            site->workgroup_size[1], site->workgroup_size[2], site->file, site->line,
+            site->full_name ? site->full_name : "");
 }
 
 static void print_path(FILE *out, const gpulap_path_info *path)
@@ -58,6 +59,9 @@ static void print_span(FILE *out, const gpulap_span *span)
             span->parent_link, span->frame);
     fprintf(out, " submit=%" PRId64 " ticks=%" PRIu64 "..%" PRIu64, span->submit_ns, span->begin_ticks,
             span->end_ticks);
+    if (span->has_queue_ticks) {
+        fprintf(out, " queued=%" PRIu64 " flushed=%" PRIu64, span->queued_ticks, span->flushed_ticks);
+    }
     if (span->timing == GPULAP_TIMED) {
         fprintf(out, " elapsed=%" PRId64 "+%" PRIu64 " ns=%" PRId64 "+%" PRId64 "=%" PRId64, span->elapsed_ticks,
                 span->duration_ticks, span->start_ns, span->duration_ns, span->end_ns);
@@ -114,10 +118,10 @@ static void print_queue(FILE *out, const gpulap_queue_info *queue)
     const gpulap_device_info *device = queue->device;
     fprintf(out, "queue %s stream=%" PRIu64 " period=%g bits=%u resolution=%" PRIu64 " stamps=%" PRIu64, queue->name,
             device->stream->id, queue->period_ns, queue->valid_bits, queue->resolution_ticks, queue->stamps);
-    fprintf(out, " cost=%g rate=%g clock=%d device=%s|%s|%s|%s|%d|%u|%u|%u|", queue->stamp_cost_ns,
+    fprintf(out, " cost=%g rate=%g clock=%d device=%s|%s|%s|%s|%d|%u|%u|%u|%d|", queue->stamp_cost_ns,
             queue->wrong_clock_rate, queue->calibration.source, device->name, device->driver, device->api,
             device->api_version, device->is_software, device->subgroup_size, device->max_workgroup_invocations,
-            device->compute_units);
+            device->compute_units, device->is_host);
     for (size_t i = 0; i < sizeof device->uuid; i++) {
         fprintf(out, "%02x", device->uuid[i]);
     }

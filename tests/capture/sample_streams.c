@@ -63,6 +63,7 @@ static void describe_queues(sample_stream *stream)
         .subgroup_size = 32,
         .max_workgroup_invocations = 1024,
         .compute_units = 132,
+        .is_host = stream->info.id % 2 == 0,
     };
     for (uint32_t i = 0; i < SAMPLE_QUEUES; i++) {
         stream->queues[i] = queues[i];
@@ -92,6 +93,8 @@ static void describe_paths(sample_stream *stream)
         memcpy(stream->sites[i].workgroup_size, (uint32_t[]){8 * i, 2, 1}, sizeof(uint32_t[3]));
         stream->paths[i].parent = &stream->paths[1];
     }
+    stream->sites[2].full_name = "void post::blur<float, 3>(float *, int)";
+    stream->sites[5].kind = GPULAP_KIND_TAG;
 }
 
 void sample_stream_start(sample_stream *stream, sample_file *file, uint64_t seed)
@@ -177,6 +180,11 @@ static void write_wild_span(sample_stream *stream)
     span.submit_ns = sample_below(random, 2) ? stream->now_ns : (int64_t)wild_number(stream);
     span.begin_ticks = wild_number(stream);
     span.end_ticks = wild_number(stream);
+    if (!sample_below(random, 3)) {
+        span.has_queue_ticks = true;
+        span.queued_ticks = wild_number(stream);
+        span.flushed_ticks = wild_number(stream);
+    }
     sample_stream_span(stream, span);
 }
 
@@ -207,6 +215,11 @@ static void write_batch(sample_stream *stream)
         dispatch.parent_link = 1;
         dispatch.begin_ticks = ticks;
         dispatch.end_ticks = advance(stream, queue, &ticks);
+        if (path == 3) {
+            dispatch.has_queue_ticks = true;
+            dispatch.queued_ticks = submit.begin_ticks - 5000;
+            dispatch.flushed_ticks = dispatch.begin_ticks - sample_below(&stream->random, 5000);
+        }
         sample_stream_span(stream, dispatch);
     }
     scope.end_ticks = ticks;
