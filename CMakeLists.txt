@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.21)
 
-file(STRINGS include/gpulap/gpulap.h version_line REGEX "define GPULAP_VERSION ")
+file(STRINGS include/gpulap/words.h version_line REGEX "define GPULAP_VERSION ")
 string(REGEX MATCH "[0-9.]+" version "${version_line}")
 project(gpulap VERSION ${version} LANGUAGES C)
 

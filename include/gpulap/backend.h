@@ -4,9 +4,12 @@
  * out, and submits recordings to a queue in batches. The pump asks it for each batch's ticks, judges them, and writes
  * spans. The core owns no thread, clock or file: all times are the caller's, in nanoseconds on one monotonic clock.
  *
+ * An API that times each command by itself needs no recordings: see "Commands". A session from gpulap_session_start
+ * is pumped by a thread of its own, and a back end joins it through gpulap_device_attach.
+ *
  * Threads. "Pump only" functions must not run at the same time as each other. A recording belongs to one thread until
  * it is finished, and a queue takes one submit or label at a time. Everything else may be called from any thread.
- * Nothing here takes a lock or blocks, except in the callbacks that you supply. */
+ * Nothing here takes a lock or blocks, except where it says so and in the callbacks that you supply. */
 #ifndef GPULAP_BACKEND_H
 #define GPULAP_BACKEND_H
 
@@ -16,16 +19,16 @@
 extern "C" {
 #endif
 
-typedef struct gpulap_session gpulap_session;
+struct gpulap_span;
 typedef struct gpulap_device gpulap_device;
 typedef struct gpulap_queue gpulap_queue;
 typedef struct gpulap_site gpulap_site;
 typedef struct gpulap_recording gpulap_recording;
 
-/* Sessions */
+/* Sessions that you pump yourself */
 
 typedef struct gpulap_core_desc {
-    uint32_t size;
+    GPULAP_SIZE_FIELD(gpulap_core_desc);
     /* Appends all of the bytes to the capture, in one piece. Returning false stops the session. Called by the pump. */
     bool (*write)(void *user, const void *bytes, size_t size_bytes);
     void *user;
@@ -37,6 +40,11 @@ typedef struct gpulap_core_desc {
     gpulap_detail detail;
     int64_t now_ns;
     size_t backlog_bytes; /* memory for work that waits for the pump; 0 means 16 MiB */
+    uint64_t frame_limit; /* the session stops after so many frames; 0 means never */
+    /* Optional. Is told of misuse, on the thread at fault. */
+    void (*on_error)(void *user, gpulap_status status, const char *message);
+    /* Optional. Gets each span as it is written, in the form that a reader gives. Called by the pump. */
+    void (*on_span)(void *user, const struct gpulap_span *span);
 } gpulap_core_desc;
 #define GPULAP_CORE_DESC(...) ((gpulap_core_desc){.size = sizeof(gpulap_core_desc), __VA_ARGS__})
 
@@ -52,11 +60,25 @@ GPULAP_API void gpulap_core_flush(gpulap_session *session, int64_t now_ns);
 GPULAP_API gpulap_status gpulap_core_end(gpulap_session *session, int64_t now_ns);
 /* Frees the session with its devices, queues and sites. Release all recordings first. */
 GPULAP_API void gpulap_core_destroy(gpulap_session *session);
-/* False once the session has ended or a write has failed. */
+/* Takes no more work. What is in flight is still pumped. */
+GPULAP_API void gpulap_core_stop(gpulap_session *session);
+/* Pump only. The last frame that had ended, with all of its work written, at the latest pump. */
+GPULAP_API uint64_t gpulap_core_finished_frames(const gpulap_session *session);
+
+/* Any session */
+
+/* False once the session has stopped or ended, or a write has failed. */
 GPULAP_API bool gpulap_core_is_recording(const gpulap_session *session);
+/* The frame that work submitted now belongs to, from 1. */
+GPULAP_API uint64_t gpulap_core_current_frame(const gpulap_session *session);
 
 /* Ends the current frame. */
 GPULAP_API void gpulap_core_frame(gpulap_session *session, int64_t now_ns);
+/* A named instant. A `frame` of 0 is the current one. */
+GPULAP_API void gpulap_core_mark(gpulap_session *session, const gpulap_site *site, uint64_t frame, int64_t now_ns);
+/* Tells the program, and whoever reads the capture, that `scope "NAME" PROBLEM`. Returns `status`. */
+GPULAP_API gpulap_status gpulap_core_complain(gpulap_session *session, gpulap_status status, const char *name,
+                                              const char *problem);
 /* Leaves a message for whoever reads the capture. */
 GPULAP_API void gpulap_core_note(gpulap_session *session, const char *id, const char *message);
 /* Counts spans that were requested but cannot even be described. */
@@ -65,7 +87,7 @@ GPULAP_API void gpulap_core_lose(gpulap_session *session, gpulap_timing reason, 
 /* Sites */
 
 typedef struct gpulap_site_desc {
-    uint32_t size;
+    GPULAP_SIZE_FIELD(gpulap_site_desc);
     gpulap_kind kind;
     const char *name;
     const char *api;
@@ -75,6 +97,7 @@ typedef struct gpulap_site_desc {
     uint32_t workgroup_size[3];
     const char *file;
     uint32_t line;
+    const char *full_name; /* where `name` is a short form, as of a C++ kernel; up to 8,192 bytes are kept */
 } gpulap_site_desc;
 #define GPULAP_SITE_DESC(...) ((gpulap_site_desc){.size = sizeof(gpulap_site_desc), __VA_ARGS__})
 
@@ -82,10 +105,14 @@ typedef struct gpulap_site_desc {
  * or without memory, it is a stand-in named "(too many names)". */
 GPULAP_API const gpulap_site *gpulap_site_intern(gpulap_session *session, const gpulap_site_desc *desc);
 
+/* The site of a user's scope, pass or tag, with its source location. */
+GPULAP_API const gpulap_site *gpulap_site_of_scope(gpulap_session *session, const gpulap_scope_desc *desc,
+                                                   gpulap_kind kind, const char *api);
+
 /* Devices and queues */
 
 typedef struct gpulap_device_desc {
-    uint32_t size;
+    GPULAP_SIZE_FIELD(gpulap_device_desc);
     const char *name;
     const char *driver;
     const char *api;
@@ -111,16 +138,40 @@ GPULAP_API gpulap_status gpulap_device_create(gpulap_session *session, const gpu
 /* Pump only. Closes the device's queues and destroys its pages. Release its recordings first. */
 GPULAP_API void gpulap_device_close(gpulap_device *device);
 
+typedef struct gpulap_attach_desc {
+    GPULAP_SIZE_FIELD(gpulap_attach_desc);
+    /* Optional, for an API whose results arrive only on the program's threads: takes in those that are ready, without
+     * blocking. Called over and over by the thread that is stopping the session or detaching the device. */
+    void (*progress)(void *user);
+    /* Optional. Called in gpulap_frame, on its thread, before the frame ends, and when the session is stopped: the
+     * place to report misuse. */
+    gpulap_status (*end_frame)(void *user);
+    /* Optional. Called by gpulap_device_detach, on its thread and as the pump, before it closes the device. */
+    void (*close)(void *user);
+    void *user;
+} gpulap_attach_desc;
+#define GPULAP_ATTACH_DESC(...) ((gpulap_attach_desc){.size = sizeof(gpulap_attach_desc), __VA_ARGS__})
+
+/* For a device of a session from gpulap_session_start. The session's memory then lasts until the device is detached,
+ * also past gpulap_session_destroy, so a back end may go on calling it: it only takes no more work. */
+GPULAP_API void gpulap_device_attach(gpulap_device *device, const gpulap_attach_desc *desc);
+/* Blocks until the device's batches are done, or for the session's drain time. Then closes it, and lets go of the
+ * session. It does not wait if the session has ended. Release the device's recordings first. */
+GPULAP_API void gpulap_device_detach(gpulap_device *device);
+/* The clock of such a session. */
+GPULAP_API int64_t gpulap_host_now_ns(void);
+
 typedef struct gpulap_batch_result {
     /* GPULAP_TIMED, or the reason why none of the batch has times, such as GPULAP_UNTIMED_DEVICE_LOST. */
     gpulap_timing timing;
     /* One value for each slot of each stamped part, in the order of the parts and their ranges. Valid until release. */
     const uint64_t *ticks;
-    int64_t seen_ns; /* a host time read after the batch was found complete */
+    int64_t seen_ns;      /* a host time read after the batch was found complete */
+    bool has_queue_ticks; /* of a command: after its begin and end come when it was queued, and sent to the device */
 } gpulap_batch_result;
 
 typedef struct gpulap_queue_desc {
-    uint32_t size;
+    GPULAP_SIZE_FIELD(gpulap_queue_desc);
     const char *name;
     double period_ns;    /* 0 if unknown: spans are then `unknown_period` */
     uint32_t valid_bits; /* up to 64; 0 if the queue has no timestamps */
@@ -147,7 +198,7 @@ typedef struct gpulap_batch_part {
 } gpulap_batch_part;
 
 typedef struct gpulap_batch_desc {
-    uint32_t size;
+    GPULAP_SIZE_FIELD(gpulap_batch_desc);
     const gpulap_batch_part *parts;
     uint32_t part_count;
     int64_t submit_ns; /* read before the work was handed to the driver */
@@ -161,6 +212,42 @@ GPULAP_API gpulap_status gpulap_queue_submit(gpulap_queue *queue, const gpulap_b
 /* A label around whole batches. It takes its time from the work in it. */
 GPULAP_API void gpulap_queue_begin_label(gpulap_queue *queue, const gpulap_site *site, int64_t now_ns);
 GPULAP_API void gpulap_queue_end_label(gpulap_queue *queue, int64_t now_ns);
+
+/* Commands: for an API that times each one by itself, or whose timestamps go straight to a queue */
+
+typedef struct gpulap_command_desc {
+    GPULAP_SIZE_FIELD(gpulap_command_desc);
+    int64_t submit_ns;
+    uint64_t frame; /* 0 means the current one */
+    bool may_wait;
+    /* Polled and released like a batch. It has two ticks for work, and one for a tag or either end of a scope. */
+    void *batch;
+    /* Instead, where the outcome is known already: it is copied, and there is nothing to poll or release. */
+    const gpulap_batch_result *result;
+} gpulap_command_desc;
+#define GPULAP_COMMAND_DESC(...) ((gpulap_command_desc){.size = sizeof(gpulap_command_desc), __VA_ARGS__})
+
+/* Each of these counts as a submit. Unless it returns GPULAP_OK, the batch is neither polled nor released. */
+
+/* One kernel or copy, under `parent` if that is not zero, else under the queue's open scopes and labels. */
+GPULAP_API gpulap_status gpulap_queue_work(gpulap_queue *queue, const gpulap_site *site,
+                                           const gpulap_workload *workload, gpulap_parent parent,
+                                           const gpulap_command_desc *command);
+GPULAP_API gpulap_status gpulap_queue_tag(gpulap_queue *queue, const gpulap_site *site,
+                                          const gpulap_command_desc *command);
+/* Gives a zero scope if it fails. */
+GPULAP_API gpulap_status gpulap_queue_begin_scope(gpulap_queue *queue, const gpulap_site *site,
+                                                  const gpulap_scope_desc *desc, const gpulap_command_desc *command,
+                                                  gpulap_scope *scope);
+/* As gpulap_recording_unwind. */
+GPULAP_API bool gpulap_queue_unwind(gpulap_queue *queue, gpulap_scope scope, gpulap_status *status);
+/* Ends the innermost scope. */
+GPULAP_API gpulap_status gpulap_queue_end_scope(gpulap_queue *queue, const gpulap_command_desc *command);
+
+/* gpulap_parent_begin, for a site of your own and any session. `desc` may be NULL. */
+GPULAP_API gpulap_parent gpulap_core_begin_parent(gpulap_session *session, const gpulap_site *site,
+                                                  const gpulap_scope_desc *desc, int64_t now_ns);
+GPULAP_API gpulap_status gpulap_core_end_parent(gpulap_session *session, gpulap_parent parent);
 
 /* Recordings */
 
@@ -177,8 +264,9 @@ typedef struct gpulap_slot_range {
 
 /* Returns NULL without memory. The caller holds one reference. */
 GPULAP_API gpulap_recording *gpulap_recording_create(gpulap_device *device);
-/* Ends the description. The recording may then be submitted or included any number of times, from any thread. */
-GPULAP_API void gpulap_recording_finish(gpulap_recording *recording);
+/* Ends the description. The recording may then be submitted or included any number of times, from any thread.
+ * A user's scope that is still open is an error, and is ended untimed. */
+GPULAP_API gpulap_status gpulap_recording_finish(gpulap_recording *recording);
 GPULAP_API void gpulap_recording_retain(gpulap_recording *recording);
 /* Its slots are reused after the last release. If it was never submitted or included, its spans are `not_run`. */
 GPULAP_API void gpulap_recording_release(gpulap_recording *recording);
@@ -202,6 +290,30 @@ GPULAP_API void gpulap_recording_end_label(gpulap_recording *recording);
 GPULAP_API void gpulap_recording_begin_span(gpulap_recording *recording, const gpulap_site *site, gpulap_stamp stamp,
                                             uint32_t flags);
 GPULAP_API void gpulap_recording_end_span(gpulap_recording *recording, gpulap_stamp stamp);
+
+/* In place of both stamps of a user's scope: it takes its time from the spans in it. */
+#define GPULAP_DERIVED GPULAP_NO_STAMP(GPULAP_TIMED)
+
+/* A user's scope or pass, with its parent and amounts. These nest strictly, and end in the same recording. */
+GPULAP_API gpulap_scope gpulap_recording_begin_scope(gpulap_recording *recording, const gpulap_site *site,
+                                                     const gpulap_scope_desc *desc, gpulap_stamp stamp);
+/* Call this before ending a scope, and end it only if this returns true. Scopes still open inside it are an error, and
+ * are ended untimed. A scope that is not open here is an error too, unless it is zero or from another session. */
+GPULAP_API bool gpulap_recording_unwind(gpulap_recording *recording, gpulap_scope scope, gpulap_status *status);
+/* Ends the innermost scope. */
+GPULAP_API void gpulap_recording_end_scope(gpulap_recording *recording, gpulap_stamp stamp);
+GPULAP_API uint32_t gpulap_recording_open_scopes(const gpulap_recording *recording);
+/* Work in a user's pass. The pass lists its site as a member, and takes on its code and workgroup size if it has no
+ * other. */
+GPULAP_API void gpulap_recording_pass_work(gpulap_recording *recording, const gpulap_site *site,
+                                           const gpulap_workload *workload);
+GPULAP_API void gpulap_recording_tag(gpulap_recording *recording, const gpulap_site *site, gpulap_stamp stamp);
+/* For a recording that was, or may have been, submitted behind the back end's back: reports `problem` of its first
+ * scope, and has its spans counted as `misuse` when it is released. Its slots may yet be written, so keep it until the
+ * queue has finished a later batch. */
+GPULAP_API gpulap_status gpulap_recording_miss(gpulap_recording *recording, const char *problem);
+/* Reports the end of a scope on something that has no recording, unless it is zero or from another session. */
+GPULAP_API gpulap_status gpulap_core_stale_scope(gpulap_session *session, gpulap_scope scope);
 
 /* A group is the work between two stamps: one span, named after its members. A group of one is that work itself.
  * Only work and labels may come between its begin and its end, and a group without work leaves no span. */

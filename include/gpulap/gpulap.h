@@ -1,133 +1,222 @@
-/* The words that every part of gpulap shares: statuses, kinds, untimed reasons, flags and workloads.
- * The numeric values of kinds, reasons, flags and detail levels are stored in captures, and never change. */
+/* The gpulap library: sessions, frames, marks, CPU scopes and parents. Each GPU API has a header of its own, with a
+ * recorder that is attached to a session.
+ *
+ * Every function takes a NULL session, and is then one branch. Define GPULAP_DISABLED to compile them all out: the
+ * program then needs no library. Functions are thread safe and never block unless they say otherwise. Each is an inline
+ * test around an exported function of the same name and `_call`, which is the one to bind other languages to. */
 #ifndef GPULAP_GPULAP_H
 #define GPULAP_GPULAP_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "words.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-#define GPULAP_VERSION "0.1.0"
-
-#ifndef GPULAP_API
-#define GPULAP_API
+#ifdef GPULAP_DISABLED
+#define GPULAP_ON(condition) (0 && (condition))
+#define GPULAP_IF(condition, call, otherwise) ((void)sizeof(call), otherwise)
+#else
+#define GPULAP_ON(condition) (condition)
+#define GPULAP_IF(condition, call, otherwise) ((condition) ? (call) : (otherwise))
 #endif
 
-typedef enum gpulap_status {
-    GPULAP_OK = 0,
-    GPULAP_END, /* a reader has no more events */
-    GPULAP_ERROR_INVALID_ARGUMENT,
-    GPULAP_ERROR_OUT_OF_MEMORY,
-    GPULAP_ERROR_IO,
-    GPULAP_ERROR_NOT_A_CAPTURE,
-    GPULAP_ERROR_NEWER_FORMAT,
-    GPULAP_ERROR_BACKLOG, /* too much is waiting for the pump; the spans were counted as lost */
-    GPULAP_ERROR_STOPPED  /* the session has ended, or could not write */
-} gpulap_status;
+typedef struct gpulap_session gpulap_session;
+typedef struct gpulap_frame_tree gpulap_frame_tree; /* see frame.h */
 
-typedef enum gpulap_detail {
-    GPULAP_DETAIL_PASS = 0,
-    GPULAP_DETAIL_SUBMIT = 1,
-    GPULAP_DETAIL_DISPATCH = 2,
-    GPULAP_DETAIL_COUNT
-} gpulap_detail;
+/* Sessions */
 
-typedef enum gpulap_kind {
-    GPULAP_KIND_SCOPE = 0,
-    GPULAP_KIND_SUBMIT = 1,
-    GPULAP_KIND_RENDER_PASS = 2,
-    GPULAP_KIND_COMPUTE_PASS = 3,
-    GPULAP_KIND_GROUP = 4,
-    GPULAP_KIND_DISPATCH = 5,
-    GPULAP_KIND_DRAW = 6,
-    GPULAP_KIND_COPY = 7,
-    GPULAP_KIND_TAG = 8,
-    GPULAP_KIND_CPU = 9,
-    GPULAP_KIND_COUNT
-} gpulap_kind;
+typedef struct gpulap_session_desc {
+    GPULAP_SIZE_FIELD(gpulap_session_desc);
+    const char *path; /* the capture file; an earlier one is kept as PATH.prev */
+    bool to_memory;   /* keep the capture for gpulap_session_bytes */
+    bool live;        /* keep finished frames for gpulap_session_poll */
 
-/* A span is timed, or untimed for exactly one reason. */
-typedef enum gpulap_timing {
-    GPULAP_TIMED = 0,
-    GPULAP_UNTIMED_UNSUPPORTED = 1,
-    GPULAP_UNTIMED_POOL_EXHAUSTED = 2,
-    GPULAP_UNTIMED_BACKLOG = 3,
-    GPULAP_UNTIMED_NOT_RUN = 4,
-    GPULAP_UNTIMED_ZERO_STAMP = 5,
-    GPULAP_UNTIMED_REVERSED = 6,
-    GPULAP_UNTIMED_STALE = 7,
-    GPULAP_UNTIMED_APP_OWNED = 8,
-    GPULAP_UNTIMED_SAMPLED_OUT = 9,
-    GPULAP_UNTIMED_DRIVER_DROPPED = 10,
-    GPULAP_UNTIMED_UNFINISHED = 11,
-    GPULAP_UNTIMED_DEVICE_LOST = 12,
-    GPULAP_UNTIMED_SHARED = 13,         /* a label whose work all lies in a group or pass that it does not own */
-    GPULAP_UNTIMED_NO_WORK = 14,        /* a label around no GPU work */
-    GPULAP_UNTIMED_UNKNOWN_PERIOD = 15, /* the ticks are kept, but the device did not say how long one is */
-    GPULAP_UNTIMED_OUT_OF_MEMORY = 16,
-    GPULAP_UNTIMED_DAMAGED = 17, /* written, but in a part of the file that cannot be read */
-    GPULAP_TIMING_COUNT
-} gpulap_timing;
-/* Room for later reasons, so that tables keep their layout. */
-#define GPULAP_TIMING_CAPACITY 32
+    /* A limit ends the session as gpulap_session_stop does, but without blocking. 0 is no limit. */
+    uint64_t frame_limit;
+    uint64_t budget_bytes; /* the capture ends up larger by the work that is in flight when this is reached */
+    uint32_t drain_ms;     /* how long a stop waits for work in flight; 0 means 10,000 */
 
-typedef enum gpulap_flag {
-    GPULAP_FLAG_BELOW_RESOLUTION = 1 << 0,
-    GPULAP_FLAG_OVERLAPPED = 1 << 1,
-    GPULAP_FLAG_ISOLATED = 1 << 2,
-    GPULAP_FLAG_INCLUDES_BARRIER = 1 << 3,
-    GPULAP_FLAG_DERIVED = 1 << 4,
-    GPULAP_FLAG_OUTSIDE_PARENT = 1 << 5,
-    GPULAP_FLAG_CLOCK_UNALIGNED = 1 << 6,
-    GPULAP_FLAG_IMPLAUSIBLE = 1 << 7,
-    GPULAP_FLAG_SHARES_GROUP = 1 << 8 /* the label begins or ends inside a group or pass */
-} gpulap_flag;
-#define GPULAP_FLAG_COUNT 9
+    /* Is told of misuse and failures, from any thread. Without it, the first few are printed on stderr. */
+    void (*on_error)(void *user, gpulap_status status, const char *message);
+    void *user;
+} gpulap_session_desc;
+#define GPULAP_SESSION_DESC(...) ((gpulap_session_desc){.size = sizeof(gpulap_session_desc), __VA_ARGS__})
 
-/* The amounts in a workload. Each adds up over a group or pass, except the grid. */
-typedef enum gpulap_amount {
-    GPULAP_AMOUNT_DISPATCHES = 0,
-    GPULAP_AMOUNT_DRAWS = 1,
-    GPULAP_AMOUNT_COPIES = 2,
-    GPULAP_AMOUNT_GRID_X = 3, /* in workgroups (rays, for ray tracing); unknown where the members' grids differ */
-    GPULAP_AMOUNT_GRID_Y = 4,
-    GPULAP_AMOUNT_GRID_Z = 5,
-    GPULAP_AMOUNT_WORKGROUPS = 6,
-    GPULAP_AMOUNT_VERTICES = 7, /* vertices or indices, over all instances */
-    GPULAP_AMOUNT_INSTANCES = 8,
-    GPULAP_AMOUNT_BYTES = 9,
-    GPULAP_AMOUNT_COUNT
-} gpulap_amount;
+GPULAP_API gpulap_status gpulap_session_start_call(const gpulap_session_desc *desc, gpulap_session **session);
+GPULAP_API gpulap_status gpulap_session_start_from_environment_call(gpulap_session **session);
+GPULAP_API gpulap_status gpulap_session_stop_call(gpulap_session *session);
+GPULAP_API void gpulap_session_destroy_call(gpulap_session *session);
+GPULAP_API bool gpulap_session_is_recording_call(const gpulap_session *session);
+GPULAP_API bool gpulap_session_has_ended_call(const gpulap_session *session);
+GPULAP_API const void *gpulap_session_bytes_call(gpulap_session *session, size_t *size_bytes);
+GPULAP_API const gpulap_frame_tree *gpulap_session_poll_call(gpulap_session *session);
 
-/* Room for later amounts, so that the struct keeps its layout. */
-#define GPULAP_AMOUNT_CAPACITY 15
+/* The caller owns the session. This opens its file and starts its thread. On failure `*session` is NULL. */
+static inline gpulap_status gpulap_session_start(const gpulap_session_desc *desc, gpulap_session **session)
+{
+    *session = NULL;
+    return GPULAP_ON(true) ? gpulap_session_start_call(desc, session) : GPULAP_OK;
+}
 
-typedef struct gpulap_workload {
-    uint64_t unknown; /* bit N set: amounts[N] is unknown, which is not the same as zero */
-    uint64_t amounts[GPULAP_AMOUNT_CAPACITY];
-} gpulap_workload;
+/* The same from GPULAP_OUTPUT, GPULAP_FRAME_LIMIT and GPULAP_BUDGET_BYTES. Without the first, `*session` is NULL. */
+static inline gpulap_status gpulap_session_start_from_environment(gpulap_session **session)
+{
+    *session = NULL;
+    return GPULAP_ON(true) ? gpulap_session_start_from_environment_call(session) : GPULAP_OK;
+}
 
-/* Longer names are cut, and deeper scopes are untimed. */
-#define GPULAP_MAX_NAME_BYTES 1024
-#define GPULAP_MAX_DEPTH 64
+/* Blocks until the work in flight is done and the capture is written. Gives GPULAP_ERROR_IO if it could not be.
+ * It may be repeated. With WebGPU, call it on a thread that may use the device. */
+static inline gpulap_status gpulap_session_stop(gpulap_session *session)
+{
+    return GPULAP_ON(session) ? gpulap_session_stop_call(session) : GPULAP_OK;
+}
 
-/* Each returns a static string and may be called from any thread. A value from a later version is "unknown". */
-GPULAP_API const char *gpulap_status_message(gpulap_status status);
-GPULAP_API const char *gpulap_detail_name(gpulap_detail detail);
-GPULAP_API const char *gpulap_kind_name(gpulap_kind kind);
-GPULAP_API const char *gpulap_timing_name(gpulap_timing timing);
-GPULAP_API const char *gpulap_flag_name(gpulap_flag flag);
-GPULAP_API const char *gpulap_amount_name(gpulap_amount amount);
+/* Stops the session, and gives it up. Recorders that are still attached to it stay safe to use. */
+static inline void gpulap_session_destroy(gpulap_session *session)
+{
+    if (GPULAP_ON(session)) {
+        gpulap_session_destroy_call(session);
+    }
+}
 
-/* Reads a detail level's name, in any letter case and with any white space around it. */
-GPULAP_API bool gpulap_detail_parse(const char *text, gpulap_detail *detail);
+/* False from the moment of a stop, a limit or a failed write. */
+static inline bool gpulap_session_is_recording(const gpulap_session *session)
+{
+    return GPULAP_ON(session) ? gpulap_session_is_recording_call(session) : false;
+}
 
-/* Adds `part` to `total`. Unknown plus anything is unknown. */
-GPULAP_API void gpulap_workload_add(gpulap_workload *total, const gpulap_workload *part);
+/* True once the work in flight has been drained as well, and the capture is whole. */
+static inline bool gpulap_session_has_ended(const gpulap_session *session)
+{
+    return GPULAP_ON(session) ? gpulap_session_has_ended_call(session) : true;
+}
+
+/* The capture of a session `to_memory`, which owns it. NULL until the session has ended. */
+static inline const void *gpulap_session_bytes(gpulap_session *session, size_t *size_bytes)
+{
+    *size_bytes = 0;
+    return GPULAP_ON(session) ? gpulap_session_bytes_call(session, size_bytes) : NULL;
+}
+
+/* The oldest finished frame of a `live` session that has not been polled, or NULL. It is valid until the next poll.
+ * One thread at a time. */
+static inline const gpulap_frame_tree *gpulap_session_poll(gpulap_session *session)
+{
+    return GPULAP_ON(session) ? gpulap_session_poll_call(session) : NULL;
+}
+
+/* Frames and marks */
+
+GPULAP_API gpulap_status gpulap_frame_call(gpulap_session *session);
+GPULAP_API void gpulap_mark_instant_call(gpulap_session *session, const char *name);
+
+/* Ends a frame: work belongs to the frame in which it is submitted. Returns the first misuse that it finds.
+ * With WebGPU, call it on a thread that may use the device. */
+static inline gpulap_status gpulap_frame(gpulap_session *session)
+{
+    return GPULAP_ON(session) ? gpulap_frame_call(session) : GPULAP_OK;
+}
+
+/* Leaves a mark: a named instant on the host. */
+static inline void gpulap_mark_instant(gpulap_session *session, const char *name)
+{
+    if (GPULAP_ON(session)) {
+        gpulap_mark_instant_call(session, name);
+    }
+}
+
+/* Scopes */
+
+/* Handles are plain values. All zero is no scope, which is what a call gives while nothing is recorded, and which may
+ * be ended like any other. */
+typedef struct gpulap_scope {
+    uint64_t id;
+    uint32_t site;
+    uint32_t backend; /* the back end's own */
+} gpulap_scope;
+
+/* A scope that is on no encoder or queue, and takes its time from the GPU scopes that name it as their parent. */
+typedef struct gpulap_parent {
+    uint64_t id;
+    uint32_t site;
+    uint32_t slot;
+} gpulap_parent;
+
+typedef struct gpulap_scope_desc {
+    GPULAP_SIZE_FIELD(gpulap_scope_desc);
+    uint32_t line;
+    const char *file;
+    const char *name;     /* copied, so it can be made at run time */
+    gpulap_parent parent; /* takes the place of the scope that this one lies in; not for CPU scopes */
+    /* What the work gets done, to be reported as rates. Each takes the place of the sum over the scope's children. */
+    uint64_t bytes;
+    uint64_t items;
+    uint64_t flops;
+} gpulap_scope_desc;
+#define GPULAP_SCOPE_DESC(...)                                                                                         \
+    ((gpulap_scope_desc){.size = sizeof(gpulap_scope_desc), .line = __LINE__, .file = __FILE__, __VA_ARGS__})
+
+static inline gpulap_scope gpulap_no_scope(void)
+{
+    gpulap_scope none = {0, 0, 0};
+    return none;
+}
+
+static inline gpulap_parent gpulap_no_parent(void)
+{
+    gpulap_parent none = {0, 0, 0};
+    return none;
+}
+
+/* Points to a descriptor with a name and this source location, until the end of the statement. The short forms of
+ * `begin` are macros over it: they evaluate their first argument twice, and the others only while recording. */
+#ifdef __cplusplus
+#define GPULAP_NAMED(text)                                                                                             \
+    (&static_cast<const gpulap_scope_desc &>(                                                                          \
+        gpulap_scope_desc{sizeof(gpulap_scope_desc), __LINE__, __FILE__, text, {0, 0, 0}, 0, 0, 0}))
+#else
+#define GPULAP_NAMED(text) (&GPULAP_SCOPE_DESC(.name = (text)))
+#endif
+
+GPULAP_API gpulap_scope gpulap_cpu_begin_call(gpulap_session *session, const gpulap_scope_desc *desc);
+GPULAP_API gpulap_status gpulap_cpu_end_call(gpulap_session *session, gpulap_scope scope);
+GPULAP_API gpulap_parent gpulap_parent_begin_call(gpulap_session *session, const gpulap_scope_desc *desc);
+GPULAP_API gpulap_status gpulap_parent_end_call(gpulap_session *session, gpulap_parent parent);
+
+/* Times the calling thread, which must also be the one to end the scope. */
+static inline gpulap_scope gpulap_cpu_begin_with(gpulap_session *session, const gpulap_scope_desc *desc)
+{
+    return GPULAP_ON(session) ? gpulap_cpu_begin_call(session, desc) : gpulap_no_scope();
+}
+#define gpulap_cpu_begin(session, name)                                                                                \
+    GPULAP_IF(session, gpulap_cpu_begin_call(session, GPULAP_NAMED(name)), gpulap_no_scope())
+
+static inline gpulap_status gpulap_cpu_end(gpulap_session *session, gpulap_scope scope)
+{
+    return GPULAP_ON(scope.id) ? gpulap_cpu_end_call(session, scope) : GPULAP_OK;
+}
+
+/* End a parent once all of its children have begun, on any thread, and at the latest in the frame after its own.
+ * Children on several queues give it a span on each. */
+static inline gpulap_parent gpulap_parent_begin_with(gpulap_session *session, const gpulap_scope_desc *desc)
+{
+    return GPULAP_ON(session) ? gpulap_parent_begin_call(session, desc) : gpulap_no_parent();
+}
+#define gpulap_parent_begin(session, name)                                                                             \
+    GPULAP_IF(session, gpulap_parent_begin_call(session, GPULAP_NAMED(name)), gpulap_no_parent())
+
+static inline gpulap_status gpulap_parent_end(gpulap_session *session, gpulap_parent parent)
+{
+    return GPULAP_ON(parent.id) ? gpulap_parent_end_call(session, parent) : GPULAP_OK;
+}
+
+/* For the headers of the GPU APIs: a recorder starts with a pointer to its session. */
+static inline bool gpulap_is_attached(const void *recorder)
+{
+    return recorder && *(gpulap_session *const *)recorder;
+}
 
 #ifdef __cplusplus
 }

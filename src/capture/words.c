@@ -1,5 +1,5 @@
 /* The names of the shared words, and how workloads add up. */
-#include <gpulap/gpulap.h>
+#include <gpulap/words.h>
 
 #include <ctype.h>
 #include <string.h>
@@ -18,6 +18,10 @@ const char *gpulap_status_message(gpulap_status status)
         [GPULAP_ERROR_NEWER_FORMAT] = "written in a newer format than this version of gpulap reads",
         [GPULAP_ERROR_BACKLOG] = "too much work is waiting to be written",
         [GPULAP_ERROR_STOPPED] = "the recording has stopped",
+        [GPULAP_ERROR_UNCLOSED_SCOPE] = "a scope was never ended",
+        [GPULAP_ERROR_ENDED_TWICE] = "a scope was ended twice",
+        [GPULAP_ERROR_STALE_HANDLE] = "a scope's handle is stale",
+        [GPULAP_ERROR_MISSED_RESOLVE] = "scopes were finished or submitted without gpulap",
     };
     return LOOK_UP(messages, status);
 }
@@ -39,9 +43,9 @@ const char *gpulap_kind_name(gpulap_kind kind)
 const char *gpulap_timing_name(gpulap_timing timing)
 {
     static const char *const names[GPULAP_TIMING_COUNT] = {
-        "timed",       "unsupported", "pool_exhausted", "backlog",        "not_run",        "zero_stamp",
-        "reversed",    "stale",       "app_owned",      "sampled_out",    "driver_dropped", "unfinished",
-        "device_lost", "shared",      "no_work",        "unknown_period", "out_of_memory",  "damaged",
+        "timed",   "unsupported",    "pool_exhausted", "backlog",        "not_run",    "zero_stamp",  "reversed",
+        "stale",   "app_owned",      "sampled_out",    "driver_dropped", "unfinished", "device_lost", "shared",
+        "no_work", "unknown_period", "out_of_memory",  "damaged",        "misuse",
     };
     return LOOK_UP(names, timing);
 }
@@ -63,7 +67,8 @@ const char *gpulap_flag_name(gpulap_flag flag)
 const char *gpulap_amount_name(gpulap_amount amount)
 {
     static const char *const names[GPULAP_AMOUNT_COUNT] = {
-        "dispatches", "draws", "copies", "grid_x", "grid_y", "grid_z", "workgroups", "vertices", "instances", "bytes",
+        "dispatches", "draws",    "copies",    "grid_x", "grid_y", "grid_z",
+        "workgroups", "vertices", "instances", "bytes",  "items",  "flops",
     };
     return LOOK_UP(names, amount);
 }

@@ -166,16 +166,17 @@ void gpulap_recording_probe(gpulap_recording *recording, gpulap_stamp first, gpu
     add_step(recording, (gpulap_step){.begin = first, .end = last, .value = stamp_count, .type = GPULAP_STEP_PROBE});
 }
 
-void gpulap_recording_finish(gpulap_recording *recording)
+gpulap_status gpulap_recording_finish(gpulap_recording *recording)
 {
     if (recording->is_finished) {
-        return;
+        return GPULAP_OK;
     }
     gpulap_recording_end_group(recording, no_stamp);
     make_room(recording, 0);
     recording->is_finished = true;
     recording->bytes = sizeof *recording + recording->arrays.step_capacity * sizeof(gpulap_step) +
                        recording->arrays.packed_capacity * sizeof(uint64_t);
+    return GPULAP_OK;
 }
 
 bool gpulap_recording_is_unbalanced(const gpulap_recording *recording)

@@ -18,6 +18,9 @@ gpulap_detail gpulap_recorder_detail(const gpulap_recorder *recorder);
  * driver has registered so far can take it apart. */
 void gpulap_recorder_drain_at_exit(void);
 
+/* Pumps once, now, on the calling thread: for one of ours that hands over more at once than the backlog holds. */
+void gpulap_recorder_pump(gpulap_recorder *recorder);
+
 /* Waits, for two seconds at most, while `is_busy`; then calls `close` as the pump, and writes what there is. */
 void gpulap_recorder_drain(gpulap_recorder *recorder, bool (*is_busy)(void *user), void (*close)(void *user),
                            void *user);

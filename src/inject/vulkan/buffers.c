@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-gpulap_map gpulap_layer_buffers;
+gpulap_handles gpulap_layer_buffers;
 
 typedef struct pool {
     uint32_t family_index;
@@ -20,7 +20,7 @@ gpulap_vk_commands *gpulap_layer_find_commands(VkCommandBuffer handle)
 
 static void forget_buffer(VkCommandBuffer handle)
 {
-    gpulap_layer_buffer *buffer = gpulap_map_remove(&gpulap_layer_buffers, (uintptr_t)handle);
+    gpulap_layer_buffer *buffer = gpulap_handles_remove(&gpulap_layer_buffers, (uintptr_t)handle);
     if (buffer) {
         gpulap_vk_commands_discard(&buffer->commands);
         *buffer->link = buffer->next;
@@ -42,7 +42,7 @@ static void forget_pool(void *value)
 
 void gpulap_layer_forget_pools(gpulap_layer_device *device)
 {
-    gpulap_map_clear(&device->pools, forget_pool);
+    gpulap_handles_clear(&device->pools, forget_pool);
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL create_pool(VkDevice handle, const VkCommandPoolCreateInfo *info,
@@ -54,7 +54,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_pool(VkDevice handle, const VkComma
     if (added) {
         added->family_index = info->queueFamilyIndex;
         added->is_protected = info->flags & VK_COMMAND_POOL_CREATE_PROTECTED_BIT;
-        if (!gpulap_map_add(&device->pools, (uint64_t)*created, added)) {
+        if (!gpulap_handles_add(&device->pools, (uint64_t)*created, added)) {
             free(added);
         }
     }
@@ -65,14 +65,14 @@ static VKAPI_ATTR void VKAPI_CALL destroy_pool(VkDevice handle, VkCommandPool de
                                                const VkAllocationCallbacks *allocator)
 {
     gpulap_layer_device *device = gpulap_layer_device_of(handle);
-    forget_pool(gpulap_map_remove(&device->pools, (uint64_t)destroyed));
+    forget_pool(gpulap_handles_remove(&device->pools, (uint64_t)destroyed));
     GPULAP_LAYER_NEXT(device, DestroyCommandPool)(handle, destroyed, allocator);
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL reset_pool(VkDevice handle, VkCommandPool reset, VkCommandPoolResetFlags flags)
 {
     gpulap_layer_device *device = gpulap_layer_device_of(handle);
-    const pool *found = gpulap_map_find(&device->pools, (uint64_t)reset);
+    const pool *found = gpulap_handles_find(&device->pools, (uint64_t)reset);
     for (gpulap_layer_buffer *buffer = found ? found->buffers : NULL; buffer; buffer = buffer->next) {
         gpulap_vk_commands_discard(&buffer->commands);
     }
@@ -83,7 +83,7 @@ static void add_buffer(gpulap_layer_device *device, pool *owner, const VkCommand
                        VkCommandBuffer handle)
 {
     gpulap_layer_buffer *buffer = calloc(1, sizeof *buffer);
-    if (!buffer || !gpulap_map_add(&gpulap_layer_buffers, (uintptr_t)handle, buffer)) {
+    if (!buffer || !gpulap_handles_add(&gpulap_layer_buffers, (uintptr_t)handle, buffer)) {
         free(buffer);
         return;
     }
@@ -109,7 +109,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL allocate_buffers(VkDevice handle, const Vk
 {
     gpulap_layer_device *device = gpulap_layer_device_of(handle);
     VkResult result = GPULAP_LAYER_NEXT(device, AllocateCommandBuffers)(handle, info, buffers);
-    pool *owner = result == VK_SUCCESS ? gpulap_map_find(&device->pools, (uint64_t)info->commandPool) : NULL;
+    pool *owner = result == VK_SUCCESS ? gpulap_handles_find(&device->pools, (uint64_t)info->commandPool) : NULL;
     for (uint32_t i = 0; owner && i < info->commandBufferCount; i++) {
         add_buffer(device, owner, info, buffers[i]);
     }

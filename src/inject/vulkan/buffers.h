@@ -30,12 +30,12 @@ typedef struct gpulap_layer_buffer {
     } bound;
 } gpulap_layer_buffer;
 
-extern gpulap_map gpulap_layer_buffers;
+extern gpulap_handles gpulap_layer_buffers;
 
 /* Never NULL. */
 static inline gpulap_layer_buffer *gpulap_layer_buffer_of(VkCommandBuffer handle)
 {
-    gpulap_layer_buffer *buffer = gpulap_map_find(&gpulap_layer_buffers, (uintptr_t)handle);
+    gpulap_layer_buffer *buffer = gpulap_handles_find(&gpulap_layer_buffers, (uintptr_t)handle);
     return buffer ? buffer : gpulap_layer_device_of(handle)->untracked;
 }
 

@@ -126,7 +126,8 @@ static gpulap_layer_device *allocate_device(void)
 VkResult gpulap_layer_create_device(VkPhysicalDevice physical_handle, const VkDeviceCreateInfo *info,
                                     const VkAllocationCallbacks *allocator, VkDevice *handle)
 {
-    const gpulap_layer_instance *instance = gpulap_map_find(&gpulap_layer_instances, gpulap_layer_key(physical_handle));
+    const gpulap_layer_instance *instance =
+        gpulap_handles_find(&gpulap_layer_instances, gpulap_layer_key(physical_handle));
     VkLayerDeviceCreateInfo *link = find_loader_info(info->pNext, VK_LAYER_LINK_INFO);
     if (!instance || !link) {
         return VK_ERROR_INITIALIZATION_FAILED;
@@ -150,7 +151,7 @@ VkResult gpulap_layer_create_device(VkPhysicalDevice physical_handle, const VkDe
     if (result == VK_SUCCESS) {
         device->handle = *handle;
         gpulap_layer_load_next(device, &instance->vk);
-        if (!gpulap_map_add(&gpulap_layer_devices, gpulap_layer_key(*handle), device)) {
+        if (!gpulap_handles_add(&gpulap_layer_devices, gpulap_layer_key(*handle), device)) {
             GPULAP_LAYER_NEXT(device, DestroyDevice)(*handle, allocator);
             result = VK_ERROR_OUT_OF_HOST_MEMORY;
         } else if (instance->recorder) {
@@ -174,7 +175,8 @@ static void close_timing(void *user)
 
 static VKAPI_ATTR void VKAPI_CALL destroy_device(VkDevice handle, const VkAllocationCallbacks *allocator)
 {
-    gpulap_layer_device *device = handle ? gpulap_map_remove(&gpulap_layer_devices, gpulap_layer_key(handle)) : NULL;
+    gpulap_layer_device *device =
+        handle ? gpulap_handles_remove(&gpulap_layer_devices, gpulap_layer_key(handle)) : NULL;
     if (!device) {
         return;
     }

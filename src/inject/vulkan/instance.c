@@ -62,7 +62,7 @@ VkResult gpulap_layer_create_instance(const VkInstanceCreateInfo *info, const Vk
     VkResult result = ((PFN_vkCreateInstance)vk->get_function(NULL, "vkCreateInstance"))(&edited, allocator, handle);
     free(extensions);
 
-    if (result == VK_SUCCESS && !gpulap_map_add(&gpulap_layer_instances, gpulap_layer_key(*handle), instance)) {
+    if (result == VK_SUCCESS && !gpulap_handles_add(&gpulap_layer_instances, gpulap_layer_key(*handle), instance)) {
         ((PFN_vkDestroyInstance)vk->get_function(*handle, "vkDestroyInstance"))(*handle, allocator);
         result = VK_ERROR_OUT_OF_HOST_MEMORY;
     }
@@ -78,7 +78,7 @@ VkResult gpulap_layer_create_instance(const VkInstanceCreateInfo *info, const Vk
 void gpulap_layer_destroy_instance(VkInstance handle, const VkAllocationCallbacks *allocator)
 {
     gpulap_layer_instance *instance =
-        handle ? gpulap_map_remove(&gpulap_layer_instances, gpulap_layer_key(handle)) : NULL;
+        handle ? gpulap_handles_remove(&gpulap_layer_instances, gpulap_layer_key(handle)) : NULL;
     if (instance) {
         gpulap_recorder_release(instance->recorder);
         ((PFN_vkDestroyInstance)instance->vk.get_function(handle, "vkDestroyInstance"))(handle, allocator);

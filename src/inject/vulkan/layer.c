@@ -5,8 +5,8 @@
 #include <string.h>
 #include <vulkan/vk_layer.h>
 
-gpulap_map gpulap_layer_instances;
-gpulap_map gpulap_layer_devices;
+gpulap_handles gpulap_layer_instances;
+gpulap_handles gpulap_layer_devices;
 
 /* Aliases come last. */
 static const struct {
@@ -127,7 +127,7 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_function(VkInstance
         }
     }
     const gpulap_layer_instance *instance =
-        handle ? gpulap_map_find(&gpulap_layer_instances, gpulap_layer_key(handle)) : NULL;
+        handle ? gpulap_handles_find(&gpulap_layer_instances, gpulap_layer_key(handle)) : NULL;
     PFN_vkVoidFunction next = instance ? instance->vk.get_function(handle, name) : NULL;
     /* Debug utils is an instance extension, and some loaders look up even its device functions here. */
     gpulap_layer_function function;

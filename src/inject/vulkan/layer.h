@@ -3,7 +3,7 @@
 #define GPULAP_INJECT_VULKAN_LAYER_H
 
 #include "backends/vulkan/queue.h"
-#include "inject/map.h"
+#include "core/handles.h"
 #include "inject/recorder.h"
 
 /* The functions that are hooked, other than commands. */
@@ -105,10 +105,10 @@ typedef struct gpulap_layer_device {
     atomic_bool has_unknown_work;
 
     _Atomic(const gpulap_site *) command_sites[GPULAP_LAYER_FUNCTION_COUNT];
-    gpulap_map queues;
+    gpulap_handles queues;
     _Atomic(struct gpulap_layer_queue *) newest_queue;
-    gpulap_map pools;
-    gpulap_map objects[GPULAP_LAYER_OBJECT_TYPE_COUNT];
+    gpulap_handles pools;
+    gpulap_handles objects[GPULAP_LAYER_OBJECT_TYPE_COUNT];
     struct gpulap_layer_buffer *untracked; /* stands in for a buffer that there was no memory for */
 } gpulap_layer_device;
 
@@ -121,12 +121,12 @@ static inline uint64_t gpulap_layer_key(const void *dispatchable)
     return (uintptr_t)(*(void *const *)dispatchable);
 }
 
-extern gpulap_map gpulap_layer_instances;
-extern gpulap_map gpulap_layer_devices;
+extern gpulap_handles gpulap_layer_instances;
+extern gpulap_handles gpulap_layer_devices;
 
 static inline gpulap_layer_device *gpulap_layer_device_of(const void *dispatchable)
 {
-    return gpulap_map_find(&gpulap_layer_devices, gpulap_layer_key(dispatchable));
+    return gpulap_handles_find(&gpulap_layer_devices, gpulap_layer_key(dispatchable));
 }
 
 /* With its "vk". */

@@ -27,7 +27,7 @@ gpulap_layer_object *gpulap_layer_object_add(gpulap_layer_device *device, gpulap
     }
     atomic_flag_clear(&object->is_renaming);
     object->item_count = item_count;
-    if (!gpulap_map_add(&device->objects[type], handle, object)) {
+    if (!gpulap_handles_add(&device->objects[type], handle, object)) {
         free(object);
         return NULL;
     }
@@ -37,7 +37,7 @@ gpulap_layer_object *gpulap_layer_object_add(gpulap_layer_device *device, gpulap
 void gpulap_layer_forget_objects(gpulap_layer_device *device)
 {
     for (size_t type = 0; type < GPULAP_LAYER_OBJECT_TYPE_COUNT; type++) {
-        gpulap_map_clear(&device->objects[type], free_object);
+        gpulap_handles_clear(&device->objects[type], free_object);
     }
 }
 
@@ -120,7 +120,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL set_marker_name(VkDevice handle, const VkD
                                                   const VkAllocationCallbacks *allocator)                              \
     {                                                                                                                  \
         gpulap_layer_device *device = gpulap_layer_device_of(handle);                                                  \
-        free_object(gpulap_map_remove(&device->objects[type], object));                                                \
+        free_object(gpulap_handles_remove(&device->objects[type], object));                                            \
         ((destroy_function)device->next[GPULAP_LAYER_##name])(handle, object, allocator);                              \
     }
 

@@ -37,7 +37,7 @@ typedef struct gpulap_layer_object {
 static inline gpulap_layer_object *gpulap_layer_object_find(gpulap_layer_device *device, gpulap_layer_object_type type,
                                                             uint64_t handle)
 {
-    return gpulap_map_find(&device->objects[type], handle);
+    return gpulap_handles_find(&device->objects[type], handle);
 }
 
 /* Returns NULL without memory, and for a null handle. */

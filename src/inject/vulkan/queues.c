@@ -13,16 +13,16 @@ static gpulap_mutex adding_lock = GPULAP_MUTEX_INITIALIZER;
 
 static gpulap_vk_queue *find_queue(gpulap_layer_device *device, VkQueue handle)
 {
-    const gpulap_layer_queue *queue = gpulap_map_find(&device->queues, (uintptr_t)handle);
+    const gpulap_layer_queue *queue = gpulap_handles_find(&device->queues, (uintptr_t)handle);
     return queue ? queue->timing : NULL;
 }
 
 static void add_queue(gpulap_layer_device *device, VkQueue handle, uint32_t family_index, uint32_t index)
 {
     gpulap_mutex_lock(&adding_lock);
-    if (handle && !gpulap_map_find(&device->queues, (uintptr_t)handle)) {
+    if (handle && !gpulap_handles_find(&device->queues, (uintptr_t)handle)) {
         gpulap_layer_queue *queue = calloc(1, sizeof *queue);
-        if (queue && gpulap_map_add(&device->queues, (uintptr_t)handle, queue)) {
+        if (queue && gpulap_handles_add(&device->queues, (uintptr_t)handle, queue)) {
             queue->timing = gpulap_vk_queue_create(
                 &(gpulap_vk_queue_desc){device->timing, handle, family_index, index, gpulap_layer_find_commands});
             queue->older = atomic_load(&device->newest_queue);
@@ -57,7 +57,7 @@ static void destroy_queue(void *value)
 
 void gpulap_layer_destroy_queues(gpulap_layer_device *device)
 {
-    gpulap_map_clear(&device->queues, destroy_queue);
+    gpulap_handles_clear(&device->queues, destroy_queue);
 }
 
 static VKAPI_ATTR void VKAPI_CALL get_queue(VkDevice handle, uint32_t family_index, uint32_t index, VkQueue *queue)

@@ -1,18 +1,18 @@
-#include "inject/map.h"
+#include "core/handles.h"
 
 #include <stdlib.h>
 
-bool gpulap_map_add(gpulap_map *map, uint64_t key, void *value)
+bool gpulap_handles_add(gpulap_handles *map, uint64_t key, void *value)
 {
-    _Atomic(gpulap_map_entry *) *bucket = &map->buckets[gpulap_map_bucket(key)];
-    for (gpulap_map_entry *entry = atomic_load(bucket); entry; entry = entry->next) {
+    _Atomic(gpulap_handle_entry *) *bucket = &map->buckets[gpulap_handles_bucket(key)];
+    for (gpulap_handle_entry *entry = atomic_load(bucket); entry; entry = entry->next) {
         uint64_t none = 0;
         if (atomic_load(&entry->key) == 0 && atomic_compare_exchange_strong(&entry->key, &none, key)) {
             atomic_store(&entry->value, value);
             return true;
         }
     }
-    gpulap_map_entry *entry = malloc(sizeof *entry);
+    gpulap_handle_entry *entry = malloc(sizeof *entry);
     if (!entry) {
         return false;
     }
@@ -24,9 +24,9 @@ bool gpulap_map_add(gpulap_map *map, uint64_t key, void *value)
     return true;
 }
 
-void *gpulap_map_remove(gpulap_map *map, uint64_t key)
+void *gpulap_handles_remove(gpulap_handles *map, uint64_t key)
 {
-    gpulap_map_entry *entry = key ? atomic_load(&map->buckets[gpulap_map_bucket(key)]) : NULL;
+    gpulap_handle_entry *entry = key ? atomic_load(&map->buckets[gpulap_handles_bucket(key)]) : NULL;
     while (entry && atomic_load(&entry->key) != key) {
         entry = entry->next;
     }
@@ -38,14 +38,14 @@ void *gpulap_map_remove(gpulap_map *map, uint64_t key)
     return value;
 }
 
-void gpulap_map_clear(gpulap_map *map, void (*free_value)(void *value))
+void gpulap_handles_clear(gpulap_handles *map, void (*free_value)(void *value))
 {
     for (size_t i = 0; i < sizeof map->buckets / sizeof *map->buckets; i++) {
-        gpulap_map_entry *entry = atomic_load(&map->buckets[i]);
+        gpulap_handle_entry *entry = atomic_load(&map->buckets[i]);
         if (entry) {
             atomic_store(&map->buckets[i], NULL);
         }
-        for (gpulap_map_entry *next; entry; entry = next) {
+        for (gpulap_handle_entry *next; entry; entry = next) {
             next = entry->next;
             void *value = atomic_load(&entry->value);
             if (value) {
