@@ -41,7 +41,7 @@ GPULAP_API uint64_t gpulap_wgsl_constants_hash(const gpulap_wgsl_constant *const
 typedef struct gpulap_wgsl_details {
     /* The entry point's name, also where its size is unknown. NULL if no entry point was found. The module owns it. */
     const char *entry_point;
-    /* Why the size is unknown, such as "override 'tile' has no default and no pipeline constant". Empty if known. */
+    /* Why the size is unknown, such as "'tile' is not declared". Printable UTF-8, and empty if the size is known. */
     char reason[GPULAP_WGSL_REASON_BYTES];
 } gpulap_wgsl_details;
 

@@ -24,3 +24,7 @@ foreach(name arithmetic.spvasm built_in.spvasm)
 endforeach()
 
 gpulap_add_test(reflect_spirv_test SOURCES spirv_test.c ${modules} LIBRARIES gpulap_reflect)
+
+foreach(name module expression robustness)
+    gpulap_add_test(reflect_wgsl_${name}_test SOURCES wgsl_${name}_test.c wgsl_checks.c LIBRARIES gpulap_reflect)
+endforeach()
