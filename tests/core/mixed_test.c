@@ -1,6 +1,7 @@
 /* Everything at once: random mixes of operations and faults, and many threads. */
 #include "rig.h"
 
+#include "os/os.h"
 #include "os/thread.h"
 
 #include <sched.h>
@@ -289,12 +290,46 @@ static void session_that_ends_while_threads_submit_accounts_for_all_that_it_took
     assert_int_equal(rig->span_count, taken_count * 11);
 }
 
+typedef struct pump {
+    gpulap_thread thread;
+    test_rig *rig;
+    atomic_bool should_drain;
+} pump;
+
+static void *pump_until_drained(void *argument)
+{
+    pump *self = argument;
+    for (bool is_done = false; !is_done; sched_yield()) {
+        bool should_drain = atomic_load(&self->should_drain);
+        is_done = !gpulap_core_pump(self->rig->session, simulated_now(self->rig->device)) && should_drain;
+    }
+    return NULL;
+}
+
+static void session_pumped_by_a_thread_on_the_real_clock_times_every_batch(void **state)
+{
+    (void)state;
+    pump pumping = {.rig = rig_open(SIMULATED_DEVICE(.now_ns = gpulap_os_now_ns))};
+    assert_true(gpulap_thread_start(&pumping.thread, pump_until_drained, &pumping));
+    for (int i = 0; i < 500; i++) {
+        simulated_submit(rig_commands(pumping.rig, "job", 10 * US));
+    }
+    atomic_store(&pumping.should_drain, true);
+    gpulap_thread_join(pumping.thread);
+    rig_close(pumping.rig);
+    assert_int_equal(rig_count(pumping.rig, "job", GPULAP_TIMED), 500);
+    for (size_t i = 0; i < 500; i++) {
+        assert_int_equal(rig_find(pumping.rig, "job", i)->duration_ns, 10 * US);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_requested_span_is_timed_or_untimed_whatever_happens),
         cmocka_unit_test(eight_threads_record_at_once_and_each_gets_its_own_times),
         cmocka_unit_test(session_that_ends_while_threads_submit_accounts_for_all_that_it_took),
+        cmocka_unit_test(session_pumped_by_a_thread_on_the_real_clock_times_every_batch),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
