@@ -1,8 +1,10 @@
 add_library(gpulap_analysis STATIC
     # Events in
-    analysis.c cells.c nesting.c cover.c histogram.c keys.c map.c
+    analysis.c cells.c nesting.c family.c cover.c histogram.c keys.c map.c
     # The summary
     summary.c load.c rows.c figures.c findings.c doubts.c hints.c
+    # Live trees
+    frame.c frame_tree.c frame_format.c
     # Text out
     view.c print.c table.c columns.c describe.c text.c units.c verify.c)
 target_link_libraries(gpulap_analysis PUBLIC gpulap_capture m)

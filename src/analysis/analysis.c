@@ -83,13 +83,6 @@ static gpulap_queue_state *queue_state(gpulap_analysis *analysis, const gpulap_q
     return analysis->queues[info->index];
 }
 
-static gpulap_interval interval_at(int64_t begin, uint64_t length)
-{
-    begin = gpulap_clamp_time(begin);
-    int64_t room = GPULAP_TIME_LIMIT - gpulap_max(begin, 0);
-    return (gpulap_interval){begin, begin + (length < (uint64_t)room ? (int64_t)length : room)};
-}
-
 static void extend(gpulap_interval *extent, gpulap_interval part, bool is_first)
 {
     extent->begin = is_first ? part.begin : gpulap_min(extent->begin, part.begin);
@@ -104,30 +97,20 @@ static bool add_to_union(gpulap_cover *cover, gpulap_interval interval, gpulap_t
     return has_memory;
 }
 
-static bool add_busy_time(gpulap_analysis *analysis, gpulap_queue_state *queue, gpulap_placed_span *placed)
+static bool add_busy_time(gpulap_analysis *analysis, gpulap_queue_state *queue, const gpulap_span *span,
+                          gpulap_placed_span *placed)
 {
-    const gpulap_span *span = placed->span;
-    gpulap_kind kind = span->path->site->kind;
-    if (span->flags & GPULAP_FLAG_DERIVED || kind == GPULAP_KIND_CPU || kind == GPULAP_KIND_TAG) {
-        return true;
-    }
-    if (kind == GPULAP_KIND_SUBMIT) {
-        placed->self_ticks -= gpulap_cover_within(&queue->batch, placed->ticks);
-    } else if (!gpulap_cover_add(&queue->batch, placed->ticks)) {
-        return false;
-    }
-    gpulap_interval host_ns = {gpulap_clamp_time(span->start_ns), gpulap_clamp_time(span->end_ns)};
+    gpulap_interval host_ns = gpulap_host_interval(span->start_ns, span->end_ns);
     extend(&queue->extent_ticks, placed->ticks, !queue->was_busy);
     extend(&queue->extent_ns, host_ns, !queue->was_busy);
     queue->was_busy = true;
-    return add_to_union(&queue->busy, placed->ticks, &queue->busy_ticks, span->frame) &&
+    return gpulap_batch_add(&queue->batch, placed) &&
+           add_to_union(&queue->busy, placed->ticks, &queue->busy_ticks, span->frame) &&
            add_to_union(&analysis->devices[queue->device].busy_ns, host_ns, &queue->device_busy_ns, span->frame);
 }
 
-static bool add_duration(const gpulap_placed_span *placed)
+static bool add_duration(gpulap_cell *cell, const gpulap_span *span, const gpulap_placed_span *placed)
 {
-    const gpulap_span *span = placed->span;
-    gpulap_cell *cell = placed->cell;
     int64_t duration_ns = gpulap_max(gpulap_clamp_time(span->duration_ns), 0);
     if (!cell->durations_ns.count || span->submit_ns < cell->first_submit_ns) {
         cell->first_submit_ns = span->submit_ns;
@@ -142,30 +125,29 @@ static bool add_duration(const gpulap_placed_span *placed)
 
 static bool place_span(gpulap_analysis *analysis, gpulap_queue_state *queue, const gpulap_span *span)
 {
-    gpulap_placed_span placed = {.span = span};
     if (!is_in_range(analysis, span->frame)) {
-        return gpulap_nest(analysis, queue, &placed);
+        return gpulap_nest(analysis, queue, span, &(gpulap_placed_span){0});
     }
-    placed.cell = gpulap_cell_count_span(analysis, span);
-    if (!placed.cell) {
+    gpulap_cell *cell = gpulap_cell_count_span(analysis, span);
+    if (!cell) {
         return false;
     }
+    gpulap_placed_span placed = gpulap_span_place(span, &cell->flags);
     bool is_timed = span->timing == GPULAP_TIMED;
     if (is_timed && queue) {
-        placed.ticks = interval_at(span->elapsed_ticks, span->duration_ticks);
-        placed.self_ticks = placed.ticks.end - placed.ticks.begin;
-        placed.is_counted = !(span->flags & GPULAP_FLAG_IMPLAUSIBLE);
         queue->implausible += !placed.is_counted;
         queue->clock_unaligned += (span->flags & GPULAP_FLAG_CLOCK_UNALIGNED) != 0;
     }
-    if (!gpulap_nest(analysis, queue, &placed)) {
+    if (!gpulap_nest(analysis, queue, span, &placed)) {
         return false;
     }
-    if (queue && placed.is_counted) {
-        return add_busy_time(analysis, queue, &placed) && add_duration(&placed);
+    if (!queue || !placed.is_counted) {
+        cell->counts.excluded += is_timed;
+        cell->shorter_than_child += placed.is_shorter_than_child;
+        return true;
     }
-    placed.cell->counts.excluded += is_timed;
-    return true;
+    return (!gpulap_is_busy_time(&placed) || add_busy_time(analysis, queue, span, &placed)) &&
+           add_duration(cell, span, &placed);
 }
 
 static bool add_span(gpulap_analysis *analysis, const gpulap_span *span)

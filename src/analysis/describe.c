@@ -74,6 +74,11 @@ void gpulap_describe_workload(gpulap_text *text, const gpulap_row *row)
     }
     uint32_t length_before = text->length;
     gpulap_kind kind = row->site->kind;
+    if (kind == GPULAP_KIND_TAG) {
+        gpulap_text_separate(text, ", ");
+        gpulap_text_add(text, "tag");
+        return;
+    }
     add_command_count(text, row, GPULAP_AMOUNT_DISPATCHES, GPULAP_KIND_DISPATCH);
     add_command_count(text, row, GPULAP_AMOUNT_DRAWS, GPULAP_KIND_DRAW);
     add_command_count(text, row, GPULAP_AMOUNT_COPIES, GPULAP_KIND_COPY);
@@ -108,11 +113,12 @@ static void add_sharing(gpulap_text *text, const gpulap_summary *summary, const 
     gpulap_text_add(text, row->total_ns >= 0 ? ", whose time is not counted here" : "");
 }
 
-static void add_losses(gpulap_text *text, const gpulap_row *row)
+void gpulap_describe_losses(gpulap_text *text, const gpulap_row *row, bool has_said_sharing)
 {
     for (unsigned reason = 0; reason < GPULAP_REASON_COUNT; reason++) {
         uint64_t count = row->counts.untimed[reason];
-        if (count && (reason != GPULAP_UNTIMED_SHARED || count != row->counts.requested)) {
+        bool is_said = reason == GPULAP_UNTIMED_SHARED && count == row->counts.requested && has_said_sharing;
+        if (count && !is_said) {
             gpulap_text_separate(text, "; ");
             gpulap_text_printf(text, "%s untimed (%s)", gpulap_word_count(count).text,
                                gpulap_timing_name((gpulap_timing)reason));
@@ -130,7 +136,7 @@ void gpulap_describe_caveats(gpulap_text *text, const gpulap_summary *summary, c
     if (row->flags & GPULAP_FLAG_SHARES_GROUP) {
         add_sharing(text, summary, row);
     }
-    add_losses(text, row);
+    gpulap_describe_losses(text, row, true);
     if (row->mean_error_ns >= 0) {
         gpulap_text_separate(text, "; ");
         if (row->is_unranked) {

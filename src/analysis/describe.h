@@ -15,6 +15,8 @@ gpulap_word gpulap_describe_namesake(const gpulap_row *row);
 void gpulap_describe_workload(gpulap_text *text, const gpulap_row *row);
 /* What a reader must know before trusting the row's figures. */
 void gpulap_describe_caveats(gpulap_text *text, const gpulap_summary *summary, const gpulap_row *row);
+/* The part of that which counts untimed and excluded spans. */
+void gpulap_describe_losses(gpulap_text *text, const gpulap_row *row, bool has_said_sharing);
 /* A group's members with their counts in one call, `limit` of them at most. */
 void gpulap_describe_members(gpulap_text *text, const gpulap_summary *summary, const gpulap_row *row, uint32_t limit);
 

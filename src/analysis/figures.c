@@ -119,9 +119,9 @@ static void set_times(gpulap_row *row, const sums *sum)
     if (sum->has_framed_time) {
         row->per_frame_ns = gpulap_mean_ns(gpulap_round(sum->framed_ns), sum->frames);
     }
-    /* A reading of one step can be anything up to two. Its error has a standard deviation of half a step at most, and
-     * averages out, because work does not start in time with the counter. Quantiles would only show the steps. */
-    if (kind != GPULAP_KIND_TAG && (double)row->mean_ns < 2 * sum->step_ns) {
+    /* A reading's error has a standard deviation of half a step at most, and averages out, because work does not start
+     * in time with the counter. Quantiles would only show the steps. */
+    if (gpulap_is_below_resolution(kind, row->mean_ns, sum->step_ns)) {
         row->flags |= GPULAP_FLAG_BELOW_RESOLUTION;
         row->mean_error_ns = gpulap_round(ceil(sum->step_ns / sqrt((double)durations_ns->count)));
         row->is_unranked = row->mean_ns <= row->mean_error_ns;

@@ -123,8 +123,7 @@ static gpulap_load device_load(const queue_totals *totals)
     if (totals->busy_queues <= 1) {
         return totals->busiest ? totals->busiest->load : unknown_load;
     }
-    /* Host times move with each calibration. The queues' own figures bound what the union can be. */
-    int64_t busy_ns = gpulap_max(totals->busiest->load.busy_ns, gpulap_min(totals->busy_ns->total, totals->sum_ns));
+    int64_t busy_ns = gpulap_bound_union(totals->busy_ns->total, totals->busiest->load.busy_ns, totals->sum_ns);
     return (gpulap_load){
         .busy_ns = busy_ns,
         .idle_ns = gpulap_max(totals->extent_ns.end - totals->extent_ns.begin - busy_ns, 0),

@@ -3,7 +3,7 @@
 #ifndef GPULAP_ANALYSIS_STATE_H
 #define GPULAP_ANALYSIS_STATE_H
 
-#include "analysis/cover.h"
+#include "analysis/family.h"
 #include "analysis/histogram.h"
 #include "analysis/keys.h"
 #include "analysis/map.h"
@@ -29,11 +29,6 @@ static inline void gpulap_tally_add(gpulap_tally *tally, uint64_t frame, int64_t
 static inline int64_t gpulap_tally_up_to(const gpulap_tally *tally, uint64_t last_frame)
 {
     return gpulap_max(tally->total - (tally->latest_frame > last_frame ? tally->in_latest_frame : 0), 0);
-}
-
-static inline unsigned gpulap_reason_index(unsigned timing)
-{
-    return timing < GPULAP_TIMING_COUNT ? timing : GPULAP_TIMING_COUNT;
 }
 
 /* The spans of one path on one queue, and of one workload if rows are split. */
@@ -63,32 +58,6 @@ typedef struct gpulap_cell {
     uint32_t member_count;
     uint32_t member_capacity;
 } gpulap_cell;
-
-typedef struct gpulap_sibling {
-    gpulap_interval ticks;
-    gpulap_cell *cell;
-} gpulap_sibling;
-
-#define GPULAP_RECENT_SIBLINGS 16
-
-/* Enough of the spans under one parent to flag their rows when a later span shows something about them. */
-typedef struct gpulap_siblings {
-    uint64_t count;
-    gpulap_sibling earliest;
-    gpulap_sibling latest;
-    gpulap_sibling longest;
-    gpulap_sibling recent[GPULAP_RECENT_SIBLINGS];
-} gpulap_siblings;
-
-/* The children that wait for one parent. */
-typedef struct gpulap_family {
-    const gpulap_queue_info *queue;
-    bool spans_queues;  /* so their ticks cannot be compared */
-    int64_t idle_ticks; /* inside those that are labels */
-    gpulap_cover cover;
-    gpulap_siblings siblings;
-    struct gpulap_family *next_spare;
-} gpulap_family;
 
 typedef struct gpulap_queue_state {
     uint32_t device;
@@ -161,21 +130,10 @@ struct gpulap_analysis {
 gpulap_cell *gpulap_cell_count_span(gpulap_analysis *analysis, const gpulap_span *span);
 void gpulap_cells_free(gpulap_analysis *analysis);
 
-/* nesting.c */
-
-/* A span, and what its children say about it. */
-typedef struct gpulap_placed_span {
-    const gpulap_span *span;
-    gpulap_cell *cell;
-    gpulap_interval ticks;
-    bool is_counted;    /* timed, and plausible so far */
-    int64_t self_ticks; /* negative if unknown */
-    int64_t idle_ticks;
-} gpulap_placed_span;
-
-/* Sets the span against its children and siblings, and keeps it for its parent. Without a cell, it only frees the
- * span's link. `queue` may be NULL unless the span is counted. */
-bool gpulap_nest(gpulap_analysis *analysis, gpulap_queue_state *queue, gpulap_placed_span *placed);
+/* nesting.c: sets the span against its children and siblings, and keeps it for its parent. If it is not counted, its
+ * children go to its parent, and `queue` may be NULL. */
+bool gpulap_nest(gpulap_analysis *analysis, gpulap_queue_state *queue, const gpulap_span *span,
+                 gpulap_placed_span *placed);
 void gpulap_families_free(gpulap_analysis *analysis);
 
 /* The steps of a summary, in this order: load.c, rows.c and findings.c. */
@@ -188,10 +146,6 @@ bool gpulap_row_compute(gpulap_row *row, const gpulap_analysis *analysis, const 
                         uint32_t cell_count, bool flat);
 
 /* summary.c */
-static inline bool gpulap_clock_is_wrong(const gpulap_queue_info *queue)
-{
-    return queue && queue->wrong_clock_rate != 0;
-}
 /* Adds the cell's counts, with every timed span excluded if its queue's clock is wrong. */
 void gpulap_counts_add_cell(gpulap_counts *counts, const gpulap_cell *cell);
 /* `total` over `count`, rounded; unknown if either is. */

@@ -9,6 +9,11 @@
 /* The last place takes every reason from a later version. */
 #define GPULAP_REASON_COUNT (GPULAP_TIMING_COUNT + 1)
 
+static inline unsigned gpulap_reason_index(unsigned timing)
+{
+    return timing < GPULAP_TIMING_COUNT ? timing : GPULAP_TIMING_COUNT;
+}
+
 typedef struct gpulap_counts {
     uint64_t requested;
     uint64_t timed;
