@@ -1,10 +1,30 @@
 #include "backends/vulkan/commands.h"
 
+#include "capture/array.h"
+
+#include <stdlib.h>
+
 static const gpulap_stamp unsupported = GPULAP_NO_STAMP(GPULAP_UNTIMED_UNSUPPORTED);
 
 static bool isolates(const gpulap_vk_commands *commands)
 {
     return commands->device->detail == GPULAP_DETAIL_DISPATCH && !commands->progress.is_in_pass;
+}
+
+/* Without memory the slots are copied after all, which Vulkan allows. */
+static void add_padding(gpulap_vk_commands *commands, uint32_t first, uint32_t count)
+{
+    if (count > 0 && GPULAP_RESERVE(commands->paddings, commands->padding_capacity, commands->padding_count + 1)) {
+        commands->paddings[commands->padding_count++] = (gpulap_vk_padding){first, count};
+    }
+}
+
+static void forget_paddings(gpulap_vk_commands *commands)
+{
+    free(commands->paddings);
+    commands->paddings = NULL;
+    commands->padding_count = 0;
+    commands->padding_capacity = 0;
 }
 
 static gpulap_stamp write_stamp(gpulap_vk_commands *commands)
@@ -14,12 +34,12 @@ static gpulap_stamp write_stamp(gpulap_vk_commands *commands)
     gpulap_stamp stamp = unsupported;
     gpulap_slot_range slots = {0};
     if (progress->can_stamp && !(progress->is_in_pass && device->quirks.has_wrong_stamps_in_passes)) {
-        /* In multiview, one write fills a slot for each view. */
         stamp = gpulap_recording_stamp(commands->recording, progress->is_in_pass ? progress->view_count : 1, &slots);
     }
     VkCommandBuffer buffer = commands->twin ? commands->twin : commands->handle;
     if (GPULAP_IS_STAMP(stamp) && progress->is_in_pass) {
         device->vk.CmdWriteTimestamp(buffer, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, gpulap_vk_pool(&slots), slots.first);
+        add_padding(commands, stamp + 1, slots.count - 1);
     } else if (GPULAP_IS_STAMP(stamp)) {
         gpulap_vk_write_stamp(device, buffer, &slots, isolates(commands));
     }
@@ -61,6 +81,7 @@ static void free_twin(gpulap_vk_commands *commands)
 static void drop_twin(gpulap_vk_commands *commands)
 {
     free_twin(commands);
+    forget_paddings(commands);
     gpulap_recording_drop_stamps(commands->recording, GPULAP_UNTIMED_UNSUPPORTED);
     commands->progress.has_last_stamp = false;
 }
@@ -118,6 +139,7 @@ void gpulap_vk_commands_end(gpulap_vk_commands *commands, bool is_twin_whole)
 void gpulap_vk_commands_discard(gpulap_vk_commands *commands)
 {
     free_twin(commands);
+    forget_paddings(commands);
     gpulap_recording_release(commands->recording);
     commands->recording = NULL;
     commands->last_use = (gpulap_vk_last_use){0};
@@ -222,6 +244,17 @@ gpulap_stamp gpulap_vk_commands_before_secondary(gpulap_vk_commands *commands, c
     return is_timed_from_outside(commands, secondary) ? begin_stamp(commands, &flags) : unsupported;
 }
 
+static void include(gpulap_vk_commands *commands, const gpulap_vk_commands *secondary)
+{
+    uint32_t range_count;
+    uint32_t first_slot;
+    gpulap_recording_ranges(commands->recording, &range_count, &first_slot);
+    gpulap_recording_include(commands->recording, secondary->recording);
+    for (uint32_t i = 0; i < secondary->padding_count; i++) {
+        add_padding(commands, first_slot + secondary->paddings[i].first, secondary->paddings[i].count);
+    }
+}
+
 void gpulap_vk_commands_after_secondary(gpulap_vk_commands *commands, const gpulap_vk_commands *secondary,
                                         gpulap_stamp begin)
 {
@@ -235,7 +268,7 @@ void gpulap_vk_commands_after_secondary(gpulap_vk_commands *commands, const gpul
         gpulap_recording_include_between(commands->recording, secondary->recording, commands->device->secondary_site,
                                          begin, write_stamp(commands));
     } else {
-        gpulap_recording_include(commands->recording, secondary->recording);
+        include(commands, secondary);
     }
     if (secondary->progress.has_work && !progress->is_in_pass) {
         progress->starts_resumed |= !progress->has_work && secondary->progress.starts_resumed;

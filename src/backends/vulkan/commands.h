@@ -13,6 +13,13 @@ typedef struct gpulap_vk_last_use {
     uint64_t serial;
 } gpulap_vk_last_use;
 
+/* In multiview, a stamp takes a slot for each view, and only the first is of use. The others are reset but never
+ * copied: validation layers take them for unwritten, and a copy that waits for an unwritten slot would hang. */
+typedef struct gpulap_vk_padding {
+    uint32_t first; /* among all the slots of the recording */
+    uint32_t count;
+} gpulap_vk_padding;
+
 typedef struct gpulap_vk_commands {
     /* Set by the owner, once */
     gpulap_vk_device *device;
@@ -26,6 +33,9 @@ typedef struct gpulap_vk_commands {
     gpulap_recording *recording;
     VkCommandBuffer twin;
     gpulap_vk_last_use last_use;
+    gpulap_vk_padding *paddings; /* in order */
+    uint32_t padding_count;
+    uint32_t padding_capacity;
     struct gpulap_vk_progress {
         bool can_stamp;
         bool is_simultaneous;

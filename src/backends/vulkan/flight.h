@@ -14,6 +14,9 @@ typedef struct gpulap_vk_flight gpulap_vk_flight;
 typedef struct gpulap_vk_execution {
     gpulap_recording *recording; /* the flight holds a reference */
     uint64_t *unread_ticks;      /* where the host has yet to read its slots to, if the host must */
+    /* Valid only during the submit call */
+    const gpulap_vk_padding *paddings;
+    uint32_t padding_count;
 } gpulap_vk_execution;
 
 typedef struct gpulap_vk_batch {

@@ -1,5 +1,7 @@
 #include "backends/vulkan/wrap.h"
 
+#include <string.h>
+
 enum {
     /* The cost of a stamp is measured in the first few batches, and now and then after that. */
     PROBED_FIRST_BATCHES = 4,
@@ -60,37 +62,58 @@ static void reset_slots(const wrapping *wrap, VkCommandBuffer buffer, uint32_t f
     }
 }
 
-/* Every one of these slots was written earlier in the batch, so waiting for them is safe. */
-static void secure_slots(wrapping *wrap, VkCommandBuffer buffer, uint32_t first_part, uint32_t end_part)
+/* Every slot that is copied was written earlier in the batch, so waiting for it is safe. Padding reads as 0. */
+static void copy_slots(const wrapping *wrap, VkCommandBuffer buffer, const gpulap_vk_execution *execution)
 {
     const gpulap_vk_readback *readback = wrap->batch->readback;
-    gpulap_vk_flight *flight = wrap->flight;
-    for (uint32_t i = first_part; i < end_part && readback; i++) {
-        uint32_t range_count;
-        uint32_t slot_count;
-        const gpulap_slot_range *range = ranges_of(&wrap->parts[i], &range_count, &slot_count);
-        if (wrap->needs_host) {
-            uint32_t execution = flight->execution_count - wrap->batch->part_count + i;
-            flight->executions[execution].unread_ticks = slot_count ? &readback->ticks[wrap->next_tick] : NULL;
-            wrap->next_tick += slot_count;
-            continue;
-        }
-        for (; range_count > 0; range_count--, range++) {
-            wrap->device->vk.CmdCopyQueryPoolResults(buffer, gpulap_vk_pool(range), range->first, range->count,
-                                                     readback->buffer, (VkDeviceSize)wrap->next_tick * sizeof(uint64_t),
-                                                     sizeof(uint64_t),
-                                                     VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
-            wrap->next_tick += range->count;
+    uint32_t range_count;
+    uint32_t slot_count;
+    const gpulap_slot_range *range = gpulap_recording_ranges(execution->recording, &range_count, &slot_count);
+    uint32_t padding_index = 0;
+    for (uint32_t slot = 0, range_start = 0; slot < slot_count;) {
+        gpulap_vk_padding padding = padding_index < execution->padding_count ? execution->paddings[padding_index]
+                                                                             : (gpulap_vk_padding){slot_count, 0};
+        uint32_t range_end = range_start + range->count;
+        if (slot == padding.first) {
+            memset(&readback->ticks[wrap->next_tick + slot], 0, padding.count * sizeof(uint64_t));
+            slot += padding.count;
+            padding_index++;
+        } else if (slot == range_end) {
+            range_start = range_end;
+            range++;
+        } else {
+            uint32_t end = padding.first < range_end ? padding.first : range_end;
+            wrap->device->vk.CmdCopyQueryPoolResults(
+                buffer, gpulap_vk_pool(range), range->first + slot - range_start, end - slot, readback->buffer,
+                (VkDeviceSize)(wrap->next_tick + slot) * sizeof(uint64_t), sizeof(uint64_t),
+                VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
+            slot = end;
         }
     }
 }
 
-static void add_part(gpulap_vk_flight *flight, gpulap_recording *recording, gpulap_timing timing)
+static void secure_slots(wrapping *wrap, VkCommandBuffer buffer, uint32_t first_part, uint32_t end_part)
+{
+    const gpulap_vk_readback *readback = wrap->batch->readback;
+    gpulap_vk_flight *flight = wrap->flight;
+    gpulap_vk_execution *executions = &flight->executions[flight->execution_count - wrap->batch->part_count];
+    for (uint32_t i = first_part; i < end_part && readback; i++) {
+        uint32_t slot_count = slots_of(&wrap->parts[i]);
+        if (slot_count > 0 && wrap->needs_host) {
+            executions[i].unread_ticks = &readback->ticks[wrap->next_tick];
+        } else if (slot_count > 0) {
+            copy_slots(wrap, buffer, &executions[i]);
+        }
+        wrap->next_tick += slot_count;
+    }
+}
+
+static void add_part(gpulap_vk_flight *flight, gpulap_vk_execution execution, gpulap_timing timing)
 {
     gpulap_vk_queue *queue = flight->queue;
-    queue->parts[queue->part_count++] = (gpulap_batch_part){recording, timing};
+    queue->parts[queue->part_count++] = (gpulap_batch_part){execution.recording, timing};
     flight->batches[flight->batch_count - 1].part_count++;
-    flight->executions[flight->execution_count++] = (gpulap_vk_execution){.recording = recording};
+    flight->executions[flight->execution_count++] = execution;
 }
 
 static gpulap_vk_commands *find_recorded(const gpulap_vk_queue *queue, VkCommandBuffer buffer)
@@ -108,7 +131,12 @@ static void add_program_parts(gpulap_vk_flight *flight, const gpulap_vk_wrap_des
             bool is_stamped = desc->can_add_buffers && wants_stamps && gpulap_vk_flight_claim(flight, commands);
             flight->batches[flight->batch_count - 1].may_wait |= commands->progress.waits_for_event;
             gpulap_recording_retain(commands->recording);
-            add_part(flight, commands->recording, is_stamped ? GPULAP_TIMED : GPULAP_UNTIMED_UNSUPPORTED);
+            gpulap_vk_execution execution = {
+                .recording = commands->recording,
+                .paddings = commands->paddings,
+                .padding_count = commands->padding_count,
+            };
+            add_part(flight, execution, is_stamped ? GPULAP_TIMED : GPULAP_UNTIMED_UNSUPPORTED);
         }
     }
 }
@@ -141,7 +169,7 @@ static void add_bounds(gpulap_vk_flight *flight, bool can_stamp, bounds *own)
         gpulap_recording_submit_span(own->recording, device->submit_site, last, last);
     }
     gpulap_recording_finish(own->recording);
-    add_part(flight, own->recording, GPULAP_TIMED);
+    add_part(flight, (gpulap_vk_execution){.recording = own->recording}, GPULAP_TIMED);
 }
 
 static bool add_own_buffer(wrapping *wrap, VkCommandBuffer buffer)

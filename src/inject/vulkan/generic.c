@@ -2,7 +2,7 @@
 #include "inject/vulkan/work.h"
 
 #define UNKNOWN GPULAP_LAYER_UNKNOWN
-#define UNKNOWN_GRID (UNKNOWN(GRID_X) | UNKNOWN(GRID_Y) | UNKNOWN(GRID_Z))
+#define UNKNOWN_GRID GPULAP_LAYER_UNKNOWN_GRID
 #define UNKNOWN_GEOMETRY (UNKNOWN(VERTICES) | UNKNOWN(INSTANCES))
 
 static const gpulap_workload one_draw = {.unknown = UNKNOWN_GEOMETRY, .amounts = {[GPULAP_AMOUNT_DRAWS] = 1}};

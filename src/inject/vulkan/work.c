@@ -83,6 +83,16 @@ static gpulap_workload indirect_draws(uint32_t count)
     };
 }
 
+/* The count may be in a buffer as well. */
+static gpulap_workload indirect_mesh_draws(uint32_t count, bool is_count_known)
+{
+    return (gpulap_workload){
+        .unknown = GPULAP_LAYER_UNKNOWN_GRID | GPULAP_LAYER_UNKNOWN(WORKGROUPS) | GPULAP_LAYER_UNKNOWN(VERTICES) |
+                   (is_count_known ? 0 : GPULAP_LAYER_UNKNOWN(DRAWS)),
+        .amounts = {[GPULAP_AMOUNT_DRAWS] = count},
+    };
+}
+
 /* Both kinds of multi-draw record have their count second. */
 static gpulap_workload multi_draws(uint32_t count, const void *records, uint32_t stride_bytes, uint32_t instances)
 {
@@ -157,6 +167,20 @@ HOOK(CmdDrawMeshTasksEXT, DRAW, (VkCommandBuffer buffer, uint32_t x, uint32_t y,
      grid(GPULAP_AMOUNT_DRAWS, x, y, z, true))
 HOOK(CmdDrawMeshTasksNV, DRAW, (VkCommandBuffer buffer, uint32_t count, uint32_t first), (buffer, count, first),
      grid(GPULAP_AMOUNT_DRAWS, count, 1, 1, true))
+HOOK(CmdDrawMeshTasksIndirectEXT, DRAW,
+     (VkCommandBuffer buffer, VkBuffer source, VkDeviceSize offset, uint32_t count, uint32_t stride),
+     (buffer, source, offset, count, stride), indirect_mesh_draws(count, true))
+HOOK(CmdDrawMeshTasksIndirectCountEXT, DRAW,
+     (VkCommandBuffer buffer, VkBuffer source, VkDeviceSize offset, VkBuffer counter, VkDeviceSize counter_offset,
+      uint32_t max_count, uint32_t stride),
+     (buffer, source, offset, counter, counter_offset, max_count, stride), indirect_mesh_draws(0, false))
+HOOK(CmdDrawMeshTasksIndirectNV, DRAW,
+     (VkCommandBuffer buffer, VkBuffer source, VkDeviceSize offset, uint32_t count, uint32_t stride),
+     (buffer, source, offset, count, stride), indirect_mesh_draws(count, true))
+HOOK(CmdDrawMeshTasksIndirectCountNV, DRAW,
+     (VkCommandBuffer buffer, VkBuffer source, VkDeviceSize offset, VkBuffer counter, VkDeviceSize counter_offset,
+      uint32_t max_count, uint32_t stride),
+     (buffer, source, offset, counter, counter_offset, max_count, stride), indirect_mesh_draws(0, false))
 HOOK(CmdCopyBuffer, COPY,
      (VkCommandBuffer buffer, VkBuffer from, VkBuffer to, uint32_t count, const VkBufferCopy *regions),
      (buffer, from, to, count, regions), copy_regions(count, regions))
@@ -181,6 +205,10 @@ const gpulap_layer_hook gpulap_layer_work_hooks[] = {
     ENTRY(CmdDrawMultiIndexedEXT),
     ENTRY(CmdDrawMeshTasksEXT),
     ENTRY(CmdDrawMeshTasksNV),
+    ENTRY(CmdDrawMeshTasksIndirectEXT),
+    ENTRY(CmdDrawMeshTasksIndirectCountEXT),
+    ENTRY(CmdDrawMeshTasksIndirectNV),
+    ENTRY(CmdDrawMeshTasksIndirectCountNV),
     ENTRY(CmdCopyBuffer),
     ENTRY(CmdCopyBuffer2),
     ENTRY(CmdFillBuffer),

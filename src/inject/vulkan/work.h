@@ -13,6 +13,8 @@ typedef enum gpulap_layer_work {
 } gpulap_layer_work;
 
 #define GPULAP_LAYER_UNKNOWN(amount) ((uint64_t)1 << GPULAP_AMOUNT_##amount)
+#define GPULAP_LAYER_UNKNOWN_GRID                                                                                      \
+    (GPULAP_LAYER_UNKNOWN(GRID_X) | GPULAP_LAYER_UNKNOWN(GRID_Y) | GPULAP_LAYER_UNKNOWN(GRID_Z))
 
 void gpulap_layer_before_work(gpulap_layer_buffer *buffer, gpulap_layer_function function, gpulap_layer_work work,
                               const gpulap_workload *workload);
