@@ -17,6 +17,11 @@ test_capture record_in_full(const test_command *command, const char *detail)
     /* These reasons say that there was nothing to time by itself, and are no loss. */
     int64_t harmless =
         test_untimed(report, "not_run") + test_untimed(report, "no_work") + test_untimed(report, "shared");
+    /* An old lavapipe's stamps are wrong inside a pass, so its draws get none. */
+    if (command->driver == &test_system_lavapipe &&
+        test_untimed(report, "unsupported") <= test_sum_rows(report, "draw", "count")) {
+        harmless += test_untimed(report, "unsupported");
+    }
     if (test_untimed(report, NULL) != harmless) {
         TEST_FAIL("spans were lost at --detail %s:\n%s", detail, capture.run.err);
     }

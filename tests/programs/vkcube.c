@@ -17,7 +17,8 @@ static void vkcube_gives_300_frames_with_a_render_pass_each(void **state)
     test_command command = vkcube(*state, "300");
     const json_t *report = record_in_full(&command, "pass").report;
     assert_int_equal(test_json_integer(report, "frames"), 300);
-    assert_int_equal(test_sum_rows(report, "render_pass", "count"), 300);
+    /* It records a pass for each image of the swapchain, and some drivers never hand out them all. */
+    assert_int_equal(test_sum_rows(report, "render_pass", "count"), 300 + test_untimed(report, "not_run"));
     assert_int_equal(test_sum_rows(report, "render_pass", "timed"), 300);
 }
 

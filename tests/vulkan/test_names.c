@@ -94,6 +94,16 @@ static void dispatch_detail_times_the_label_that_was_inside_a_group(void **state
     assert_draws(&capture, "paint", 2);
 }
 
+/* Validation would report a label whose begin or end alone was passed on. */
+static void labels_of_gpulaps_own_library_make_no_scope(void **state)
+{
+    recording capture = RECORD("library_labels");
+    assert_null(next_span(&capture, "library", NULL));
+    assert_timed(&capture, "queue/outer/inner/work", "dispatch", 1);
+    assert_timed(&capture, "queue/outer/tail", "dispatch", 1);
+    assert_timed(&capture, "queue/tail", "dispatch", 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -103,6 +113,7 @@ int main(void)
         TEST_ON_EACH_DRIVER(labels_nest_across_command_buffers_submits_and_secondaries),
         TEST_ON_EACH_DRIVER(label_inside_a_group_or_pass_gets_no_time_of_its_own),
         TEST_ON_EACH_DRIVER(dispatch_detail_times_the_label_that_was_inside_a_group),
+        TEST_ON_EACH_DRIVER(labels_of_gpulaps_own_library_make_no_scope),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -60,7 +60,7 @@ static void load_functions(gpulap_vk_device *device, const gpulap_vk_device_desc
     const char *calibration = desc->physical->calibration_extension;
     if (calibration && is_enabled(info, calibration)) {
         device->vk.GetCalibratedTimestamps = (PFN_vkGetCalibratedTimestampsEXT)desc->get_function(
-            desc->handle, strstr(calibration, "EXT") ? "vkGetCalibratedTimestampsEXT" : "vkGetCalibratedTimestampsKHR");
+            desc->handle, gpulap_vk_extension_function(calibration));
     }
 }
 

@@ -34,13 +34,13 @@ static void empty(gpulap_vk_flight *flight)
     flight->needs_fence = false;
 }
 
-static void recycle(gpulap_vk_queue *queue)
+static void recycle(gpulap_vk_queue *queue, gpulap_vk_flight_line *line)
 {
     gpulap_vk_device *device = queue->device;
-    while (queue->oldest && atomic_load(&queue->oldest->unreleased) == 0 &&
-           (!queue->oldest->is_fenced || fence_status(queue->oldest) != VK_NOT_READY)) {
-        gpulap_vk_flight *flight = queue->oldest;
-        queue->oldest = flight->next;
+    while (line->oldest && atomic_load(&line->oldest->unreleased) == 0 &&
+           (!line->oldest->is_fenced || fence_status(line->oldest) != VK_NOT_READY)) {
+        gpulap_vk_flight *flight = line->oldest;
+        line->oldest = flight->next;
 
         gpulap_mutex_lock(&device->flight_lock);
         flight->serial++;
@@ -70,7 +70,8 @@ static gpulap_vk_flight *create(gpulap_vk_queue *queue)
 
 gpulap_vk_flight *gpulap_vk_flight_take(gpulap_vk_queue *queue, uint32_t batch_count, uint32_t execution_count)
 {
-    recycle(queue);
+    recycle(queue, &queue->polled);
+    recycle(queue, &queue->unpolled);
     if (!queue->idle) {
         queue->idle = create(queue);
     }
@@ -124,8 +125,9 @@ void gpulap_vk_flight_launch(gpulap_vk_flight *flight, bool has_run)
         queue->stuck = flight;
         return;
     }
-    *(queue->oldest ? &queue->newest->next : &queue->oldest) = flight;
-    queue->newest = flight;
+    gpulap_vk_flight_line *line = atomic_load(&flight->unreleased) > 0 ? &queue->polled : &queue->unpolled;
+    *(line->oldest ? &line->newest->next : &line->oldest) = flight;
+    line->newest = flight;
 }
 
 /* A slot that the driver has no value for stays 0, and so is untimed. Call with the flight lock held. */
@@ -214,18 +216,24 @@ static void destroy_list(const gpulap_vk_device *device, gpulap_vk_flight *fligh
     }
 }
 
-void gpulap_vk_flight_destroy_all(gpulap_vk_queue *queue)
+static void destroy_line(const gpulap_vk_device *device, const gpulap_vk_flight_line *line)
 {
-    const gpulap_vk_device *device = queue->device;
     /* The program has waited for its own fence, and ours comes just after it. */
     const gpulap_vk_flight *last_fenced = NULL;
-    for (const gpulap_vk_flight *flight = queue->oldest; flight; flight = flight->next) {
+    for (const gpulap_vk_flight *flight = line->oldest; flight; flight = flight->next) {
         last_fenced = flight->is_fenced ? flight : last_fenced;
     }
     if (last_fenced) {
         device->vk.WaitForFences(device->handle, 1, &last_fenced->fence, VK_TRUE, last_wait_ns);
     }
-    destroy_list(device, queue->oldest);
+    destroy_list(device, line->oldest);
+}
+
+void gpulap_vk_flight_destroy_all(gpulap_vk_queue *queue)
+{
+    const gpulap_vk_device *device = queue->device;
+    destroy_line(device, &queue->polled);
+    destroy_line(device, &queue->unpolled);
     destroy_list(device, queue->idle);
     destroy_list(device, queue->stuck);
 }

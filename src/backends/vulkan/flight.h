@@ -50,6 +50,12 @@ struct gpulap_vk_flight {
     uint32_t buffer_capacity;
 };
 
+/* Submitted flights, in order. */
+typedef struct gpulap_vk_flight_line {
+    gpulap_vk_flight *oldest;
+    gpulap_vk_flight *newest;
+} gpulap_vk_flight_line;
+
 struct gpulap_vk_queue {
     gpulap_vk_device *device;
     const gpulap_vk_family *family;
@@ -63,8 +69,8 @@ struct gpulap_vk_queue {
     gpulap_mutex lock;
     VkCommandPool pool;
     gpulap_vk_readback *readbacks;
-    gpulap_vk_flight *oldest; /* submitted, in order */
-    gpulap_vk_flight *newest;
+    gpulap_vk_flight_line polled;
+    gpulap_vk_flight_line unpolled; /* apart, so that a pump that has stalled does not hold up their reuse */
     gpulap_vk_flight *idle;
     gpulap_vk_flight *stuck; /* submitted without a fence, so never known to be done */
     uint64_t batch_count;

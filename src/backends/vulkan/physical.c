@@ -106,6 +106,14 @@ void gpulap_vk_physical_query(const gpulap_vk_instance *instance, VkPhysicalDevi
     }
 }
 
+const char *gpulap_vk_extension_function(const char *extension)
+{
+    if (strcmp(extension, VK_EXT_HOST_QUERY_RESET_EXTENSION_NAME) == 0) {
+        return "vkResetQueryPoolEXT";
+    }
+    return strstr(extension, "_EXT_") ? "vkGetCalibratedTimestampsEXT" : "vkGetCalibratedTimestampsKHR";
+}
+
 bool gpulap_vk_family_needs_host(const VkQueueFamilyProperties *family)
 {
     return !(family->queueFlags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT));

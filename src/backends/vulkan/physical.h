@@ -32,6 +32,9 @@ typedef struct gpulap_vk_physical {
 void gpulap_vk_physical_query(const gpulap_vk_instance *instance, VkPhysicalDevice handle,
                               gpulap_vk_physical *physical);
 
+/* The device function of a calibration extension, or of the one for host reset. */
+const char *gpulap_vk_extension_function(const char *extension);
+
 /* Transfer and video queues cannot copy query results, so the host resets and reads their slots. */
 bool gpulap_vk_family_needs_host(const VkQueueFamilyProperties *family);
 

@@ -154,6 +154,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL begin_buffer(VkCommandBuffer handle, const
     }
     if (buffer != device->untracked) {
         buffer->bound = (struct gpulap_layer_bound){0};
+        buffer->own_labels = 0;
         gpulap_vk_commands_begin(&buffer->commands, info, inherited_view_mask(buffer, info), can_twin(device));
     }
     if (!buffer->commands.recording) {

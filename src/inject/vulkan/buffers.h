@@ -2,6 +2,7 @@
 #ifndef GPULAP_INJECT_VULKAN_BUFFERS_H
 #define GPULAP_INJECT_VULKAN_BUFFERS_H
 
+#include "backends/vulkan/labels.h"
 #include "inject/vulkan/layer.h"
 
 typedef enum gpulap_layer_bind_point {
@@ -28,6 +29,7 @@ typedef struct gpulap_layer_buffer {
         uint64_t render_pass;
         uint32_t subpass;
     } bound;
+    gpulap_vk_own_labels own_labels;
 } gpulap_layer_buffer;
 
 extern gpulap_handles gpulap_layer_buffers;

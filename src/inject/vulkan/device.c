@@ -76,6 +76,14 @@ static void add_for_timing(additions *added, const gpulap_vk_physical *physical)
     }
 }
 
+static void hide_additions(gpulap_layer_device *device, const VkDeviceCreateInfo *asked, const VkDeviceCreateInfo *made)
+{
+    for (uint32_t i = asked->enabledExtensionCount; i < made->enabledExtensionCount; i++) {
+        device->hidden_functions[i - asked->enabledExtensionCount] =
+            gpulap_vk_extension_function(made->ppEnabledExtensionNames[i]);
+    }
+}
+
 static void start_timing(gpulap_layer_device *device, gpulap_recorder *recorder, const gpulap_vk_physical *physical,
                          const VkDeviceCreateInfo *info)
 {
@@ -98,7 +106,7 @@ static void start_timing(gpulap_layer_device *device, gpulap_recorder *recorder,
     for (uint32_t i = 0; i < physical->family_count; i++) {
         device->needs_twins |= device->timing->families[i].queue_count > 1;
     }
-    gpulap_recorder_drain_at_exit();
+    gpulap_layer_watch_exit();
 }
 
 static void free_device(gpulap_layer_device *device)
@@ -155,6 +163,7 @@ VkResult gpulap_layer_create_device(VkPhysicalDevice physical_handle, const VkDe
             GPULAP_LAYER_NEXT(device, DestroyDevice)(*handle, allocator);
             result = VK_ERROR_OUT_OF_HOST_MEMORY;
         } else if (instance->recorder) {
+            hide_additions(device, info, &added.info);
             start_timing(device, instance->recorder, &physical, &added.info);
         }
     }

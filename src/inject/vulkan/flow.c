@@ -78,10 +78,10 @@ static bool has_labels(const gpulap_layer_buffer *buffer)
     return buffer->commands.recording && buffer->commands.device->detail != GPULAP_DETAIL_SUBMIT;
 }
 
-static gpulap_layer_buffer *note_label_begin(VkCommandBuffer handle, const char *name)
+static gpulap_layer_buffer *note_label_begin(VkCommandBuffer handle, const char *name, const float color[4])
 {
     gpulap_layer_buffer *buffer = gpulap_layer_buffer_of(handle);
-    if (has_labels(buffer)) {
+    if (has_labels(buffer) && !gpulap_vk_own_labels_begin(&buffer->own_labels, color)) {
         gpulap_recording_begin_label(buffer->commands.recording, gpulap_layer_label_site(buffer->device, name));
     }
     return buffer;
@@ -90,7 +90,7 @@ static gpulap_layer_buffer *note_label_begin(VkCommandBuffer handle, const char 
 static gpulap_layer_buffer *note_label_end(VkCommandBuffer handle)
 {
     gpulap_layer_buffer *buffer = gpulap_layer_buffer_of(handle);
-    if (has_labels(buffer)) {
+    if (has_labels(buffer) && !gpulap_vk_own_labels_end(&buffer->own_labels)) {
         gpulap_recording_end_label(buffer->commands.recording);
     }
     return buffer;
@@ -98,7 +98,7 @@ static gpulap_layer_buffer *note_label_end(VkCommandBuffer handle)
 
 static VKAPI_ATTR void VKAPI_CALL begin_label(VkCommandBuffer handle, const VkDebugUtilsLabelEXT *label)
 {
-    gpulap_layer_buffer *buffer = note_label_begin(handle, label->pLabelName);
+    gpulap_layer_buffer *buffer = note_label_begin(handle, label->pLabelName, label->color);
     GPULAP_LAYER_RECORD(buffer, CmdBeginDebugUtilsLabelEXT, label);
 }
 
@@ -110,7 +110,7 @@ static VKAPI_ATTR void VKAPI_CALL end_label(VkCommandBuffer handle)
 
 static VKAPI_ATTR void VKAPI_CALL begin_marker(VkCommandBuffer handle, const VkDebugMarkerMarkerInfoEXT *marker)
 {
-    gpulap_layer_buffer *buffer = note_label_begin(handle, marker->pMarkerName);
+    gpulap_layer_buffer *buffer = note_label_begin(handle, marker->pMarkerName, marker->color);
     GPULAP_LAYER_RECORD(buffer, CmdDebugMarkerBeginEXT, marker);
 }
 

@@ -58,8 +58,9 @@ static bool find_function(const char *name, gpulap_layer_function *function)
 static PFN_vkVoidFunction find_hook(gpulap_layer_function function, bool needs_twins)
 {
     const gpulap_layer_hook *const lists[] = {
-        gpulap_layer_buffer_hooks, gpulap_layer_device_hooks,   gpulap_layer_flow_hooks,  gpulap_layer_name_hooks,
-        gpulap_layer_pass_hooks,   gpulap_layer_pipeline_hooks, gpulap_layer_queue_hooks, gpulap_layer_work_hooks,
+        gpulap_layer_binding_hooks,  gpulap_layer_buffer_hooks, gpulap_layer_device_hooks,
+        gpulap_layer_flow_hooks,     gpulap_layer_name_hooks,   gpulap_layer_pass_hooks,
+        gpulap_layer_pipeline_hooks, gpulap_layer_queue_hooks,  gpulap_layer_work_hooks,
     };
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) {
         for (const gpulap_layer_hook *entry = lists[i]; entry->hook; entry++) {
@@ -87,6 +88,17 @@ static void meet_unknown_command(gpulap_layer_device *device, const char *name)
     }
 }
 
+/* A program may take the presence of a function to mean that it enabled the extension. */
+static bool is_hidden(const gpulap_layer_device *device, const char *name)
+{
+    for (size_t i = 0; i < sizeof device->hidden_functions / sizeof *device->hidden_functions; i++) {
+        if (device->hidden_functions[i] && strcmp(device->hidden_functions[i], name) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_function(VkDevice handle, const char *name)
 {
     if (strcmp(name, "vkGetDeviceProcAddr") == 0) {
@@ -95,7 +107,7 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_function(VkDevice han
     gpulap_layer_device *device = gpulap_layer_device_of(handle);
     PFN_vkVoidFunction next = device->get_next(handle, name);
     gpulap_layer_function function;
-    if (!next) {
+    if (!next || is_hidden(device, name)) {
         return NULL;
     }
     if (!find_function(name, &function)) {

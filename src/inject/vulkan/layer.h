@@ -67,6 +67,7 @@ typedef struct gpulap_layer_hook {
         GPULAP_LAYER_##name, (PFN_vkVoidFunction)(function)                                                            \
     }
 
+extern const gpulap_layer_hook gpulap_layer_binding_hooks[];
 extern const gpulap_layer_hook gpulap_layer_buffer_hooks[];
 extern const gpulap_layer_hook gpulap_layer_device_hooks[];
 extern const gpulap_layer_hook gpulap_layer_flow_hooks[];
@@ -103,6 +104,8 @@ typedef struct gpulap_layer_device {
     bool needs_twins;
     atomic_bool has_unknown_commands; /* which a twin would lack */
     atomic_bool has_unknown_work;
+    _Atomic uint64_t submit_count;
+    const char *hidden_functions[2]; /* of the extensions that we enabled and the program did not; NULL for none */
 
     _Atomic(const gpulap_site *) command_sites[GPULAP_LAYER_FUNCTION_COUNT];
     gpulap_handles queues;
@@ -140,9 +143,14 @@ VKAPI_ATTR VkResult VKAPI_CALL gpulap_layer_create_device(VkPhysicalDevice physi
                                                           const VkDeviceCreateInfo *info,
                                                           const VkAllocationCallbacks *allocator, VkDevice *handle);
 
-/* A copy of a list of extensions with `wanted` added, unless that is NULL or in it. The caller frees the list. */
+/* A copy of a list of extensions with each of `wanted` added at its end, unless that is NULL or in it.
+ * The caller frees the list. */
 const char **gpulap_layer_add_extensions(const char *const *names, uint32_t *count, const char *const *wanted,
                                          uint32_t wanted_count);
+
+/* Both see to it that what is in flight at exit is drained. Call the second after each submit. */
+void gpulap_layer_watch_exit(void);
+void gpulap_layer_count_submit(gpulap_layer_device *device);
 
 bool gpulap_layer_has_busy_queue(void *device);
 void gpulap_layer_destroy_queues(gpulap_layer_device *device);

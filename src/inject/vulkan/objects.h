@@ -2,18 +2,8 @@
 #ifndef GPULAP_INJECT_VULKAN_OBJECTS_H
 #define GPULAP_INJECT_VULKAN_OBJECTS_H
 
+#include "inject/vulkan/identity.h"
 #include "inject/vulkan/layer.h"
-#include "reflect/spirv.h"
-
-/* What tells one set of shaders from another. Adding the same stages in any order or grouping gives the same. */
-typedef struct gpulap_layer_identity {
-    uint64_t code_hash;
-    uint64_t specialization_hash;
-    uint32_t workgroup_size[3];
-    int rank;             /* of the stage that the name comes from */
-    bool has_module_name; /* otherwise `name` is the entry point */
-    char name[128];
-} gpulap_layer_identity;
 
 typedef struct gpulap_layer_object {
     atomic_flag is_renaming; /* a program may name an object while another thread records with it */

@@ -6,6 +6,7 @@
 typedef struct gpulap_layer_queue {
     struct gpulap_layer_queue *older;
     gpulap_vk_queue *timing;
+    gpulap_vk_own_labels own_labels;
 } gpulap_layer_queue;
 
 /* Threads may ask for the same queue at once. */
@@ -78,8 +79,10 @@ static VKAPI_ATTR VkResult VKAPI_CALL submit(VkQueue handle, uint32_t count, con
 {
     gpulap_layer_device *device = gpulap_layer_device_of(handle);
     gpulap_vk_queue *queue = find_queue(device, handle);
-    return queue ? gpulap_vk_queue_submit(queue, count, batches, fence)
-                 : GPULAP_LAYER_NEXT(device, QueueSubmit)(handle, count, batches, fence);
+    VkResult result = queue ? gpulap_vk_queue_submit(queue, count, batches, fence)
+                            : GPULAP_LAYER_NEXT(device, QueueSubmit)(handle, count, batches, fence);
+    gpulap_layer_count_submit(device);
+    return result;
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL submit2(VkQueue handle, uint32_t count, const VkSubmitInfo2 *batches,
@@ -88,7 +91,10 @@ static VKAPI_ATTR VkResult VKAPI_CALL submit2(VkQueue handle, uint32_t count, co
     gpulap_layer_device *device = gpulap_layer_device_of(handle);
     gpulap_vk_queue *queue = find_queue(device, handle);
     PFN_vkQueueSubmit2 next = GPULAP_LAYER_NEXT(device, QueueSubmit2);
-    return queue ? gpulap_vk_queue_submit2(queue, next, count, batches, fence) : next(handle, count, batches, fence);
+    VkResult result =
+        queue ? gpulap_vk_queue_submit2(queue, next, count, batches, fence) : next(handle, count, batches, fence);
+    gpulap_layer_count_submit(device);
+    return result;
 }
 
 static gpulap_layer_device *note_wait(VkQueue handle)
@@ -114,26 +120,31 @@ static VKAPI_ATTR VkResult VKAPI_CALL bind_sparse(VkQueue handle, uint32_t count
     return GPULAP_LAYER_NEXT(note_wait(handle), QueueBindSparse)(handle, count, infos, fence);
 }
 
-/* A NULL name ends a label. */
-static gpulap_layer_device *note_label(VkQueue handle, const char *name)
+/* NULL if its labels are not recorded. */
+static gpulap_layer_queue *find_labelled_queue(gpulap_layer_device *device, VkQueue handle)
 {
-    gpulap_layer_device *device = gpulap_layer_device_of(handle);
-    gpulap_vk_queue *queue = find_queue(device, handle);
-    if (queue && device->timing->detail != GPULAP_DETAIL_SUBMIT) {
-        gpulap_vk_queue_label(queue, name ? gpulap_layer_label_site(device, name) : NULL);
-    }
-    return device;
+    gpulap_layer_queue *queue = gpulap_handles_find(&device->queues, (uintptr_t)handle);
+    return queue && queue->timing && device->timing->detail != GPULAP_DETAIL_SUBMIT ? queue : NULL;
 }
 
 static VKAPI_ATTR void VKAPI_CALL begin_label(VkQueue handle, const VkDebugUtilsLabelEXT *label)
 {
-    gpulap_layer_device *device = note_label(handle, label->pLabelName ? label->pLabelName : "");
+    gpulap_layer_device *device = gpulap_layer_device_of(handle);
+    gpulap_layer_queue *queue = find_labelled_queue(device, handle);
+    if (queue && !gpulap_vk_own_labels_begin(&queue->own_labels, label->color)) {
+        gpulap_vk_queue_label(queue->timing, gpulap_layer_label_site(device, label->pLabelName));
+    }
     GPULAP_LAYER_NEXT(device, QueueBeginDebugUtilsLabelEXT)(handle, label);
 }
 
 static VKAPI_ATTR void VKAPI_CALL end_label(VkQueue handle)
 {
-    GPULAP_LAYER_NEXT(note_label(handle, NULL), QueueEndDebugUtilsLabelEXT)(handle);
+    gpulap_layer_device *device = gpulap_layer_device_of(handle);
+    gpulap_layer_queue *queue = find_labelled_queue(device, handle);
+    if (queue && !gpulap_vk_own_labels_end(&queue->own_labels)) {
+        gpulap_vk_queue_label(queue->timing, NULL);
+    }
+    GPULAP_LAYER_NEXT(device, QueueEndDebugUtilsLabelEXT)(handle);
 }
 
 const gpulap_layer_hook gpulap_layer_queue_hooks[] = {

@@ -156,7 +156,43 @@ static void inner_labels(void)
     kit_destroy(&kit);
 }
 
+/* queue { library { outer { library { inner { work } }, tail } } }, where "library" is marked as gpulap's own. */
+static void library_labels(void)
+{
+    vulkan_kit kit = open_device(0, NULL, NULL);
+    kernel work = kernel_create(&kit, "work");
+    kernel tail = kernel_create(&kit, "tail");
+    const VkDebugUtilsLabelEXT own = {
+        .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT, .pLabelName = "library", .color = {0, 0, 0, -1}};
+    VkCommandBuffer commands = kit_begin_new(&kit, 0);
+    kit_begin_label(&kit, commands, "outer");
+    ((PFN_vkCmdBeginDebugUtilsLabelEXT)vkGetInstanceProcAddr(kit.instance, "vkCmdBeginDebugUtilsLabelEXT"))(commands,
+                                                                                                            &own);
+    kit_begin_label(&kit, commands, "inner");
+    kernel_step(commands, &work);
+    kit_end_label(&kit, commands);
+    kit_end_label(&kit, commands);
+    kernel_step(commands, &tail);
+    kit_end_label(&kit, commands);
+
+    kit_begin_queue_label(&kit, kit.queue, "queue");
+    ((PFN_vkQueueBeginDebugUtilsLabelEXT)vkGetInstanceProcAddr(kit.instance, "vkQueueBeginDebugUtilsLabelEXT"))(
+        kit.queue, &own);
+    finish(&kit, commands);
+    kit_end_queue_label(&kit, kit.queue);
+    kit_submit_and_wait(&kit, kernel_record(&kit, &tail, 0));
+    kit_end_queue_label(&kit, kit.queue);
+    kernel_check_and_destroy(&kit, &work, 1);
+    kernel_check_and_destroy(&kit, &tail, 2);
+    kit_destroy(&kit);
+}
+
 const scenario name_scenarios[] = {
-    SCENARIO(object_names),  SCENARIO(nameless),     SCENARIO(workgroup_sizes),
-    SCENARIO(nested_labels), SCENARIO(inner_labels), {0},
+    SCENARIO(object_names),
+    SCENARIO(nameless),
+    SCENARIO(workgroup_sizes),
+    SCENARIO(nested_labels),
+    SCENARIO(inner_labels),
+    SCENARIO(library_labels),
+    {0},
 };
