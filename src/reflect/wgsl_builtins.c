@@ -132,8 +132,8 @@ static wgsl_value call_pow(const wgsl_value *a)
     for (uint32_t i = 0; i < lane_count; i++) {
         double base = wgsl_lane_at(&operands[0], i).real;
         double exponent = wgsl_lane_at(&operands[1], i).real;
-        bool is_defined = base > 0 || (base == 0 && exponent > 0);
-        wgsl_note(&result, gpulap_wgsl_round(result.type, is_defined ? pow(base, exponent) : NAN, &result.lanes[i]));
+        /* WGSL forbids a negative base, but wgpu makes a pipeline with C's answer. */
+        wgsl_note(&result, gpulap_wgsl_round(result.type, pow(base, exponent), &result.lanes[i]));
     }
     return gpulap_wgsl_inherit(result, operands, 2);
 }

@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-/* Bounds the recursion, for threads with small stacks. */
-#define MAX_DEPTH 32
+/* A level takes up to 3 KiB of stack, of which WebAssembly has 64 KiB by default. */
+#define MAX_DEPTH 16
 
 void gpulap_wgsl_stop(wgsl_evaluator *evaluator, const char *problem)
 {

@@ -79,10 +79,11 @@ static bool is_symbol(wgsl_lexeme lexeme, char symbol)
 
 static bool keep_tokens(builder *build, wgsl_text rest)
 {
-    wgsl_lexeme before = {.kind = WGSL_END};
+    wgsl_lexeme before = {WGSL_END, {rest.at, rest.at}};
     for (wgsl_lexeme lexeme = gpulap_wgsl_lex(&rest); lexeme.kind != WGSL_END;) {
         wgsl_lexeme after = gpulap_wgsl_lex(&rest);
-        wgsl_token token = {.kind = (uint8_t)lexeme.kind, .is_joined = before.text.end == lexeme.text.at};
+        wgsl_token token = {.kind = (uint8_t)lexeme.kind,
+                            .is_joined = before.kind != WGSL_END && before.text.end == lexeme.text.at};
         if (lexeme.kind == WGSL_SYMBOL) {
             token.symbol = *lexeme.text.at;
         } else if (lexeme.kind == WGSL_NUMBER) {

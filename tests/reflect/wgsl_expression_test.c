@@ -142,8 +142,9 @@ static void built_in_functions_are_evaluated(void **state)
     gives("countOneBits(0xf1u) + countLeadingZeros(1u) + countTrailingZeros(0u)", 68);
     gives("firstLeadingBit(40) + firstLeadingBit(-9) + firstTrailingBit(40) + firstLeadingBit(0)", 10);
     gives("dot(vec2(2, 3), vec2(4, 5)) + u32(all(vec2(true, false))) + 2 * u32(any(vec2(true, false)))", 25);
+    gives("u32(pow(-3, 2))", 9);
     fails("u32(sqrt(-1))", NOT_FINITE);
-    fails("u32(pow(-2, 2))", NOT_FINITE);
+    fails("u32(pow(-2, 0.5))", NOT_FINITE);
     fails("u32(sqrt(4u))", MISMATCH);
     fails("clamp(1, 3, 2)", "'v' clamps with a low bound above the high one");
     fails("min(1)", "'min' is given the wrong number of arguments");

@@ -50,6 +50,7 @@ static void deep_nesting_is_refused_only_where_it_matters(void **state)
     for (const char *const *open = TEST_LIST("(", "abs(", "array<", "c[", "bitcast<"); *open; open++) {
         ASSERT_READS("'v' is nested too deeply", repeat(MAIN("v") "const c = 1; const v = ", *open, MANY, "1;"));
     }
+    ASSERT_READS("2x1x1", repeat(MAIN("v") "const v = ", "(", 15, repeat("2", ")", 15, ";")));
     ASSERT_READS("2x1x1", repeat(MAIN("2") "fn f() ", "{", MANY, repeat("", "}", MANY, "")));
     ASSERT_READS("2x1x1", repeat(MAIN("2"), "/* ", MANY, repeat("", "*/ ", MANY, "")));
 }
