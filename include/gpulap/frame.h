@@ -6,7 +6,7 @@
 #ifndef GPULAP_FRAME_H
 #define GPULAP_FRAME_H
 
-#include "gpulap.h"
+#include "words.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -43,16 +43,15 @@ typedef struct gpulap_frame_tree {
     uint32_t node_count;
     uint64_t frame; /* from 1 */
     /* The first node without a parent, or NULL. A scope that goes on over several frames is in the first of them, and
-     * its children in the later ones have no parent. A submit node is nobody's parent. */
+     * its children in the later ones have no parent. If it ends after that first tree was made, it is in the next tree,
+     * without its children and outside the busy time. A submit node is nobody's parent. */
     const gpulap_frame_node *first_root;
     int64_t gpu_busy_ns; /* the union of the GPU's spans; -1 if none is timed, or if any is omitted */
 
     uint64_t requested; /* the frame's spans: node_count + omitted */
     uint64_t timed;
-    uint64_t omitted; /* spans for which the tree had no room; the capture has them */
-    /* Spans since the previous tree that are in no tree: those that the session could only count, and those that came
-     * after their frame's tree, such as a scope that stayed open. */
-    uint64_t lost;
+    uint64_t omitted;        /* spans for which the tree had no room; the capture has them */
+    uint64_t lost;           /* spans since the previous tree that could only be counted, and are in no tree */
     uint64_t skipped_frames; /* trees just before this one that were dropped, because nobody took them */
 } gpulap_frame_tree;
 

@@ -112,7 +112,7 @@ static gpulap_frame_store *empty_store(gpulap_frame_collector *collector, uint64
     return store;
 }
 
-/* NULL if the frame is finished, or cannot be opened. */
+/* NULL if the frame cannot be opened. */
 static gpulap_frame_store *open_store(gpulap_frame_collector *collector, uint64_t frame, uint32_t max_open_count)
 {
     gpulap_frame_store **place = &collector->open;
@@ -122,8 +122,7 @@ static gpulap_frame_store *open_store(gpulap_frame_collector *collector, uint64_
     if (*place && (*place)->tree.frame == frame) {
         return *place;
     }
-    bool may_open = frame > collector->finished_frame && collector->open_count < max_open_count;
-    gpulap_frame_store *store = may_open ? empty_store(collector, frame) : NULL;
+    gpulap_frame_store *store = collector->open_count < max_open_count ? empty_store(collector, frame) : NULL;
     if (store) {
         store->next = *place;
         *place = store;
@@ -217,10 +216,19 @@ void gpulap_frame_collector_add(gpulap_frame_collector *collector, const gpulap_
         collector->links[span->link] = (waiting_children){0};
     }
     uint64_t frame = children.has_child ? children.frame : span->frame;
+    bool is_late = frame <= collector->finished_frame;
+    if (is_late) {
+        frame = collector->finished_frame + 1;
+        children.is_split = true;
+        children.latest = GPULAP_NO_INDEX;
+    }
     bool has_link = GPULAP_RESERVE(collector->links, collector->link_capacity, (size_t)span->parent_link + 1);
     gpulap_frame_store *store = has_link ? open_store(collector, frame, MAX_OPEN_FRAMES) : NULL;
     gpulap_frame_entry *entry = store ? file_span(collector, store, span) : NULL;
     collector->lost += !store;
+    if (entry) {
+        entry->is_late = is_late;
+    }
     if (entry && children.has_child) {
         adopt(store, entry, &children);
     }

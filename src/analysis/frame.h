@@ -26,7 +26,8 @@ void gpulap_frame_collector_destroy(gpulap_frame_collector *collector);
 
 /* The feeding side. Nothing fails: what finds no room or no memory is counted in a tree. */
 
-/* The span's computed fields are filled in. Children come before their parent, which joins its first child's frame. */
+/* The span's computed fields are filled in. Children come before their parent, which joins its first child's frame.
+ * If a span's frame is finished, it joins the first one that is not. */
 void gpulap_frame_collector_add(gpulap_frame_collector *collector, const gpulap_span *span);
 /* Counts spans that were requested but will never be added, in the next tree's `lost`. */
 void gpulap_frame_collector_lose(gpulap_frame_collector *collector, uint64_t span_count);

@@ -166,8 +166,7 @@ static void print_title(gpulap_text *out, const gpulap_frame_tree *tree)
                            gpulap_word_counted(tree->omitted, "span").text);
     }
     if (tree->lost) {
-        gpulap_text_printf(out, "In no frame's tree: %s, lost or finished too late.\n",
-                           gpulap_word_counted(tree->lost, "span").text);
+        gpulap_text_printf(out, "Lost, and in no frame's tree: %s.\n", gpulap_word_counted(tree->lost, "span").text);
     }
     if (tree->skipped_frames) {
         gpulap_text_printf(out, "Not taken in time: %s before this one.\n",

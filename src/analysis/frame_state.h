@@ -13,6 +13,7 @@ typedef struct gpulap_frame_entry {
     uint32_t next_waiting; /* the child that came before it for the same link */
     uint16_t height;
     bool lacks_children;
+    bool is_late; /* it belongs to an earlier frame, and so does its time */
 } gpulap_frame_entry;
 
 /* A frame's spans in the order that they came. Nodes get their pointers when it is finished and can no longer move. */

@@ -143,7 +143,7 @@ static void add_busy_time(gpulap_tree_builder *builder, entry *item)
 {
     gpulap_placed_span *placed = &item->placed;
     tree_queue *queue = placed->queue ? queue_of(builder, placed->queue) : NULL;
-    if (queue && placed->is_counted && gpulap_is_busy_time(placed)) {
+    if (queue && placed->is_counted && !item->is_late && gpulap_is_busy_time(placed)) {
         gpulap_interval host_ns = gpulap_host_interval(item->node.start_ns, item->node.end_ns);
         queue->was_busy = true;
         builder->lacks_memory |= !gpulap_batch_add(&queue->batch, placed) ||
@@ -183,7 +183,7 @@ static void judge_roots(gpulap_tree_builder *builder, gpulap_frame_tree *tree)
     tree->first_root = sort_siblings(tree->first_root);
     for (const gpulap_frame_node *root = tree->first_root; root; root = root->next_sibling) {
         const gpulap_placed_span *placed = &entry_of(root)->placed;
-        tree_queue *queue = placed->is_counted ? queue_of(builder, placed->queue) : NULL;
+        tree_queue *queue = placed->is_counted && !entry_of(root)->is_late ? queue_of(builder, placed->queue) : NULL;
         if (queue) {
             gpulap_roots_add(&queue->roots, &queue->submits, placed);
         }

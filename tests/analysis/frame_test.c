@@ -192,9 +192,10 @@ static void interleaved_frames_stay_apart_and_a_parent_joins_its_first_child(voi
     ADD(SCOPE("too late"), 61, 70, .link = 1, .frame = 3);
     gpulap_frame_collector_lose(collector, 5);
     tree = finish(4);
-    assert_true(tree->frame == 4 && !tree->first_root && tree->gpu_busy_ns == -1);
-    assert_int_equal(tree->lost, 6);
-    test_assert_contains(table_of(tree), "6 spans, lost or finished too late");
+    assert_string_equal(outline(tree->first_root), "too late");
+    assert_true(tree->frame == 4 && tree->first_root->self_ns == -1 && tree->gpu_busy_ns == -1);
+    test_assert_contains(table_of(tree), "in no frame's tree: 5 spans");
+    assert_null(finish(5)->first_root);
 }
 
 static void parent_shorter_than_its_child_is_implausible_and_stays_raw(void **state)
