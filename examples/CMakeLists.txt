@@ -1,2 +1,5 @@
 add_subdirectory(vulkan_kit)
 add_subdirectory(vulkan)
+
+add_executable(gpulap-example-read-capture read_capture.c)
+target_link_libraries(gpulap-example-read-capture PRIVATE gpulap_os)

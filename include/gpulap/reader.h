@@ -7,7 +7,7 @@
 #ifndef GPULAP_READER_H
 #define GPULAP_READER_H
 
-#include "gpulap.h"
+#include "words.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -102,6 +102,8 @@ typedef struct gpulap_site_info {
     const char *file;             /* "" if unknown */
     uint32_t line;
     const char *full_name; /* such as a C++ kernel's whole signature; "" if it is the same as `name` */
+    uint32_t registers;    /* of a thread; 0 if this and `shared_bytes` are unknown */
+    uint32_t shared_bytes; /* of a workgroup, static and dynamic */
 } gpulap_site_info;
 
 /* A site together with the scopes and passes around it. */

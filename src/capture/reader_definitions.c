@@ -137,6 +137,8 @@ bool gpulap_reader_site(gpulap_reader *reader, gpulap_cursor *fields)
     site.file = gpulap_reader_keep_string(reader, get_string(fields));
     site.line = gpulap_get_at_most(fields, UINT32_MAX);
     site.full_name = gpulap_reader_keep_string(reader, get_string(fields));
+    site.registers = gpulap_get_at_most(fields, UINT32_MAX);
+    site.shared_bytes = gpulap_get_at_most(fields, UINT32_MAX);
     if (fields->is_invalid || !keep(reader, &stream->sites, id, &site, sizeof site)) {
         return false;
     }

@@ -38,6 +38,8 @@ void gpulap_writer_define_site(gpulap_writer *writer, const gpulap_site_info *si
     end = gpulap_put_string(end, site->file);
     end = gpulap_put_varint(end, site->line);
     end = gpulap_put_string(end, site->full_name);
+    end = gpulap_put_varint(end, site->registers);
+    end = gpulap_put_varint(end, site->shared_bytes);
     gpulap_writer_record(writer, GPULAP_RECORD_SITE, end);
 }
 

@@ -22,6 +22,8 @@ typedef struct sample_file {
 bool sample_file_append(void *file, const void *bytes, size_t size_bytes);
 /* Appends one of `source`'s writes, less its last `dropped_bytes`. */
 void sample_file_copy_write(sample_file *file, const sample_file *source, uint32_t write, uint32_t dropped_bytes);
+/* Appends a chunk with a right checksum, of no segment. */
+void sample_file_append_chunk(sample_file *file, uint8_t type, const void *body, uint8_t body_bytes);
 void sample_file_free(sample_file *file);
 
 /* Hashes of the lines that describe events. */
@@ -56,6 +58,10 @@ void sample_stream_span(sample_stream *stream, gpulap_span span);
 void sample_stream_frame(sample_stream *stream);
 /* Random batches, marks, notes and calibrations. Wild ones have any value in any field. Ends with a flush. */
 void sample_stream_chunk(sample_stream *stream, uint32_t steps, bool is_wild);
+/* Writes any bytes as a record. */
+void sample_stream_record(sample_stream *stream, uint32_t tag, const void *fields, size_t size_bytes);
+/* Writes a chunk, records, a shape and a field that this version does not know. */
+void sample_stream_future(sample_stream *stream, sample_file *file);
 void sample_stream_end(sample_stream *stream);
 void sample_stream_free(sample_stream *stream);
 

@@ -38,10 +38,10 @@ gpulap_status sample_open(const void *bytes, size_t size_bytes, size_t piece_byt
 
 static void print_site(FILE *out, const gpulap_site_info *site)
 {
-    fprintf(out, "{%s|%s|%d|%d|%" PRIx64 "|%" PRIx64 "|%ux%ux%u|%s:%u|%s}", site->name, site->api, site->kind,
+    fprintf(out, "{%s|%s|%d|%d|%" PRIx64 "|%" PRIx64 "|%ux%ux%u|%s:%u|%s|%u|%u}", site->name, site->api, site->kind,
             site->is_named, site->code_hash, site->specialization_hash, site->workgroup_size[0],
             site->workgroup_size[1], site->workgroup_size[2], site->file, site->line,
-            site->full_name ? site->full_name : "");
+            site->full_name ? site->full_name : "", site->registers, site->shared_bytes);
 }
 
 static void print_path(FILE *out, const gpulap_path_info *path)

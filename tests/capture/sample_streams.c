@@ -94,6 +94,8 @@ static void describe_paths(sample_stream *stream)
         stream->paths[i].parent = &stream->paths[1];
     }
     stream->sites[2].full_name = "void post::blur<float, 3>(float *, int)";
+    stream->sites[2].registers = 40;
+    stream->sites[2].shared_bytes = 49152;
     stream->sites[5].kind = GPULAP_KIND_TAG;
 }
 
