@@ -3,6 +3,7 @@
  * A back end describes each command buffer as a recording, writes timestamps to the slots that the recording hands
  * out, and submits recordings to a queue in batches. The pump asks it for each batch's ticks, judges them, and writes
  * spans. The core owns no thread, clock or file: all times are the caller's, in nanoseconds on one monotonic clock.
+ * Times of submits and marks are stored to the microsecond.
  *
  * An API that times each command by itself needs no recordings: see "Commands". A session from gpulap_session_start
  * is pumped by a thread of its own, and a back end joins it through gpulap_device_attach.
@@ -39,8 +40,9 @@ typedef struct gpulap_core_desc {
     uint32_t process_id;
     gpulap_detail detail;
     int64_t now_ns;
-    size_t backlog_bytes; /* memory for work that waits for the pump; 0 means 16 MiB */
-    uint64_t frame_limit; /* the session stops after so many frames; 0 means never */
+    size_t backlog_bytes;   /* memory for work that waits for the pump; 0 means 16 MiB */
+    uint64_t frame_limit;   /* the session stops after so many frames; 0 means never */
+    const char *frame_mark; /* the name of the label, scope, mark or command whose end is a frame's, in any case */
     /* Optional. Is told of misuse, on the thread at fault. */
     void (*on_error)(void *user, gpulap_status status, const char *message);
     /* Optional. Gets each span as it is written, in the form that a reader gives. Called by the pump. */
@@ -74,9 +76,15 @@ GPULAP_API uint64_t gpulap_core_current_frame(const gpulap_session *session);
 
 /* Ends the current frame. */
 GPULAP_API void gpulap_core_frame(gpulap_session *session, int64_t now_ns);
+/* The same, unless the session has a frame mark. */
+GPULAP_API void gpulap_core_present(gpulap_session *session, int64_t now_ns);
+/* Labels, scopes, marks and commands of such a name end a frame by themselves. Parents, and commands that come with a
+ * frame of their own, do not. */
+GPULAP_API bool gpulap_core_is_frame_mark(const gpulap_session *session, const char *name);
 /* A named instant. A `frame` of 0 is the current one. */
 GPULAP_API void gpulap_core_mark(gpulap_session *session, const gpulap_site *site, uint64_t frame, int64_t now_ns);
-/* Tells the program, and whoever reads the capture, that `scope "NAME" PROBLEM`. Returns `status`. */
+/* Tells the program, and whoever reads the capture, that `scope "NAME" PROBLEM`. Returns `status`.
+ * Once the session has stopped it says nothing, and returns GPULAP_OK. */
 GPULAP_API gpulap_status gpulap_core_complain(gpulap_session *session, gpulap_status status, const char *name,
                                               const char *problem);
 /* Leaves a message for whoever reads the capture. */
@@ -98,6 +106,8 @@ typedef struct gpulap_site_desc {
     const char *file;
     uint32_t line;
     const char *full_name; /* where `name` is a short form, as of a C++ kernel; up to 8,192 bytes are kept */
+    uint32_t registers;    /* of a thread; 0 if this and the next are unknown */
+    uint32_t shared_bytes; /* of a workgroup */
 } gpulap_site_desc;
 #define GPULAP_SITE_DESC(...) ((gpulap_site_desc){.size = sizeof(gpulap_site_desc), __VA_ARGS__})
 
@@ -141,7 +151,8 @@ GPULAP_API void gpulap_device_close(gpulap_device *device);
 typedef struct gpulap_attach_desc {
     GPULAP_SIZE_FIELD(gpulap_attach_desc);
     /* Optional, for an API whose results arrive only on the program's threads: takes in those that are ready, without
-     * blocking. Called over and over by the thread that is stopping the session or detaching the device. */
+     * blocking. Called in gpulap_frame, and over and over by the thread that is stopping the session or detaching the
+     * device. */
     void (*progress)(void *user);
     /* Optional. Called in gpulap_frame, on its thread, before the frame ends, and when the session is stopped: the
      * place to report misuse. */
@@ -177,7 +188,8 @@ typedef struct gpulap_queue_desc {
     uint32_t valid_bits; /* up to 64; 0 if the queue has no timestamps */
 
     /* The pump calls these. poll returns false, without blocking, while the batch is running. Batches are polled in
-     * the order of submission. release (optional) says that the core is done with a batch. */
+     * the order of submission. It may be NULL if every command comes with its result. release (optional) says that the
+     * core is done with a batch. */
     bool (*poll)(void *user, void *batch, gpulap_batch_result *result);
     void (*release)(void *user, void *batch);
     /* Optional: samples the device's counter and the host clock together. Called about once a second while busy. */
@@ -220,6 +232,7 @@ typedef struct gpulap_command_desc {
     int64_t submit_ns;
     uint64_t frame; /* 0 means the current one */
     bool may_wait;
+    uint32_t flags; /* gpulap_flag bits for the span of work */
     /* Polled and released like a batch. It has two ticks for work, and one for a tag or either end of a scope. */
     void *batch;
     /* Instead, where the outcome is known already: it is copied, and there is nothing to poll or release. */
@@ -271,8 +284,9 @@ GPULAP_API void gpulap_recording_retain(gpulap_recording *recording);
 /* Its slots are reused after the last release. If it was never submitted or included, its spans are `not_run`. */
 GPULAP_API void gpulap_recording_release(gpulap_recording *recording);
 
-/* Takes `slot_count` adjacent slots (at most 32), of which the first holds the timestamp. If the result is a stamp,
- * the caller must write `slots` in every execution. */
+/* Takes `slot_count` adjacent slots (at most 32), of which the first holds the timestamp; the others are `stamp + 1`
+ * and so on, if you write stamps to them. If the result is a stamp, the caller must write `slots` in every execution.
+ */
 GPULAP_API gpulap_stamp gpulap_recording_stamp(gpulap_recording *recording, uint32_t slot_count,
                                                gpulap_slot_range *slots);
 /* Every slot that an execution writes, included recordings too: reset these before it, and read them after it. */
@@ -303,14 +317,17 @@ GPULAP_API bool gpulap_recording_unwind(gpulap_recording *recording, gpulap_scop
 /* Ends the innermost scope. */
 GPULAP_API void gpulap_recording_end_scope(gpulap_recording *recording, gpulap_stamp stamp);
 GPULAP_API uint32_t gpulap_recording_open_scopes(const gpulap_recording *recording);
-/* Work in a user's pass. The pass lists its site as a member, and takes on its code and workgroup size if it has no
- * other. */
+/* Work in a user's pass; `site` is NULL if unknown. The pass lists its site as a member, and takes on its code and
+ * workgroup size if it has no other. */
 GPULAP_API void gpulap_recording_pass_work(gpulap_recording *recording, const gpulap_site *site,
                                            const gpulap_workload *workload);
+/* Says that the back end cannot see all work: in each of the user's scopes in the recording, the amounts whose bits are
+ * set in `unknown` are unknown, unless the user gives them. */
+GPULAP_API void gpulap_recording_unseen_work(gpulap_recording *recording, uint64_t unknown);
 GPULAP_API void gpulap_recording_tag(gpulap_recording *recording, const gpulap_site *site, gpulap_stamp stamp);
-/* For a recording that was, or may have been, submitted behind the back end's back: reports `problem` of its first
- * scope, and has its spans counted as `misuse` when it is released. Its slots may yet be written, so keep it until the
- * queue has finished a later batch. */
+/* For a recording that was, or may have been, submitted behind the back end's back: finishes it, reports `problem` of
+ * its first scope, and counts its spans as `misuse`. Its slots may yet be written, so keep it until the queue has
+ * finished a later batch. */
 GPULAP_API gpulap_status gpulap_recording_miss(gpulap_recording *recording, const char *problem);
 /* Reports the end of a scope on something that has no recording, unless it is zero or from another session. */
 GPULAP_API gpulap_status gpulap_core_stale_scope(gpulap_session *session, gpulap_scope scope);

@@ -37,7 +37,11 @@ typedef struct gpulap_session_desc {
     uint64_t budget_bytes; /* the capture ends up larger by the work that is in flight when this is reached */
     uint32_t drain_ms;     /* how long a stop waits for work in flight; 0 means 10,000 */
 
-    /* Is told of misuse and failures, from any thread. Without it, the first few are printed on stderr. */
+    /* The name of a scope, tag or mark whose end is a frame's, in place of gpulap_frame. */
+    const char *frame_mark;
+
+    /* Is told of misuse and failures, from any thread, and must not call gpulap. Without it, the first few are printed
+     * on stderr. */
     void (*on_error)(void *user, gpulap_status status, const char *message);
     void *user;
 } gpulap_session_desc;
@@ -59,7 +63,8 @@ static inline gpulap_status gpulap_session_start(const gpulap_session_desc *desc
     return GPULAP_ON(true) ? gpulap_session_start_call(desc, session) : GPULAP_OK;
 }
 
-/* The same from GPULAP_OUTPUT, GPULAP_FRAME_LIMIT and GPULAP_BUDGET_BYTES. Without the first, `*session` is NULL. */
+/* The same from GPULAP_OUTPUT, GPULAP_FRAME_LIMIT, GPULAP_BUDGET_BYTES and GPULAP_FRAME_MARK. Without the first,
+ * `*session` is NULL. */
 static inline gpulap_status gpulap_session_start_from_environment(gpulap_session **session)
 {
     *session = NULL;

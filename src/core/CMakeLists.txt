@@ -1,4 +1,12 @@
 add_library(gpulap_core STATIC
-    clock.c device.c handles.c paths.c queue.c recording.c recording_life.c replay.c scopes.c session.c sites.c slots.c stamps.c
-    text.c)
+    session.c device.c messages.c sites.c slots.c
+    # On the program's threads
+    recording.c recording_include.c recording_life.c recording_scopes.c recording_slots.c scope_stack.c
+    queue_commands.c queue_submit.c
+    # On both sides
+    lanes.c parents.c
+    # On the pump
+    clock.c members.c paths.c queue.c queue_replay.c replay.c scopes.c spans.c stamps.c
+    # Containers
+    handles.c pool.c text.c)
 target_link_libraries(gpulap_core PUBLIC gpulap_capture)

@@ -36,6 +36,11 @@ static int64_t to_ns(const gpulap_clock *clock, int64_t ticks)
     return gpulap_ticks_to_ns(ticks, clock->queue->period_ns);
 }
 
+static int64_t to_ticks(const gpulap_clock *clock, int64_t duration_ns)
+{
+    return gpulap_round((double)duration_ns / clock->queue->period_ns);
+}
+
 static int64_t between(const gpulap_clock *clock, uint64_t from, uint64_t to)
 {
     return gpulap_ticks_between(from, to, clock->queue->valid_bits);
@@ -174,11 +179,12 @@ static void update_calibration(gpulap_clock *clock, const gpulap_sighting *batch
     start_ns = fit(batch, start_ns, duration_ns);
 
     int64_t elapsed_ticks = saturate(calibration->elapsed_ticks + ticks);
-    bool was_reset = !is_first && batch->after_ns >= clock->last_seen_ns && elapsed_ticks < clock->last_elapsed_ticks;
+    /* A batch can begin before the previous one ends, but only by as long as both were in flight. */
+    int64_t pause_ns = batch->after_ns - clock->last_seen_ns;
+    int64_t overlap_ns = pause_ns < 0 ? tolerance_ns(clock) - pause_ns : 0;
+    bool was_reset = !is_first && elapsed_ticks < clock->last_elapsed_ticks - to_ticks(clock, overlap_ns);
     if (was_reset) {
-        elapsed_ticks =
-            saturate(clock->last_elapsed_ticks +
-                     gpulap_round((double)(batch->after_ns - clock->last_seen_ns) / clock->queue->period_ns));
+        elapsed_ticks = saturate(clock->last_elapsed_ticks + to_ticks(clock, pause_ns > 0 ? pause_ns : 0));
     }
     clock->last_elapsed_ticks = saturate(elapsed_ticks + duration_ticks);
     clock->last_seen_ns = batch->before_ns;

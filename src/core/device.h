@@ -13,6 +13,8 @@ struct gpulap_device {
     gpulap_node node; /* in the session's devices */
     gpulap_device_info info;
     gpulap_session *session;
+    gpulap_attach_desc attached; /* these two are the library's */
+    gpulap_device *next_attached;
     gpulap_slots slots;
     _Atomic(gpulap_recording *) spares[GPULAP_SPARE_RECORDINGS];
     atomic_size_t spare_bytes;

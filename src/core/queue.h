@@ -2,6 +2,7 @@
 #ifndef GPULAP_CORE_QUEUE_H
 #define GPULAP_CORE_QUEUE_H
 
+#include "core/scope_stack.h"
 #include "core/scopes.h"
 #include "core/stamps.h"
 
@@ -11,10 +12,15 @@ struct gpulap_queue {
     gpulap_queue_desc desc;
     gpulap_handoff submitted;
     gpulap_handoff retired;
+    atomic_bool is_closed;
 
     /* The submitting thread's */
     gpulap_node *spare_items;
-    atomic_bool has_gap; /* labels were lost since the last item */
+    atomic_bool has_gap;  /* labels were lost since the last item */
+    atomic_bool has_loss; /* work was */
+    gpulap_scope_stack stack;
+    uint64_t label_marks;
+    uint64_t queue_label_marks;
 
     /* Pump only */
     gpulap_queue *next;
@@ -33,6 +39,8 @@ struct gpulap_queue {
 
 /* Returns whether a batch is still in flight. */
 bool gpulap_queue_pump(gpulap_queue *queue, int64_t now_ns);
+/* The frame of the oldest item that the pump is waiting for, or UINT64_MAX. */
+uint64_t gpulap_queue_waiting_frame(const gpulap_queue *queue);
 /* Writes what is in flight as `unfinished`, and ends open labels. */
 void gpulap_queue_abandon(gpulap_queue *queue);
 /* Stores what has been learnt about the queue, if that has changed: about once a second, unless forced. */

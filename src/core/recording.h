@@ -3,6 +3,7 @@
 #define GPULAP_CORE_RECORDING_H
 
 #include "core/device.h"
+#include "core/scope_stack.h"
 
 typedef enum gpulap_step_type {
     GPULAP_STEP_BEGIN_LABEL,
@@ -12,17 +13,23 @@ typedef enum gpulap_step_type {
     GPULAP_STEP_GROUP, /* comes right before its first work */
     GPULAP_STEP_WORK,
     GPULAP_STEP_SUBMIT,
-    GPULAP_STEP_PROBE
+    GPULAP_STEP_PROBE,
+    GPULAP_STEP_TAG,
+    GPULAP_STEP_EXTRAS /* the parent and amounts of the scope that begins next */
 } gpulap_step_type;
 
 typedef struct gpulap_step {
-    const gpulap_site *site;
+    union {
+        const gpulap_site *site;
+        struct gpulap_parent_state *parent; /* of extras, which hold a reference, and with `flags` a claim */
+    };
     union {
         gpulap_stamp begin;
         uint32_t command_count; /* of work, which has no stamps */
     };
     gpulap_stamp end;
-    /* Work: where its workload is packed. Group: how many steps later its last work comes. Probe: its stamps. */
+    /* Work and extras: where the workload is packed. Group: how many steps later its last work comes. Probe: its
+     * stamps. */
     uint32_t value;
     uint16_t flags;
     uint8_t type;
@@ -34,14 +41,18 @@ struct gpulap_recording {
     atomic_uint references;
     atomic_uint backlog_count; /* executions that wait for the pump */
     atomic_bool is_used;       /* submitted or included, so its spans are counted elsewhere */
+    atomic_bool has_claims;    /* on its parents */
 
     uint64_t span_count;
+    uint64_t unseen_amounts;
     uint32_t stamp_count;
     uint32_t slot_count;
     int32_t depth;
     bool ends_outer_scope; /* the depth was negative at some point */
     bool is_finished;
     bool is_exhausted;
+    bool is_missed;
+    bool has_parents;
     bool lacks_steps; /* memory ran out: the spans can only be counted */
     size_t bytes;     /* what it holds in memory, once finished */
 
@@ -50,6 +61,10 @@ struct gpulap_recording {
     bool has_group_step;
     gpulap_step group;
     uint32_t group_index;
+
+    /* The open pass of the user's */
+    const gpulap_site *pass_work;
+    bool has_other_pass_work;
 
     /* The last step, if it is work that more can be added to */
     bool has_open_work;
@@ -67,6 +82,7 @@ struct gpulap_recording {
         uint64_t **previous_ticks; /* one for each range */
         gpulap_block **blocks;
         gpulap_recording **included;
+        gpulap_scope_stack stack;
         uint32_t step_capacity;
         uint32_t packed_capacity;
         uint32_t range_capacity;
@@ -84,6 +100,16 @@ struct gpulap_recording {
 void gpulap_recording_unpack(const gpulap_recording *recording, const gpulap_step *work, gpulap_workload *workload);
 /* Whether leaving it out would put later labels on the queue under the wrong parents. */
 bool gpulap_recording_is_unbalanced(const gpulap_recording *recording);
+
+/* Hands a finished recording that was never submitted to the pump. False if it has no spans that are still to count. */
+bool gpulap_recording_discard(gpulap_recording *recording);
+/* Ends the user's scopes that are open, untimed and without a word. */
+void gpulap_recording_cut_off(gpulap_recording *recording, gpulap_timing reason);
+/* Reports the user's scopes that are open, and ends them untimed. */
+gpulap_status gpulap_recording_end_unclosed(gpulap_recording *recording);
+/* Gives up the claims on its parents, the first time. `loss` is as for gpulap_parent_settle. */
+void gpulap_recording_settle_parents(gpulap_recording *recording, gpulap_timing loss);
+void gpulap_recording_release_parents(gpulap_recording *recording);
 
 /* Keeps the recording for the pump, and charges it to the session's backlog once however often it waits there. */
 void gpulap_recording_enter_backlog(gpulap_recording *recording);

@@ -19,6 +19,7 @@ gpulap_recording *gpulap_recording_create(gpulap_device *device)
     if (recording) {
         atomic_fetch_sub(&device->spare_bytes, recording->bytes);
         arrays = recording->arrays;
+        arrays.stack.next_id = 0;
     } else {
         recording = malloc(sizeof *recording);
     }
@@ -37,6 +38,7 @@ void gpulap_recording_free(gpulap_recording *recording)
         free(recording->arrays.previous_ticks);
         free(recording->arrays.blocks);
         free(recording->arrays.included);
+        free(recording->arrays.stack.open);
         free(recording);
     }
 }
@@ -58,8 +60,7 @@ static void keep_as_spare(gpulap_recording *recording)
     gpulap_recording_free(recording);
 }
 
-/* The slots can go at once, since nothing ran; the steps go to the pump, which names what was lost. */
-static bool hand_over_as_discarded(gpulap_recording *recording)
+bool gpulap_recording_discard(gpulap_recording *recording)
 {
     gpulap_session *session = recording->device->session;
     if (atomic_exchange(&recording->is_used, true) || recording->span_count == 0 ||
@@ -82,14 +83,18 @@ void gpulap_recording_release(gpulap_recording *recording)
     if (!recording || atomic_fetch_sub(&recording->references, 1) != 1) {
         return;
     }
+    /* To throw a recording away with its scopes open is no misuse. */
+    gpulap_recording_cut_off(recording, GPULAP_UNTIMED_NOT_RUN);
     gpulap_recording_finish(recording);
+    /* The slots can go at once, since nothing is running; the steps go to the pump, which names what never ran. */
     while (recording->block_count > 0) {
         gpulap_slots_give_back(&recording->device->slots, recording->arrays.blocks[--recording->block_count]);
     }
     while (recording->included_count > 0) {
         gpulap_recording_release(recording->arrays.included[--recording->included_count]);
     }
-    if (!hand_over_as_discarded(recording)) {
+    if (!gpulap_recording_discard(recording)) {
+        gpulap_recording_release_parents(recording);
         keep_as_spare(recording);
     }
 }

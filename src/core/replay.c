@@ -1,22 +1,10 @@
 #include "core/replay.h"
 
-#include "capture/hash.h"
 #include "capture/ticks.h"
-
-#include <stdio.h>
-
-enum {
-    MEMBERS_IN_A_NAME = 3
-};
 
 typedef struct group {
     gpulap_workload workload;
-    const gpulap_site *first_site;
-    uint64_t command_count;
-    uint64_t hash;
-    bool is_named;
-    uint32_t member_count;
-    gpulap_member members[GPULAP_MAX_MEMBERS];
+    gpulap_members members;
 } group;
 
 static gpulap_reading read_stamp(const gpulap_execution *execution, gpulap_stamp stamp)
@@ -33,48 +21,6 @@ static gpulap_reading read_stamp(const gpulap_execution *execution, gpulap_stamp
     return (gpulap_reading){.timing = is_reason ? (gpulap_timing)reason : GPULAP_UNTIMED_UNSUPPORTED};
 }
 
-static void add_member(gpulap_scopes *scopes, group *open, const gpulap_step *work)
-{
-    gpulap_path *path = gpulap_scopes_path(scopes, scopes->depth, work->site);
-    bool is_listed = path->member_index < open->member_count && open->members[path->member_index].path == &path->info;
-    if (!is_listed && open->member_count >= GPULAP_MAX_MEMBERS - 1) {
-        gpulap_site_desc others =
-            GPULAP_SITE_DESC(.kind = GPULAP_KIND_GROUP, .name = "(other members)", .api = open->first_site->info.api);
-        path = gpulap_scopes_path(scopes, 0, gpulap_sites_intern(&scopes->session->sites, &others));
-        is_listed = open->member_count == GPULAP_MAX_MEMBERS;
-        path->member_index = GPULAP_MAX_MEMBERS - 1;
-    }
-    if (!is_listed) {
-        path->member_index = open->member_count++;
-        open->members[path->member_index] = (gpulap_member){.path = &path->info};
-        open->hash = gpulap_hash(&path->hash, sizeof path->hash, open->hash);
-        open->is_named |= work->site->info.is_named || scopes->depth > scopes->lowest_depth;
-    }
-    open->members[path->member_index].count += work->command_count;
-    open->command_count += work->command_count;
-}
-
-/* "group of a, label/b, c and 4 more": a member has the label that it is under, where that cuts through the group. */
-static const gpulap_site *group_site(gpulap_scopes *scopes, const group *open)
-{
-    const gpulap_path_info *owner = scopes->lowest_depth ? &scopes->open[scopes->lowest_depth - 1].path->info : NULL;
-    char name[GPULAP_MAX_NAME_BYTES + 2];
-    size_t length = 0;
-    for (uint32_t i = 0; i < open->member_count && i <= MEMBERS_IN_A_NAME && length < sizeof name; i++) {
-        const gpulap_path_info *path = open->members[i].path;
-        bool has_label = path->parent && path->parent != owner;
-        int added = i == MEMBERS_IN_A_NAME
-                        ? snprintf(name + length, sizeof name - length, " and %u more", open->member_count - i)
-                        : snprintf(name + length, sizeof name - length, "%s%s%s%s", i ? ", " : "group of ",
-                                   has_label ? path->parent->site->name : "", has_label ? "/" : "", path->site->name);
-        length += (size_t)added;
-    }
-    return gpulap_sites_intern(&scopes->session->sites,
-                               &GPULAP_SITE_DESC(.kind = GPULAP_KIND_GROUP, .name = name,
-                                                 .api = open->first_site->info.api, .is_unnamed = !open->is_named,
-                                                 .code_hash = open->hash));
-}
-
 static void replay_work(gpulap_scopes *scopes, const gpulap_execution *execution, const gpulap_step *step, group *open)
 {
     gpulap_workload workload;
@@ -83,8 +29,44 @@ static void replay_work(gpulap_scopes *scopes, const gpulap_execution *execution
     gpulap_scopes_add_work(scopes, &workload, open ? scopes->lowest_depth : gpulap_scopes_stamped_depth(scopes));
     if (open) {
         gpulap_workload_add(&open->workload, &workload);
-        add_member(scopes, open, step);
     }
+    if (step->site) {
+        gpulap_members_add(open ? &open->members : &scopes->pass_members, scopes->session,
+                           gpulap_scopes_path(scopes, scopes->depth, step->site), step->command_count);
+    }
+}
+
+static void replay_extras(gpulap_scopes *scopes, const gpulap_execution *execution, const gpulap_step *step)
+{
+    gpulap_workload given;
+    gpulap_recording_unpack(execution->recording, step, &given);
+    scopes->next_extras = (gpulap_scope_extras){
+        .parent = step->parent,
+        .amounts = {given.amounts[GPULAP_AMOUNT_BYTES], given.amounts[GPULAP_AMOUNT_ITEMS],
+                    given.amounts[GPULAP_AMOUNT_FLOPS]},
+    };
+}
+
+static void replay_submit(gpulap_scopes *scopes, const gpulap_execution *execution, const gpulap_step *step)
+{
+    /* Labels in the batch may have ended frames since. */
+    scopes->frame = execution->batch_frame;
+    gpulap_scopes_write(scopes, 0,
+                        &(gpulap_leaf){
+                            .site = step->site,
+                            .begin = read_stamp(execution, step->begin),
+                            .end = read_stamp(execution, step->end),
+                            .workload = execution->batch_workload,
+                        });
+}
+
+/* A label has no stamp to end with, but can have a reason to be untimed. */
+static gpulap_reading read_label_end(const gpulap_execution *execution, gpulap_stamp stamp)
+{
+    if (execution->recording->is_missed) {
+        return (gpulap_reading){.timing = execution->timing};
+    }
+    return stamp == GPULAP_DERIVED || GPULAP_IS_STAMP(stamp) ? (gpulap_reading){0} : read_stamp(execution, stamp);
 }
 
 static void replay_probe(const gpulap_scopes *scopes, const gpulap_execution *execution, const gpulap_step *step)
@@ -110,7 +92,7 @@ static void replay_step(gpulap_scopes *scopes, const gpulap_execution *execution
         gpulap_scopes_begin(scopes, GPULAP_SCOPE_LABEL, step->site, (gpulap_reading){0}, 0);
         break;
     case GPULAP_STEP_END_LABEL:
-        gpulap_scopes_end(scopes, GPULAP_SCOPE_LABEL, (gpulap_reading){0}, open != NULL);
+        gpulap_scopes_end(scopes, GPULAP_SCOPE_LABEL, read_label_end(execution, step->end), open != NULL);
         break;
     case GPULAP_STEP_BEGIN_SPAN:
         gpulap_scopes_begin(scopes, GPULAP_SCOPE_STAMPED, step->site, read_stamp(execution, step->begin), step->flags);
@@ -122,13 +104,16 @@ static void replay_step(gpulap_scopes *scopes, const gpulap_execution *execution
         replay_work(scopes, execution, step, open);
         break;
     case GPULAP_STEP_SUBMIT:
-        gpulap_scopes_write(scopes, 0,
-                            &(gpulap_leaf){
-                                .site = step->site,
-                                .begin = read_stamp(execution, step->begin),
-                                .end = read_stamp(execution, step->end),
-                                .workload = execution->batch_workload,
-                            });
+        replay_submit(scopes, execution, step);
+        break;
+    case GPULAP_STEP_TAG: {
+        gpulap_reading reading = read_stamp(execution, step->begin);
+        gpulap_scopes_write(scopes, scopes->depth,
+                            &(gpulap_leaf){.site = step->site, .begin = reading, .end = reading});
+        break;
+    }
+    case GPULAP_STEP_EXTRAS:
+        replay_extras(scopes, execution, step);
         break;
     case GPULAP_STEP_PROBE:
         replay_probe(scopes, execution, step);
@@ -143,38 +128,39 @@ static void replay_group(gpulap_scopes *scopes, const gpulap_execution *executio
 {
     group open; /* not zeroed whole: the members are 4 KiB, and most groups have one */
     open.workload = (gpulap_workload){0};
-    open.first_site = step[1].site;
-    open.command_count = 0;
-    open.hash = 0;
-    open.is_named = false;
-    open.member_count = 0;
+    gpulap_members_clear(&open.members);
 
     scopes->lowest_depth = scopes->depth;
     for (uint32_t i = 1; i <= step->value; i++) {
         replay_step(scopes, execution, &step[i], &open);
     }
-    bool is_single = open.command_count == 1;
-    gpulap_scopes_write(scopes, scopes->lowest_depth,
-                        &(gpulap_leaf){
-                            .site = is_single ? open.first_site : group_site(scopes, &open),
-                            .begin = read_stamp(execution, step->begin),
-                            .end = read_stamp(execution, step->end),
-                            .flags = step->flags,
-                            .workload = &open.workload,
-                            .members = open.members,
-                            .member_count = is_single ? 0 : open.member_count,
-                        });
+    bool is_single = open.members.command_count == 1;
+    const gpulap_path_info *owner =
+        scopes->lowest_depth ? &scopes->open[scopes->lowest_depth - 1].span.path->info : NULL;
+    gpulap_scopes_write(
+        scopes, scopes->lowest_depth,
+        &(gpulap_leaf){
+            .site = is_single ? step[1].site : gpulap_members_site(&open.members, scopes->session, owner),
+            .begin = read_stamp(execution, step->begin),
+            .end = read_stamp(execution, step->end),
+            .flags = step->flags,
+            .workload = &open.workload,
+            .members = is_single ? NULL : &open.members,
+        });
 }
 
 void gpulap_replay(gpulap_scopes *scopes, const gpulap_execution *execution)
 {
-    const gpulap_recording *recording = execution->recording;
+    gpulap_recording *recording = execution->recording;
     if (recording->lacks_steps) {
         atomic_fetch_add(&scopes->session->missing[GPULAP_UNTIMED_OUT_OF_MEMORY], recording->span_count);
         execution->batch_workload->unknown = ((uint64_t)1 << GPULAP_AMOUNT_COUNT) - 1;
         gpulap_scopes_end_all(scopes, GPULAP_UNTIMED_OUT_OF_MEMORY);
+        gpulap_recording_settle_parents(recording, GPULAP_UNTIMED_OUT_OF_MEMORY);
         return;
     }
+    scopes->unseen_amounts = recording->unseen_amounts;
+    execution->batch_workload->unknown |= recording->unseen_amounts;
     for (uint32_t i = 0; i < recording->step_count; i++) {
         const gpulap_step *step = &recording->arrays.steps[i];
         if (step->type == GPULAP_STEP_GROUP) {
@@ -184,16 +170,20 @@ void gpulap_replay(gpulap_scopes *scopes, const gpulap_execution *execution)
             replay_step(scopes, execution, step, NULL);
         }
     }
+    scopes->unseen_amounts = 0;
+    gpulap_recording_settle_parents(recording, recording->is_missed ? execution->timing : GPULAP_TIMED);
 }
 
-void gpulap_replay_discarded(gpulap_session *session, const gpulap_recording *recording)
+void gpulap_replay_discarded(gpulap_session *session, gpulap_recording *recording)
 {
     gpulap_scopes scopes = {.session = session, .submit_ns = session->flushed_ns, .frame = session->stream.frames + 1};
     gpulap_workload workload = {0};
+    gpulap_timing timing = recording->is_missed ? GPULAP_UNTIMED_MISUSE : GPULAP_UNTIMED_NOT_RUN;
     gpulap_replay(&scopes, &(gpulap_execution){
                                .recording = recording,
-                               .timing = GPULAP_UNTIMED_NOT_RUN,
+                               .timing = timing,
+                               .batch_frame = scopes.frame,
                                .batch_workload = &workload,
                            });
-    gpulap_scopes_end_all(&scopes, GPULAP_UNTIMED_NOT_RUN);
+    gpulap_scopes_end_all(&scopes, timing);
 }

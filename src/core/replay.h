@@ -6,16 +6,17 @@
 #include "core/scopes.h"
 
 typedef struct gpulap_execution {
-    const gpulap_recording *recording;
+    gpulap_recording *recording;
     gpulap_timing timing; /* unless GPULAP_TIMED, there are no ticks */
     const uint64_t *ticks;
     const uint8_t *verdicts;
+    uint64_t batch_frame;
     gpulap_workload *batch_workload; /* added to */
     double *stamp_cost_ns;           /* lowered to what a probe measures */
 } gpulap_execution;
 
 void gpulap_replay(gpulap_scopes *scopes, const gpulap_execution *execution);
 /* Writes the spans of a recording that was never submitted. */
-void gpulap_replay_discarded(gpulap_session *session, const gpulap_recording *recording);
+void gpulap_replay_discarded(gpulap_session *session, gpulap_recording *recording);
 
 #endif

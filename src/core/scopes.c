@@ -1,172 +1,138 @@
 #include "core/scopes.h"
 
-#include "capture/ticks.h"
-
 #include <string.h>
+
+enum {
+    /* Kept from labels, so that a program that never ends its labels still has its passes timed. */
+    LEVELS_FOR_STAMPED_SCOPES = 7
+};
 
 static const gpulap_workload no_workload;
 
 gpulap_path *gpulap_scopes_path(gpulap_scopes *scopes, uint32_t depth, const gpulap_site *site)
 {
-    return gpulap_paths_find(&scopes->session->paths, depth ? scopes->open[depth - 1].path : NULL, site);
+    return gpulap_paths_find(&scopes->session->paths, depth ? scopes->open[depth - 1].span.path : NULL, site);
 }
 
-static gpulap_timing judge(const gpulap_queue_info *queue, gpulap_reading begin, gpulap_reading end)
-{
-    if (begin.timing != GPULAP_TIMED) {
-        return begin.timing;
-    }
-    if (end.timing != GPULAP_TIMED) {
-        return end.timing;
-    }
-    if (gpulap_ticks_between(begin.ticks, end.ticks, queue->valid_bits) < 0) {
-        return GPULAP_UNTIMED_REVERSED;
-    }
-    return queue->period_ns > 0 ? GPULAP_TIMED : GPULAP_UNTIMED_UNKNOWN_PERIOD;
-}
-
-/* A label that was open across calibrations can be moved to before its submit by the drift between them. */
-static bool starts_before_submit(const gpulap_span *span)
-{
-    const gpulap_queue_info *queue = span->queue;
-    int64_t ticks = gpulap_ticks_between(queue->calibration.ticks, span->begin_ticks, queue->valid_bits);
-    return queue->calibration.host_ns + gpulap_ticks_to_ns(ticks, queue->period_ns) < span->submit_ns;
-}
-
-/* A label runs from its first child's begin to its last child's end, and is untimed if either of those is. */
-static void extend(const gpulap_scopes *scopes, gpulap_open_scope *label, const gpulap_span *child)
-{
-    if (label->type == GPULAP_SCOPE_STAMPED || child->timing == GPULAP_UNTIMED_SHARED ||
-        child->timing == GPULAP_UNTIMED_NO_WORK) {
-        return;
-    }
-    gpulap_reading begin = {child->begin_ticks, child->timing};
-    gpulap_reading end = {child->end_ticks, child->timing};
-    if (!label->has_child) {
-        label->has_child = true;
-        label->begin = begin;
-        label->end = end;
-        label->submit_ns = child->submit_ns;
-        label->frame = child->frame;
-    } else if (child->timing != GPULAP_TIMED) {
-        label->end = end;
-    } else {
-        uint32_t valid_bits = scopes->queue->valid_bits;
-        if (label->begin.timing == GPULAP_TIMED &&
-            gpulap_ticks_between(label->begin.ticks, begin.ticks, valid_bits) < 0) {
-            label->begin = begin;
-        }
-        if (label->end.timing != GPULAP_TIMED || gpulap_ticks_between(label->end.ticks, end.ticks, valid_bits) > 0) {
-            label->end = end;
-        }
-    }
-    label->flags |= child->flags & (GPULAP_FLAG_IMPLAUSIBLE | GPULAP_FLAG_CLOCK_UNALIGNED);
-}
-
-static void write_span(gpulap_scopes *scopes, uint32_t depth, const gpulap_site *site, gpulap_span *span)
+static gpulap_path *path_under(gpulap_scopes *scopes, uint32_t depth, gpulap_parent_state *parent,
+                               const gpulap_site *site)
 {
     gpulap_session *session = scopes->session;
-    span->size = sizeof *span;
-    span->queue = scopes->queue;
-    if (span->timing != GPULAP_TIMED) {
-        span->flags &= GPULAP_FLAG_SHARES_GROUP;
-    } else if (starts_before_submit(span)) {
-        span->flags |= GPULAP_FLAG_CLOCK_UNALIGNED;
+    return parent ? gpulap_paths_find(&session->paths, gpulap_parent_path(session, parent), site)
+                  : gpulap_scopes_path(scopes, depth, site);
+}
+
+static gpulap_open_span *span_above(gpulap_scopes *scopes, uint32_t depth, gpulap_parent_state *parent)
+{
+    if (parent) {
+        return gpulap_parent_span(scopes->session, parent, scopes->queue);
     }
-    if (depth > 0) {
-        gpulap_open_scope *parent = &scopes->open[depth - 1];
-        if (!parent->link) {
-            parent->link = gpulap_paths_take_link(&session->paths);
-        }
-        span->parent_link = parent->link;
-        extend(scopes, parent, span);
-    }
-    session->stream.names_dropped += site->is_stand_in || (depth > 0 && !span->path->parent);
-    gpulap_writer_span(session->writer, span);
+    return depth ? &scopes->open[depth - 1].span : NULL;
 }
 
 void gpulap_scopes_write(gpulap_scopes *scopes, uint32_t depth, const gpulap_leaf *leaf)
 {
     gpulap_span span = {
-        .timing = judge(scopes->queue, leaf->begin, leaf->end),
-        .path = &gpulap_scopes_path(scopes, depth, leaf->site)->info,
-        .workload = leaf->workload,
-        .members = leaf->members,
-        .member_count = leaf->member_count,
+        .timing = gpulap_span_judge(scopes->queue, leaf->begin, leaf->end),
+        .queue = scopes->queue,
+        .path = &path_under(scopes, depth, leaf->parent, leaf->site)->info,
+        .workload = leaf->workload ? leaf->workload : &no_workload,
+        .members = leaf->members ? leaf->members->list : NULL,
+        .member_count = leaf->members ? leaf->members->count : 0,
         .flags = leaf->flags | scopes->flags,
         .frame = scopes->frame,
         .submit_ns = scopes->submit_ns,
         .begin_ticks = leaf->begin.ticks,
         .end_ticks = leaf->end.ticks,
     };
-    write_span(scopes, depth, leaf->site, &span);
+    if (leaf->queue_ticks) {
+        span.has_queue_ticks = true;
+        span.queued_ticks = leaf->queue_ticks[0];
+        span.flushed_ticks = leaf->queue_ticks[1];
+    }
+    gpulap_open_span *above = span_above(scopes, depth, leaf->parent);
+    if (leaf->parent && above) {
+        gpulap_workload_add(&above->workload, span.workload);
+    }
+    gpulap_span_write(scopes->session, above, leaf->site, &span);
+}
+
+static void let_go(gpulap_scopes *scopes, const gpulap_scope_extras *extras, gpulap_timing loss)
+{
+    if (extras->parent && extras->owns_claim) {
+        gpulap_parent_settle(scopes->session, extras->parent, loss);
+        gpulap_parent_release(scopes->session, extras->parent);
+    }
 }
 
 void gpulap_scopes_begin(gpulap_scopes *scopes, gpulap_scope_type type, const gpulap_site *site, gpulap_reading begin,
                          uint32_t flags)
 {
-    if (scopes->depth == sizeof scopes->open / sizeof *scopes->open) {
+    gpulap_scope_extras extras = scopes->next_extras;
+    scopes->next_extras = (gpulap_scope_extras){0};
+    uint32_t kept_levels = type == GPULAP_SCOPE_STAMPED ? 0 : LEVELS_FOR_STAMPED_SCOPES;
+    if (scopes->depth + kept_levels >= sizeof scopes->open / sizeof *scopes->open) {
         gpulap_reading none = {.timing = scopes->queue ? GPULAP_UNTIMED_UNSUPPORTED : GPULAP_UNTIMED_NOT_RUN};
-        /* Under no parent, whose time would otherwise be lost with it. */
+        /* Under no open scope, whose time would otherwise be lost with it. */
         gpulap_scopes_write(scopes, 0,
-                            &(gpulap_leaf){.site = site, .begin = none, .end = none, .workload = &no_workload});
+                            &(gpulap_leaf){.site = site, .parent = extras.parent, .begin = none, .end = none});
+        let_go(scopes, &extras, GPULAP_TIMED);
         scopes->too_deep[type]++;
         return;
     }
-    scopes->open[scopes->depth] = (gpulap_open_scope){
-        .type = type,
-        .site = site,
-        .path = gpulap_scopes_path(scopes, scopes->depth, site),
-        .flags = type == GPULAP_SCOPE_STAMPED ? flags | scopes->flags : GPULAP_FLAG_DERIVED,
-        .begin = begin,
-        .submit_ns = scopes->submit_ns,
-        .frame = scopes->frame,
-    };
-    scopes->depth++;
-}
-
-static gpulap_span describe(const gpulap_scopes *scopes, const gpulap_open_scope *scope)
-{
-    gpulap_span span = {
-        .path = &scope->path->info,
-        .workload = &scope->workload,
-        .flags = scope->flags,
-        .link = scope->link,
-        .frame = scope->frame,
-        .submit_ns = scope->submit_ns,
-    };
-    if (scope->type == GPULAP_SCOPE_STAMPED || scope->has_child) {
-        span.timing = judge(scopes->queue, scope->begin, scope->end);
-        span.begin_ticks = scope->begin.ticks;
-        span.end_ticks = scope->end.ticks;
-    } else if (!scopes->queue) {
-        span.timing = GPULAP_UNTIMED_NOT_RUN;
-    } else {
-        span.timing = scope->flags & GPULAP_FLAG_SHARES_GROUP ? GPULAP_UNTIMED_SHARED : GPULAP_UNTIMED_NO_WORK;
+    if (gpulap_site_is_pass(site)) {
+        gpulap_members_clear(&scopes->pass_members);
     }
-    return span;
+    scopes->open[scopes->depth] = (gpulap_open_scope){
+        .span =
+            {
+                .site = site,
+                .path = path_under(scopes, scopes->depth, extras.parent, site),
+                .queue = scopes->queue,
+                .flags = type == GPULAP_SCOPE_STAMPED ? (flags | scopes->flags) & ~(uint32_t)GPULAP_FLAG_DERIVED
+                                                      : GPULAP_FLAG_DERIVED,
+                .submit_ns = scopes->submit_ns,
+                .frame = scopes->frame,
+                .workload.unknown = scopes->unseen_amounts,
+            },
+        .type = type,
+        .extras = extras,
+    };
+    gpulap_open_span *open = &scopes->open[scopes->depth++].span;
+    if (type == GPULAP_SCOPE_STAMPED) {
+        gpulap_open_span_stamp(open, &open->begin, begin);
+    }
 }
 
 /* Writes the scope at `index`. Any that began inside it and are still open move out, to its parent. */
 static void close_at(gpulap_scopes *scopes, uint32_t index)
 {
     gpulap_open_scope *scope = &scopes->open[index];
-    if (index > 0) {
-        gpulap_workload_add(&scopes->open[index - 1].workload, &scope->workload);
+    gpulap_open_span *open = &scope->span;
+    gpulap_open_span *above = span_above(scopes, index, scope->extras.parent);
+    gpulap_open_span_set_amounts(open, &scope->extras.amounts);
+    if (above) {
+        gpulap_workload_add(&above->workload, &open->workload);
     }
     for (uint32_t inner = index + 1; inner < scopes->depth; inner++) {
-        gpulap_span so_far = describe(scopes, &scopes->open[inner]);
-        extend(scopes, scope, &so_far);
-        gpulap_workload_add(&scope->workload, so_far.workload);
+        gpulap_span so_far = gpulap_open_span_describe(&scopes->open[inner].span);
+        gpulap_open_span_extend(open, &so_far);
+        gpulap_workload_add(&open->workload, so_far.workload);
     }
-    gpulap_span span = describe(scopes, scope);
-    write_span(scopes, index, scope->site, &span);
-    gpulap_paths_free_link(&scopes->session->paths, scope->link);
+    gpulap_span span = gpulap_open_span_describe(open);
+    if (gpulap_site_is_pass(open->site)) {
+        span.members = scopes->pass_members.list;
+        span.member_count = scopes->pass_members.count;
+    }
+    gpulap_span_write(scopes->session, above, open->site, &span);
+    let_go(scopes, &scope->extras, GPULAP_TIMED);
+    scopes->frame += open->site->is_frame_mark && scopes->queue;
 
     scopes->depth--;
     memmove(scope, scope + 1, (scopes->depth - index) * sizeof *scope);
     for (uint32_t moved = index; moved < scopes->depth; moved++) {
-        scopes->open[moved].path = gpulap_scopes_path(scopes, moved, scopes->open[moved].site);
+        scope = &scopes->open[moved];
+        scope->span.path = path_under(scopes, moved, scope->extras.parent, scope->span.site);
     }
     if (index < scopes->lowest_depth) {
         scopes->lowest_depth = index;
@@ -197,11 +163,13 @@ void gpulap_scopes_end(gpulap_scopes *scopes, gpulap_scope_type type, gpulap_rea
     }
     gpulap_open_scope *scope = &scopes->open[depth - 1];
     if (cuts_group && depth <= scopes->lowest_depth) {
-        scope->flags |= GPULAP_FLAG_SHARES_GROUP;
+        scope->span.flags |= GPULAP_FLAG_SHARES_GROUP;
     }
     if (type == GPULAP_SCOPE_STAMPED) {
-        scope->end = end;
-        scope->flags |= scopes->flags;
+        gpulap_open_span_stamp(&scope->span, &scope->span.end, end);
+        scope->span.flags |= scopes->flags;
+    } else if (end.timing != GPULAP_TIMED) {
+        gpulap_open_span_lose(&scope->span, end.timing);
     }
     scope->is_ending = true;
     for (depth = scopes->depth; depth > 0; depth--) {
@@ -213,16 +181,20 @@ void gpulap_scopes_end(gpulap_scopes *scopes, gpulap_scope_type type, gpulap_rea
     }
 }
 
+void gpulap_scopes_lose_work(gpulap_scopes *scopes, gpulap_timing reason)
+{
+    gpulap_span lost = {.timing = reason, .submit_ns = scopes->submit_ns, .frame = scopes->frame};
+    for (uint32_t i = 0; i < scopes->depth; i++) {
+        gpulap_open_span_extend(&scopes->open[i].span, &lost);
+    }
+}
+
 void gpulap_scopes_end_all(gpulap_scopes *scopes, gpulap_timing reason)
 {
     while (scopes->depth > 0) {
         gpulap_open_scope *scope = &scopes->open[scopes->depth - 1];
         if (scope->type == GPULAP_SCOPE_STAMPED || reason != GPULAP_TIMED) {
-            scope->end = (gpulap_reading){.timing = reason == GPULAP_TIMED ? GPULAP_UNTIMED_UNFINISHED : reason};
-            if (scope->type != GPULAP_SCOPE_STAMPED && !scope->has_child) {
-                scope->begin = scope->end;
-                scope->has_child = true;
-            }
+            gpulap_open_span_lose(&scope->span, reason == GPULAP_TIMED ? GPULAP_UNTIMED_UNFINISHED : reason);
         }
         close_at(scopes, scopes->depth - 1);
     }
@@ -233,10 +205,10 @@ void gpulap_scopes_add_work(gpulap_scopes *scopes, const gpulap_workload *worklo
 {
     for (uint32_t i = 0; i < scopes->depth; i++) {
         if (i >= owner_depth || scopes->open[i].is_ending) {
-            scopes->open[i].flags |= GPULAP_FLAG_SHARES_GROUP;
+            scopes->open[i].span.flags |= GPULAP_FLAG_SHARES_GROUP;
         }
     }
     if (scopes->depth > 0) {
-        gpulap_workload_add(&scopes->open[scopes->depth - 1].workload, workload);
+        gpulap_workload_add(&scopes->open[scopes->depth - 1].span.workload, workload);
     }
 }

@@ -1,6 +1,8 @@
 #include "core/session.h"
 
 #include "core/device.h"
+#include "core/lanes.h"
+#include "core/messages.h"
 #include "core/queue.h"
 #include "core/recording.h"
 #include "core/replay.h"
@@ -15,13 +17,6 @@ enum {
     MAX_SPINS_AT_END = 1 << 28
 };
 
-/* A mark or a note on its way to the pump. */
-typedef struct message {
-    gpulap_node node;
-    gpulap_mark mark;
-    gpulap_note note;
-} message;
-
 gpulap_status gpulap_core_create(const gpulap_core_desc *desc, gpulap_session **session)
 {
     *session = NULL;
@@ -29,8 +24,8 @@ gpulap_status gpulap_core_create(const gpulap_core_desc *desc, gpulap_session **
     if (!gpulap_desc_copy(&own, sizeof own, desc) || !own.write || (unsigned)own.detail >= GPULAP_DETAIL_COUNT) {
         return GPULAP_ERROR_INVALID_ARGUMENT;
     }
-    const char *texts[] = {own.program, own.producer};
-    gpulap_session *created = gpulap_text_allocate(sizeof *created, texts, 2);
+    const char *texts[] = {own.program, own.producer, own.frame_mark};
+    gpulap_session *created = gpulap_text_allocate(sizeof *created, texts, 3);
     if (!created) {
         return GPULAP_ERROR_OUT_OF_MEMORY;
     }
@@ -55,7 +50,15 @@ gpulap_status gpulap_core_create(const gpulap_core_desc *desc, gpulap_session **
         return GPULAP_ERROR_OUT_OF_MEMORY;
     }
     created->backlog_limit_bytes = own.backlog_bytes ? own.backlog_bytes : DEFAULT_BACKLOG_BYTES;
-    gpulap_sites_init(&created->sites);
+    created->tag = (uint32_t)(own.stream_id % UINT16_MAX) + 1;
+    created->frame_limit = own.frame_limit;
+    created->frame_mark = texts[2];
+    created->on_error = own.on_error;
+    created->on_span = own.on_span;
+    created->user = own.user;
+    gpulap_sites_init(&created->sites, created->frame_mark);
+    gpulap_messages_init(created);
+    gpulap_parents_init(created);
     *session = created;
     return GPULAP_OK;
 }
@@ -63,6 +66,33 @@ gpulap_status gpulap_core_create(const gpulap_core_desc *desc, gpulap_session **
 bool gpulap_core_is_recording(const gpulap_session *session)
 {
     return !atomic_load_explicit(&session->is_stopped, memory_order_relaxed);
+}
+
+void gpulap_core_stop(gpulap_session *session)
+{
+    atomic_store(&session->is_stopped, true);
+}
+
+uint64_t gpulap_core_current_frame(const gpulap_session *session)
+{
+    return atomic_load(&session->frames) + 1;
+}
+
+uint64_t gpulap_core_finished_frames(const gpulap_session *session)
+{
+    return session->finished_frames;
+}
+
+bool gpulap_core_is_frame_mark(const gpulap_session *session, const char *name)
+{
+    return name && *session->frame_mark && gpulap_text_is_same_name(name, session->frame_mark);
+}
+
+const gpulap_site *gpulap_site_of_scope(gpulap_session *session, const gpulap_scope_desc *desc, gpulap_kind kind,
+                                        const char *api)
+{
+    return gpulap_sites_of_scope(&session->sites, desc, (unsigned)kind < GPULAP_KIND_COUNT ? kind : GPULAP_KIND_SCOPE,
+                                 api);
 }
 
 const gpulap_site *gpulap_site_intern(gpulap_session *session, const gpulap_site_desc *desc)
@@ -75,14 +105,13 @@ const gpulap_site *gpulap_site_intern(gpulap_session *session, const gpulap_site
     return gpulap_sites_intern(&session->sites, &own);
 }
 
-static bool enter(gpulap_session *session, uint64_t span_count)
+bool gpulap_session_enter(gpulap_session *session)
 {
     atomic_fetch_add(&session->admitted, 1);
     if (atomic_load(&session->is_stopped)) {
         gpulap_session_leave(session);
         return false;
     }
-    atomic_fetch_add(&session->requested, span_count);
     return true;
 }
 
@@ -93,9 +122,10 @@ void gpulap_session_leave(gpulap_session *session)
 
 gpulap_status gpulap_session_admit(gpulap_session *session, uint64_t span_count)
 {
-    if (!enter(session, span_count)) {
+    if (!gpulap_session_enter(session)) {
         return GPULAP_ERROR_STOPPED;
     }
+    atomic_fetch_add(&session->requested, span_count);
     if (atomic_load(&session->backlog_bytes) < session->backlog_limit_bytes) {
         return GPULAP_OK;
     }
@@ -106,41 +136,11 @@ gpulap_status gpulap_session_admit(gpulap_session *session, uint64_t span_count)
 
 void gpulap_core_lose(gpulap_session *session, gpulap_timing reason, uint64_t span_count)
 {
-    if (reason > GPULAP_TIMED && reason < GPULAP_TIMING_COUNT && enter(session, span_count)) {
+    if (reason > GPULAP_TIMED && reason < GPULAP_TIMING_COUNT && gpulap_session_enter(session)) {
+        atomic_fetch_add(&session->requested, span_count);
         atomic_fetch_add(&session->missing[reason], span_count);
         gpulap_session_leave(session);
     }
-}
-
-static void post(gpulap_session *session, message *posted)
-{
-    if (!posted || gpulap_session_admit(session, 0) != GPULAP_OK) {
-        free(posted);
-        return;
-    }
-    atomic_fetch_add(&session->backlog_bytes, sizeof *posted);
-    gpulap_handoff_put(&session->messages, &posted->node);
-    gpulap_session_leave(session);
-}
-
-void gpulap_core_frame(gpulap_session *session, int64_t now_ns)
-{
-    uint64_t frame = atomic_fetch_add(&session->frames, 1) + 1;
-    message *posted = calloc(1, sizeof *posted);
-    if (posted) {
-        posted->mark = (gpulap_mark){.size = sizeof posted->mark, .frame = frame, .host_ns = now_ns};
-    }
-    post(session, posted);
-}
-
-void gpulap_core_note(gpulap_session *session, const char *id, const char *message_text)
-{
-    const char *texts[] = {id, message_text};
-    message *posted = gpulap_text_allocate(sizeof *posted, texts, 2);
-    if (posted) {
-        posted->note = (gpulap_note){.size = sizeof posted->note, .id = texts[0], .message = texts[1]};
-    }
-    post(session, posted);
 }
 
 void gpulap_session_update_counts(gpulap_session *session)
@@ -165,23 +165,14 @@ void gpulap_session_take_messages(gpulap_session *session)
         queue->next = session->queues;
         session->queues = queue;
     }
-    while (messages) {
-        message *taken = (message *)messages;
-        messages = messages->next;
-        if (taken->note.size) {
-            gpulap_writer_note(session->writer, &taken->note);
-        } else {
-            gpulap_writer_mark(session->writer, &taken->mark);
-        }
-        atomic_fetch_sub(&session->backlog_bytes, sizeof *taken);
-        free(taken);
-    }
+    gpulap_messages_write(session, messages);
     while (discarded) {
         gpulap_recording *recording = (gpulap_recording *)discarded;
         discarded = discarded->next;
         gpulap_replay_discarded(session, recording);
         gpulap_recording_leave_backlog(recording);
     }
+    gpulap_parents_write_finished(session);
 }
 
 static void flush(gpulap_session *session, int64_t now_ns, bool is_forced)
@@ -197,18 +188,30 @@ static void flush(gpulap_session *session, int64_t now_ns, bool is_forced)
     session->has_flushed = true;
     session->flushed_ns = now_ns;
     if (session->write_status != GPULAP_OK) {
-        atomic_store(&session->is_stopped, true);
+        gpulap_core_stop(session);
     }
 }
 
 bool gpulap_core_pump(gpulap_session *session, int64_t now_ns)
 {
+    if (session->stream.ended) {
+        return false;
+    }
+    uint64_t open_frame = gpulap_core_current_frame(session);
     gpulap_session_take_messages(session);
+    /* A CPU scope around a frame ends just after it, so the frame waits for that, though no longer than the next. */
+    uint64_t lane_frame = gpulap_lanes_pump(session, open_frame - 1);
+    open_frame = lane_frame < open_frame ? lane_frame : open_frame;
     uint32_t busy_queue_count = 0;
     for (gpulap_queue *queue = session->queues; queue; queue = queue->next) {
         busy_queue_count += gpulap_queue_pump(queue, now_ns);
+        uint64_t frame = gpulap_queue_waiting_frame(queue);
+        open_frame = frame < open_frame ? frame : open_frame;
     }
     session->busy_queue_count = busy_queue_count;
+    if (open_frame > session->finished_frames) {
+        session->finished_frames = open_frame - 1;
+    }
     if (!session->has_flushed || now_ns - session->flushed_ns >= FLUSH_INTERVAL_NS) {
         flush(session, now_ns, false);
     }
@@ -224,7 +227,7 @@ void gpulap_core_flush(gpulap_session *session, int64_t now_ns)
 gpulap_status gpulap_core_end(gpulap_session *session, int64_t now_ns)
 {
     if (!session->stream.ended) {
-        atomic_store(&session->is_stopped, true);
+        gpulap_core_stop(session);
         for (uint32_t spins = 0; atomic_load(&session->admitted) && spins < MAX_SPINS_AT_END; spins++) {
         }
         gpulap_session_take_messages(session);
@@ -232,7 +235,11 @@ gpulap_status gpulap_core_end(gpulap_session *session, int64_t now_ns)
             gpulap_queue_abandon(queue);
             gpulap_queue_write_state(queue, now_ns, true);
         }
+        gpulap_parents_abandon(session);
+        gpulap_lanes_abandon(session);
+        gpulap_messages_report_lost(session);
         gpulap_session_update_counts(session);
+        session->finished_frames = session->stream.frames;
         session->write_status = gpulap_writer_end(session->writer, now_ns);
         session->stream.ended = true;
     }
@@ -244,6 +251,8 @@ void gpulap_core_destroy(gpulap_session *session)
     if (!session) {
         return;
     }
+    gpulap_core_stop(session);
+    session->on_span = NULL;
     gpulap_session_take_messages(session);
     for (gpulap_queue *queue = session->queues; queue; queue = queue->next) {
         gpulap_queue_close(queue);
@@ -258,6 +267,9 @@ void gpulap_core_destroy(gpulap_session *session)
         gpulap_device_empty((gpulap_device *)node);
         free(node);
     }
+    gpulap_lanes_free(session);
+    gpulap_parents_free(session);
+    gpulap_pool_free(&session->marks);
     gpulap_paths_free(&session->paths);
     gpulap_sites_free(&session->sites);
     free(session);

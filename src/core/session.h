@@ -5,23 +5,40 @@
 #include "capture/writer.h"
 #include "core/handoff.h"
 #include "core/paths.h"
+#include "core/pool.h"
 
 struct gpulap_session {
-    /* Shared */
+    /* Read by every scope, so kept apart from what every submit writes */
     atomic_bool is_stopped;
+    uint32_t tag; /* in each handle, to tell this session's from another's; never 0 */
+    _Atomic uint64_t frames;
+    uint64_t frame_limit;
+    const char *frame_mark;
+    size_t backlog_limit_bytes;
+    void (*on_error)(void *user, gpulap_status status, const char *message);
+    void (*on_span)(void *user, const gpulap_span *span);
+    void *user;
+    struct gpulap_library *library; /* set by gpulap_session_start, for its own use */
+    gpulap_sites sites;
+
+    /* Shared */
     atomic_uint admitted; /* threads between gpulap_session_admit and gpulap_session_leave */
     _Atomic uint64_t requested;
     _Atomic uint64_t missing[GPULAP_TIMING_COUNT];
-    _Atomic uint64_t frames;
     atomic_size_t backlog_bytes;
-    size_t backlog_limit_bytes;
+    _Atomic uint64_t id_blocks;
+    _Atomic uint64_t lost_marks;
+    atomic_uint complaints;
     atomic_uint device_count;
     atomic_uint queue_count;
     gpulap_handoff devices;
     gpulap_handoff new_queues;
     gpulap_handoff messages;  /* marks and notes */
     gpulap_handoff discarded; /* recordings that never ran */
-    gpulap_sites sites;
+    gpulap_handoff new_lanes;
+    gpulap_handoff finished_parents;
+    gpulap_pool marks;
+    gpulap_pool parents;
 
     /* Pump only */
     gpulap_stream_info stream;
@@ -31,12 +48,25 @@ struct gpulap_session {
     int64_t flushed_ns;
     gpulap_queue *queues;
     uint32_t busy_queue_count;
+    uint64_t finished_frames;
+    struct gpulap_lane *lanes;
+    gpulap_device_info host;
+    struct gpulap_parent_state *due_parents[GPULAP_MAX_DEPTH]; /* a list for each depth, */
+    uint32_t due_depth;                                        /* empty from this one on */
     gpulap_paths paths;
 };
+
+/* Host times are kept to the microsecond, which is finer than a submit and stores smaller. */
+static inline int64_t gpulap_whole_microseconds(int64_t time_ns)
+{
+    return time_ns / 1000 * 1000;
+}
 
 /* Counts `span_count` spans as requested, and says whether there is room to hand them to the pump. If there is not,
  * they are counted as lost. After GPULAP_OK, hand them over and call gpulap_session_leave. */
 gpulap_status gpulap_session_admit(gpulap_session *session, uint64_t span_count);
+/* The same without spans, and whatever the backlog. False once the session has stopped. */
+bool gpulap_session_enter(gpulap_session *session);
 void gpulap_session_leave(gpulap_session *session);
 
 /* Pump only. Takes what other threads have left, batches aside. */

@@ -4,17 +4,19 @@
 #include "core/text.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Each kind has limits of its own, so that labels such as "frame 1234" cannot crowd out the pipelines. */
 enum {
     MAX_SITES_OF_A_KIND = 8192,
-    MAX_NAME_BYTES_OF_A_KIND = 2 << 20
+    MAX_NAME_BYTES_OF_A_KIND = 4 << 20
 };
 
 static const char stand_in_name[] = "(too many names)";
 
-void gpulap_sites_init(gpulap_sites *sites)
+void gpulap_sites_init(gpulap_sites *sites, const char *frame_mark)
 {
+    sites->frame_mark = frame_mark;
     for (uint32_t kind = 0; kind < GPULAP_KIND_COUNT; kind++) {
         gpulap_site *site = &sites->last_resort[kind];
         site->info = (gpulap_site_info){
@@ -24,6 +26,7 @@ void gpulap_sites_init(gpulap_sites *sites)
             .api = "",
             .kind = (gpulap_kind)kind,
             .file = "",
+            .full_name = "",
         };
         site->hash = kind;
         site->is_stand_in = true;
@@ -42,28 +45,59 @@ void gpulap_sites_free(gpulap_sites *sites)
     }
 }
 
-/* 64 bits tell the few thousand sites apart, so a match is not compared field by field. */
+const char *gpulap_sites_name(gpulap_sites *sites, uint32_t index)
+{
+    for (size_t i = 0; i < GPULAP_SITE_BUCKETS; i++) {
+        for (const gpulap_site *site = atomic_load(&sites->buckets[i]); site; site = site->next) {
+            if (site->info.index == index) {
+                return site->info.name;
+            }
+        }
+    }
+    return stand_in_name;
+}
+
+static uint64_t hash_name(const char *name, gpulap_kind kind, uint32_t line)
+{
+    return gpulap_hash(name, gpulap_text_length(name), 0) + ((uint64_t)line << 8 | kind) * 0x9e3779b97f4a7c15U;
+}
+
+/* 64 bits tell the few thousand sites apart, so what goes into the hash is not compared again. */
 static uint64_t hash_desc(const gpulap_site_desc *desc)
 {
     const uint64_t numbers[] = {
-        (uint64_t)desc->kind << 1 | desc->is_unnamed,
+        desc->is_unnamed,
         desc->code_hash,
         desc->specialization_hash,
         (uint64_t)desc->workgroup_size[0] << 32 | desc->workgroup_size[1],
-        (uint64_t)desc->workgroup_size[2] << 32 | desc->line,
-        gpulap_hash(desc->name, gpulap_text_length(desc->name), 0),
-        gpulap_hash(desc->api, gpulap_text_length(desc->api), 0),
-        gpulap_hash(desc->file, gpulap_text_length(desc->file), 0),
+        desc->workgroup_size[2],
+        (uint64_t)desc->registers << 32 | desc->shared_bytes,
+        desc->full_name && *desc->full_name ? gpulap_hash(desc->full_name, strlen(desc->full_name), 0) : 0,
     };
-    return gpulap_hash(numbers, sizeof numbers, 0);
+    uint64_t any_bits = 0;
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
+        any_bits |= numbers[i];
+    }
+    uint64_t hash = hash_name(desc->name, desc->kind, desc->line);
+    return any_bits ? gpulap_hash(numbers, sizeof numbers, hash) : hash;
 }
 
-static gpulap_site *find(gpulap_site *site, uint64_t hash)
+static bool is_kept_as(const char *text, const char *kept)
 {
-    while (site && site->hash != hash) {
+    return strncmp(text ? text : "", kept, GPULAP_MAX_NAME_BYTES / 2) == 0;
+}
+
+static gpulap_site *find(gpulap_site *site, uint64_t hash, const char *api, const char *file)
+{
+    while (site && !(site->hash == hash && is_kept_as(api, site->info.api) && is_kept_as(file, site->info.file))) {
         site = site->next;
     }
     return site;
+}
+
+static size_t full_name_length(const gpulap_site_desc *desc)
+{
+    return gpulap_text_length_within(desc->full_name, GPULAP_MAX_STRING_BYTES);
 }
 
 static bool take_room(gpulap_sites *sites, const gpulap_site_desc *desc)
@@ -73,14 +107,16 @@ static bool take_room(gpulap_sites *sites, const gpulap_site_desc *desc)
         return false;
     }
     atomic_fetch_add(&sites->counts[desc->kind], 1);
-    atomic_fetch_add(&sites->name_bytes[desc->kind], gpulap_text_length(desc->name) + gpulap_text_length(desc->file));
+    atomic_fetch_add(&sites->name_bytes[desc->kind],
+                     gpulap_text_length(desc->name) + gpulap_text_length(desc->file) + full_name_length(desc));
     return true;
 }
 
 static gpulap_site *create(gpulap_sites *sites, const gpulap_site_desc *desc)
 {
     const char *texts[] = {desc->name, desc->api, desc->file};
-    gpulap_site *site = gpulap_text_allocate(sizeof *site, texts, 3);
+    size_t full_length = full_name_length(desc);
+    gpulap_site *site = gpulap_text_allocate(sizeof *site + full_length + 1, texts, 3);
     if (!site) {
         return NULL;
     }
@@ -96,7 +132,9 @@ static gpulap_site *create(gpulap_sites *sites, const gpulap_site_desc *desc)
         .workgroup_size = {desc->workgroup_size[0], desc->workgroup_size[1], desc->workgroup_size[2]},
         .file = texts[2],
         .line = desc->line,
+        .full_name = memcpy(site + 1, full_length ? desc->full_name : "", full_length),
     };
+    site->is_frame_mark = gpulap_text_is_same_name(texts[0], sites->frame_mark);
     site->root = &site->root_storage;
     return site;
 }
@@ -106,7 +144,7 @@ static const gpulap_site *find_or_add(gpulap_sites *sites, const gpulap_site_des
     uint64_t hash = hash_desc(desc);
     _Atomic(gpulap_site *) *bucket = &sites->buckets[hash % GPULAP_SITE_BUCKETS];
     gpulap_site *head = atomic_load(bucket);
-    gpulap_site *found = find(head, hash);
+    gpulap_site *found = find(head, hash, desc->api, desc->file);
     if (found) {
         return found;
     }
@@ -121,7 +159,7 @@ static const gpulap_site *find_or_add(gpulap_sites *sites, const gpulap_site_des
         if (atomic_compare_exchange_strong(bucket, &head, site)) {
             return site;
         }
-        found = find(head, hash);
+        found = find(head, hash, desc->api, desc->file);
     } while (!found);
     free(site);
     return found;
@@ -134,4 +172,14 @@ const gpulap_site *gpulap_sites_intern(gpulap_sites *sites, const gpulap_site_de
         site = find_or_add(sites, &GPULAP_SITE_DESC(.kind = desc->kind, .name = stand_in_name, .api = desc->api), true);
     }
     return site ? site : &sites->last_resort[desc->kind];
+}
+
+const gpulap_site *gpulap_sites_of_scope(gpulap_sites *sites, const gpulap_scope_desc *desc, gpulap_kind kind,
+                                         const char *api)
+{
+    uint64_t hash = hash_name(desc->name, kind, desc->line);
+    const gpulap_site *site = find(atomic_load(&sites->buckets[hash % GPULAP_SITE_BUCKETS]), hash, api, desc->file);
+    return site ? site
+                : gpulap_sites_intern(sites, &GPULAP_SITE_DESC(.kind = kind, .name = desc->name, .api = api,
+                                                               .file = desc->file, .line = desc->line));
 }

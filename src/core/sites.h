@@ -20,6 +20,7 @@ struct gpulap_site {
     uint64_t hash;
     struct gpulap_site *next;
     bool is_stand_in;
+    bool is_frame_mark;
     gpulap_path *root; /* points at root_storage: the pump writes it, also through a const site */
     gpulap_path root_storage;
 };
@@ -30,14 +31,26 @@ enum {
 
 typedef struct gpulap_sites {
     _Atomic(gpulap_site *) buckets[GPULAP_SITE_BUCKETS];
+    const char *frame_mark;
     atomic_uint next_index;
     atomic_uint counts[GPULAP_KIND_COUNT];
     atomic_size_t name_bytes[GPULAP_KIND_COUNT];
     gpulap_site last_resort[GPULAP_KIND_COUNT]; /* stand-ins that need no memory */
 } gpulap_sites;
 
-void gpulap_sites_init(gpulap_sites *sites);
+static inline bool gpulap_site_is_pass(const gpulap_site *site)
+{
+    return site->info.kind == GPULAP_KIND_RENDER_PASS || site->info.kind == GPULAP_KIND_COMPUTE_PASS;
+}
+
+/* `frame_mark` is "" or a name, and must last. */
+void gpulap_sites_init(gpulap_sites *sites, const char *frame_mark);
 void gpulap_sites_free(gpulap_sites *sites);
 const gpulap_site *gpulap_sites_intern(gpulap_sites *sites, const gpulap_site_desc *desc);
+/* The same, quicker for one that has been seen. */
+const gpulap_site *gpulap_sites_of_scope(gpulap_sites *sites, const gpulap_scope_desc *desc, gpulap_kind kind,
+                                         const char *api);
+/* Slow: for messages. */
+const char *gpulap_sites_name(gpulap_sites *sites, uint32_t index);
 
 #endif

@@ -56,33 +56,25 @@ static uint32_t block_slots(const gpulap_slots *slots, uint32_t size_class)
                : smaller((uint32_t)SMALLEST_BLOCK_SLOTS << 2 * size_class, slots->page_slots);
 }
 
-static uint64_t changed_head(uint64_t head, uint32_t first_number)
-{
-    return ((head >> 32) + 1) << 32 | first_number;
-}
-
 void gpulap_slots_give_back(gpulap_slots *slots, gpulap_block *block)
 {
-    _Atomic uint64_t *list = &slots->free_lists[block->size_class];
-    uint64_t head = atomic_load(list);
-    do {
-        atomic_store_explicit(&block->next_free, (uint32_t)head, memory_order_relaxed);
-    } while (!atomic_compare_exchange_weak(list, &head, changed_head(head, block->number)));
+    gpulap_free_list_push(&slots->free_lists[block->size_class], block->number, &block->next_free);
+}
+
+static gpulap_block *block_of(const gpulap_slots *slots, uint32_t number)
+{
+    return &slots->pages[(number - 1) / MAX_BLOCKS_IN_A_PAGE]->blocks[(number - 1) % MAX_BLOCKS_IN_A_PAGE];
+}
+
+static atomic_uint *next_of(void *slots, uint32_t number)
+{
+    return &block_of(slots, number)->next_free;
 }
 
 static gpulap_block *take_free(gpulap_slots *slots, uint32_t size_class)
 {
-    _Atomic uint64_t *list = &slots->free_lists[size_class];
-    uint64_t head = atomic_load(list);
-    while ((uint32_t)head) {
-        uint32_t index = (uint32_t)head - 1;
-        gpulap_block *block = &slots->pages[index / MAX_BLOCKS_IN_A_PAGE]->blocks[index % MAX_BLOCKS_IN_A_PAGE];
-        uint32_t next = atomic_load_explicit(&block->next_free, memory_order_relaxed);
-        if (atomic_compare_exchange_weak(list, &head, changed_head(head, next))) {
-            return block;
-        }
-    }
-    return NULL;
+    uint32_t number = gpulap_free_list_pop(&slots->free_lists[size_class], next_of, slots);
+    return number ? block_of(slots, number) : NULL;
 }
 
 static gpulap_slot_page *create_page(const gpulap_slots *slots, uint32_t block_count)

@@ -4,9 +4,9 @@
 #ifndef GPULAP_CORE_SLOTS_H
 #define GPULAP_CORE_SLOTS_H
 
-#include <gpulap/backend.h>
+#include "core/free_list.h"
 
-#include <stdatomic.h>
+#include <gpulap/backend.h>
 
 typedef struct gpulap_block {
     gpulap_slot_range slots;
@@ -31,8 +31,7 @@ typedef struct gpulap_slots {
     atomic_uint promised_pages;
     atomic_uint page_count;
     gpulap_slot_page **pages;
-    /* The first free block's number, under a count of changes that keeps a stale compare-and-swap from succeeding. */
-    _Atomic uint64_t free_lists[GPULAP_SIZE_CLASSES];
+    gpulap_free_list free_lists[GPULAP_SIZE_CLASSES];
 } gpulap_slots;
 
 bool gpulap_slots_init(gpulap_slots *slots, const gpulap_device_desc *desc);

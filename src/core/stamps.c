@@ -8,6 +8,12 @@ enum {
     DIFFERENCES_FOR_A_RESOLUTION = 8
 };
 
+static bool is_blank(const gpulap_stamp_judge *judge, uint64_t ticks)
+{
+    uint64_t mask = gpulap_ticks_mask(judge->queue->valid_bits);
+    return (ticks & mask) == 0 || (ticks & mask) == mask;
+}
+
 static uint32_t judge_recording(const gpulap_stamp_judge *judge, const gpulap_recording *recording,
                                 const uint64_t *ticks, uint32_t slot)
 {
@@ -17,7 +23,7 @@ static uint32_t judge_recording(const gpulap_stamp_judge *judge, const gpulap_re
         for (uint32_t i = 0; i < recording->arrays.ranges[range].count; i++, slot++) {
             uint64_t value = ticks[slot] & mask;
             gpulap_timing verdict = value == previous[i] ? GPULAP_UNTIMED_STALE : GPULAP_TIMED;
-            judge->verdicts[slot] = (uint8_t)(value == 0 || value == mask ? GPULAP_UNTIMED_ZERO_STAMP : verdict);
+            judge->verdicts[slot] = (uint8_t)(is_blank(judge, value) ? GPULAP_UNTIMED_ZERO_STAMP : verdict);
             previous[i] = value;
         }
     }
@@ -46,6 +52,15 @@ static void observe_step(gpulap_stamp_judge *judge, uint64_t ticks)
     }
 }
 
+gpulap_timing gpulap_stamps_judge_one(gpulap_stamp_judge *judge, uint64_t ticks)
+{
+    if (is_blank(judge, ticks)) {
+        return GPULAP_UNTIMED_ZERO_STAMP;
+    }
+    observe_step(judge, ticks);
+    return GPULAP_TIMED;
+}
+
 static void widen(gpulap_sighting *extent, uint64_t ticks, bool is_first, uint32_t valid_bits)
 {
     if (is_first || gpulap_ticks_between(extent->first_ticks, ticks, valid_bits) < 0) {
@@ -54,6 +69,14 @@ static void widen(gpulap_sighting *extent, uint64_t ticks, bool is_first, uint32
     if (is_first || gpulap_ticks_between(extent->last_ticks, ticks, valid_bits) > 0) {
         extent->last_ticks = ticks;
     }
+}
+
+/* Whether a coarse counter can still have stood where the previous batch left it. */
+static bool may_repeat(const gpulap_stamp_judge *judge, int64_t submit_ns)
+{
+    const gpulap_queue_info *queue = judge->queue;
+    return queue->resolution_ticks > 1 &&
+           submit_ns - judge->newest_seen_ns < gpulap_ticks_to_ns((int64_t)queue->resolution_ticks, queue->period_ns);
 }
 
 gpulap_timing gpulap_stamps_judge(gpulap_stamp_judge *judge, const gpulap_batch_part *parts, uint32_t part_count,
@@ -77,19 +100,29 @@ gpulap_timing gpulap_stamps_judge(gpulap_stamp_judge *judge, const gpulap_batch_
     }
 
     uint32_t valid_bits = judge->queue->valid_bits;
+    bool allows_repeat = may_repeat(judge, extent->after_ns);
     for (uint32_t slot = 0; slot < slot_count; slot++) {
+        if (allows_repeat && judge->verdicts[slot] == GPULAP_UNTIMED_STALE &&
+            gpulap_ticks_between(judge->newest_ticks, ticks[slot], valid_bits) == 0) {
+            judge->verdicts[slot] = GPULAP_TIMED;
+        }
         if (judge->verdicts[slot] == GPULAP_TIMED) {
             widen(extent, ticks[slot], !*has_good_stamp, valid_bits);
             *has_good_stamp = true;
             observe_step(judge, ticks[slot]);
         }
     }
-    /* On a coarse counter, a slot can rightly get the value that it had. It is then no older than the fresh ones. */
+    /* On a coarse counter, a slot can rightly get the value that it had. It then lies among the fresh ones. */
     for (uint32_t slot = 0; slot < slot_count && *has_good_stamp; slot++) {
         if (judge->verdicts[slot] == GPULAP_UNTIMED_STALE &&
-            gpulap_ticks_between(extent->first_ticks, ticks[slot], valid_bits) >= 0) {
+            gpulap_ticks_between(extent->first_ticks, ticks[slot], valid_bits) >= 0 &&
+            gpulap_ticks_between(ticks[slot], extent->last_ticks, valid_bits) >= 0) {
             judge->verdicts[slot] = GPULAP_TIMED;
         }
+    }
+    if (*has_good_stamp && extent->last_ticks != judge->newest_ticks) {
+        judge->newest_ticks = extent->last_ticks;
+        judge->newest_seen_ns = extent->before_ns;
     }
     return GPULAP_TIMED;
 }

@@ -12,11 +12,15 @@ typedef struct gpulap_stamp_judge {
     uint64_t step_ticks;
     uint32_t step_evidence;
     uint64_t latest_ticks;
+    uint64_t newest_ticks;  /* where the counter stood at the end of the previous batch, */
+    int64_t newest_seen_ns; /* and when that value was first seen */
 } gpulap_stamp_judge;
 
 /* Fills in the verdicts. Returns GPULAP_TIMED, or the reason why none of the batch has times. `has_good_stamp` says
  * whether the ticks of `extent` were set. */
 gpulap_timing gpulap_stamps_judge(gpulap_stamp_judge *judge, const gpulap_batch_part *parts, uint32_t part_count,
                                   const uint64_t *ticks, gpulap_sighting *extent, bool *has_good_stamp);
+/* A stamp that is in no slot of ours. */
+gpulap_timing gpulap_stamps_judge_one(gpulap_stamp_judge *judge, uint64_t ticks);
 
 #endif

@@ -1,18 +1,34 @@
 #include "core/text.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-size_t gpulap_text_length(const char *text)
+size_t gpulap_text_length_within(const char *text, size_t max_bytes)
 {
     size_t length = text ? strlen(text) : 0;
-    if (length > GPULAP_MAX_NAME_BYTES) {
-        length = GPULAP_MAX_NAME_BYTES;
-        while (length > GPULAP_MAX_NAME_BYTES - 3 && ((unsigned char)text[length] & 0xc0) == 0x80) {
+    if (length > max_bytes) {
+        length = max_bytes;
+        while (length > max_bytes - 3 && ((unsigned char)text[length] & 0xc0) == 0x80) {
             length--;
         }
     }
     return length;
+}
+
+bool gpulap_text_is_same_name(const char *name, const char *typed)
+{
+    static const char blanks[] = " \t\r\n";
+    name += strspn(name, blanks);
+    typed += strspn(typed, blanks);
+    if (!*typed) {
+        return false;
+    }
+    while (*name && tolower((unsigned char)*name) == tolower((unsigned char)*typed)) {
+        name++;
+        typed++;
+    }
+    return !name[strspn(name, blanks)] && !typed[strspn(typed, blanks)];
 }
 
 void *gpulap_text_allocate(size_t struct_bytes, const char **texts, size_t text_count)

@@ -4,8 +4,15 @@
 
 #include <gpulap/gpulap.h>
 
-/* How much of `text` is kept: at most GPULAP_MAX_NAME_BYTES, cut between characters. NULL is empty. */
-size_t gpulap_text_length(const char *text);
+/* How much of `text` is kept, cut between characters. NULL is empty. */
+size_t gpulap_text_length_within(const char *text, size_t max_bytes);
+static inline size_t gpulap_text_length(const char *text)
+{
+    return gpulap_text_length_within(text, GPULAP_MAX_NAME_BYTES);
+}
+
+/* But for letter case and white space at the ends. Never for a blank `typed`. */
+bool gpulap_text_is_same_name(const char *name, const char *typed);
 
 /* Allocates `struct_bytes` of zeros followed by copies of the strings, and points `texts` at the copies. One free()
  * releases it all. */

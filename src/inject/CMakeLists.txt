@@ -1,3 +1,3 @@
 add_library(gpulap_inject STATIC recorder.c)
 target_compile_definitions(gpulap_inject PRIVATE _POSIX_C_SOURCE=200809L)
-target_link_libraries(gpulap_inject PUBLIC gpulap_core gpulap_os)
+target_link_libraries(gpulap_inject PUBLIC gpulap_pump)

@@ -2,6 +2,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/random.h>
 #include <sys/stat.h>
@@ -61,10 +63,28 @@ gpulap_os_file *gpulap_os_file_append(const char *path)
     return file;
 }
 
-bool gpulap_os_file_is_empty(const gpulap_os_file *file)
+gpulap_os_file *gpulap_os_file_replace(const char *path)
 {
     struct stat status;
-    return fstat(file->descriptor, &status) != 0 || status.st_size == 0;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0) {
+        return gpulap_os_file_append(path);
+    }
+    /* A link stays, and leads to the new file. */
+    char real_path[PATH_MAX];
+    char previous_path[PATH_MAX + sizeof ".prev"];
+    if (!realpath(path, real_path)) {
+        return NULL;
+    }
+    snprintf(previous_path, sizeof previous_path, "%s.prev", real_path);
+    return rename(real_path, previous_path) == 0 ? gpulap_os_file_append(real_path) : NULL;
+}
+
+bool gpulap_os_file_is_same(const char *path, const char *other_path)
+{
+    struct stat one;
+    struct stat other;
+    return stat(path, &one) == 0 && stat(other_path, &other) == 0 && one.st_dev == other.st_dev &&
+           one.st_ino == other.st_ino;
 }
 
 bool gpulap_os_file_write(void *file, const void *bytes, size_t size_bytes)

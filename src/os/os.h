@@ -20,7 +20,9 @@ uint64_t gpulap_os_unique_id(void);
 typedef struct gpulap_os_file gpulap_os_file;
 /* Creates the file if need be. Child programs do not inherit it. */
 gpulap_os_file *gpulap_os_file_append(const char *path);
-bool gpulap_os_file_is_empty(const gpulap_os_file *file);
+/* The same, but empty. An earlier file that is not is kept as PATH.prev. */
+gpulap_os_file *gpulap_os_file_replace(const char *path);
+bool gpulap_os_file_is_same(const char *path, const char *other_path);
 /* Appends in one piece, never mixed with another process's. `file` is a gpulap_os_file. */
 bool gpulap_os_file_write(void *file, const void *bytes, size_t size_bytes);
 void gpulap_os_file_close(gpulap_os_file *file);

@@ -26,6 +26,16 @@ void gpulap_condition_wake_all(gpulap_condition *condition);
 bool gpulap_thread_start(gpulap_thread *thread, void *(*run)(void *argument), void *argument);
 void gpulap_thread_join(gpulap_thread thread);
 
+/* A small number that is the calling thread's until it ends, and then a later thread's, with another turn. */
+enum {
+    GPULAP_THREAD_SEATS = 1024
+};
+typedef struct gpulap_seat {
+    uint32_t number;
+    uint32_t turn; /* 0 if every seat is taken */
+} gpulap_seat;
+gpulap_seat gpulap_thread_seat(void);
+
 /* Calls `forget` in the child of every later fork, where other threads are gone. */
 void gpulap_thread_on_fork(void (*forget)(void));
 

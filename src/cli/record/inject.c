@@ -47,6 +47,7 @@ static bool inject_vulkan(const char *prefix)
 bool gpulap_inject(const char *capture_path, gpulap_detail detail)
 {
     setenv("GPULAP_OUTPUT", capture_path, 1);
+    setenv("GPULAP_RECORD", capture_path, 1);
     setenv("GPULAP_DETAIL", gpulap_detail_name(detail), 1);
 
     char *prefix = gpulap_os_process_prefix();

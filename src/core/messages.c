@@ -1,0 +1,133 @@
+#include "core/messages.h"
+
+#include "core/text.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    MAX_COMPLAINTS_IN_A_CAPTURE = 8
+};
+
+/* A mark, from the session's pool, or a note, from the heap. */
+typedef struct message {
+    gpulap_pooled pooled;
+    gpulap_mark mark;
+    gpulap_note note;
+} message;
+
+void gpulap_messages_init(gpulap_session *session)
+{
+    session->marks.item_bytes = sizeof(message);
+}
+
+static void post(gpulap_session *session, message *posted)
+{
+    atomic_fetch_add(&session->backlog_bytes, sizeof *posted);
+    gpulap_handoff_put(&session->messages, &posted->pooled.node);
+}
+
+static void post_mark(gpulap_session *session, const gpulap_site *site, uint64_t frame, int64_t now_ns)
+{
+    message *posted = gpulap_pool_take(&session->marks);
+    if (!posted) {
+        atomic_fetch_add(&session->lost_marks, 1);
+        return;
+    }
+    posted->mark = (gpulap_mark){
+        .size = sizeof posted->mark,
+        .site = site ? &site->info : NULL,
+        .frame = frame,
+        .host_ns = gpulap_whole_microseconds(now_ns),
+    };
+    post(session, posted);
+}
+
+void gpulap_core_frame(gpulap_session *session, int64_t now_ns)
+{
+    if (gpulap_session_enter(session)) {
+        uint64_t frame = atomic_fetch_add(&session->frames, 1) + 1;
+        post_mark(session, NULL, frame, now_ns);
+        if (frame == session->frame_limit) {
+            gpulap_core_stop(session);
+        }
+        gpulap_session_leave(session);
+    }
+}
+
+void gpulap_core_present(gpulap_session *session, int64_t now_ns)
+{
+    if (!*session->frame_mark) {
+        gpulap_core_frame(session, now_ns);
+    }
+}
+
+void gpulap_core_mark(gpulap_session *session, const gpulap_site *site, uint64_t frame, int64_t now_ns)
+{
+    if (gpulap_session_enter(session)) {
+        post_mark(session, site, frame ? frame : gpulap_core_current_frame(session), now_ns);
+        gpulap_session_leave(session);
+    }
+    if (site->is_frame_mark) {
+        gpulap_core_frame(session, now_ns);
+    }
+}
+
+void gpulap_core_note(gpulap_session *session, const char *id, const char *message_text)
+{
+    const char *texts[] = {id, message_text};
+    message *posted = gpulap_text_allocate(sizeof *posted, texts, 2);
+    if (!posted || gpulap_session_admit(session, 0) != GPULAP_OK) {
+        free(posted);
+        return;
+    }
+    posted->note = (gpulap_note){.size = sizeof posted->note, .id = texts[0], .message = texts[1]};
+    post(session, posted);
+    gpulap_session_leave(session);
+}
+
+gpulap_status gpulap_core_complain(gpulap_session *session, gpulap_status status, const char *name, const char *problem)
+{
+    /* A stop cuts through whatever the program is doing, and that is not its fault. */
+    if (!gpulap_core_is_recording(session)) {
+        return GPULAP_OK;
+    }
+    char text[3 * GPULAP_MAX_NAME_BYTES];
+    snprintf(text, sizeof text, "scope \"%.*s\" %s", (int)gpulap_text_length(name), name ? name : "", problem);
+    if (atomic_load(&session->complaints) < MAX_COMPLAINTS_IN_A_CAPTURE) {
+        atomic_fetch_add(&session->complaints, 1);
+        gpulap_core_note(session, "misuse", text);
+    }
+    if (session->on_error) {
+        session->on_error(session->user, status, text);
+    }
+    return status;
+}
+
+void gpulap_messages_write(gpulap_session *session, gpulap_node *messages)
+{
+    while (messages) {
+        message *taken = (message *)messages;
+        messages = messages->next;
+        atomic_fetch_sub(&session->backlog_bytes, sizeof *taken);
+        if (taken->note.size) {
+            gpulap_writer_note(session->writer, &taken->note);
+            free(taken);
+        } else {
+            gpulap_writer_mark(session->writer, &taken->mark);
+            gpulap_pool_give_back(&session->marks, &taken->pooled);
+        }
+    }
+}
+
+void gpulap_messages_report_lost(gpulap_session *session)
+{
+    uint64_t count = atomic_exchange(&session->lost_marks, 0);
+    if (count > 0) {
+        char text[128];
+        snprintf(text, sizeof text, "%" PRIu64 " marks or frame ends came faster than they could be written.", count);
+        gpulap_writer_note(session->writer,
+                           &(gpulap_note){.size = sizeof(gpulap_note), .id = "lost_marks", .message = text});
+    }
+}

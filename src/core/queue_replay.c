@@ -1,0 +1,128 @@
+/* Judges the ticks of a finished item, places them on the host clock, and writes its spans. Pump only. */
+#include "capture/ticks.h"
+#include "core/queue_item.h"
+#include "core/replay.h"
+
+static gpulap_timing timing_of(const gpulap_batch_result *result)
+{
+    return (unsigned)result->timing < GPULAP_TIMING_COUNT ? result->timing : GPULAP_UNTIMED_DRIVER_DROPPED;
+}
+
+/* `extent` is NULL if no stamp was good. */
+static void place(gpulap_queue *queue, const gpulap_item *item, const gpulap_batch_result *result,
+                  const gpulap_sighting *extent)
+{
+    if (extent) {
+        int64_t ready_ns = item->submit_ns > queue->free_since_ns ? item->submit_ns : queue->free_since_ns;
+        double known_rate = queue->info.wrong_clock_rate;
+        queue->scopes->flags =
+            gpulap_clock_place(&queue->clock, extent, item->may_wait ? 0 : item->running_ns - ready_ns);
+        if (known_rate == 0 && queue->info.wrong_clock_rate != 0) {
+            queue->next_state_ns = INT64_MIN;
+        }
+    }
+    queue->free_since_ns = result->seen_ns;
+    queue->has_new_state = true;
+}
+
+static void replay_batch(gpulap_queue *queue, const gpulap_item *batch, const gpulap_batch_result *result)
+{
+    gpulap_timing timing = timing_of(result);
+    if (timing == GPULAP_TIMED) {
+        gpulap_sighting extent = {.after_ns = batch->submit_ns, .before_ns = result->seen_ns};
+        bool has_good_stamp;
+        timing = gpulap_stamps_judge(&queue->judge, batch->parts, batch->part_count, result->ticks, &extent,
+                                     &has_good_stamp);
+        place(queue, batch, result, has_good_stamp ? &extent : NULL);
+    }
+    gpulap_workload workload = {0};
+    size_t first_slot = 0;
+    for (uint32_t i = 0; i < batch->part_count; i++) {
+        const gpulap_batch_part *part = &batch->parts[i];
+        gpulap_execution execution = {
+            .recording = part->recording,
+            .timing = timing != GPULAP_TIMED ? timing : part->timing,
+            .batch_frame = batch->frame,
+            .batch_workload = &workload,
+            .stamp_cost_ns = &queue->info.stamp_cost_ns,
+        };
+        if (execution.timing == GPULAP_TIMED && part->recording->slot_count > 0) {
+            execution.ticks = &result->ticks[first_slot];
+            execution.verdicts = &queue->judge.verdicts[first_slot];
+            first_slot += part->recording->slot_count;
+        }
+        gpulap_replay(queue->scopes, &execution);
+    }
+}
+
+/* Both readings are the same where the command has one tick. */
+static void read_command(gpulap_queue *queue, const gpulap_item *item, const gpulap_batch_result *result,
+                         gpulap_reading *begin, gpulap_reading *end)
+{
+    gpulap_timing timing = timing_of(result);
+    if (timing != GPULAP_TIMED || !result->ticks) {
+        *begin = (gpulap_reading){.timing = timing != GPULAP_TIMED ? timing : GPULAP_UNTIMED_DRIVER_DROPPED};
+        *end = *begin;
+        return;
+    }
+    bool is_work = item->type == GPULAP_ITEM_WORK;
+    queue->info.stamps += !is_work;
+    *begin = (gpulap_reading){result->ticks[0], gpulap_stamps_judge_one(&queue->judge, result->ticks[0])};
+    *end =
+        is_work ? (gpulap_reading){result->ticks[1], gpulap_stamps_judge_one(&queue->judge, result->ticks[1])} : *begin;
+    gpulap_sighting extent = {begin->ticks, end->ticks, item->submit_ns, result->seen_ns};
+    place(queue, item, result, gpulap_span_judge(&queue->info, *begin, *end) == GPULAP_TIMED ? &extent : NULL);
+}
+
+static void replay_command(gpulap_queue *queue, gpulap_item *item, const gpulap_batch_result *result)
+{
+    gpulap_scopes *scopes = queue->scopes;
+    gpulap_leaf leaf = {.site = item->site, .parent = item->extras.parent, .flags = item->flags};
+    read_command(queue, item, result, &leaf.begin, &leaf.end);
+    if (item->type == GPULAP_ITEM_BEGIN_SCOPE) {
+        scopes->next_extras = item->extras;
+        gpulap_scopes_begin(scopes, GPULAP_SCOPE_STAMPED, item->site, leaf.begin, 0);
+        return;
+    }
+    if (item->type == GPULAP_ITEM_END_SCOPE) {
+        gpulap_scopes_end(scopes, GPULAP_SCOPE_STAMPED, leaf.end, false);
+        return;
+    }
+    if (item->type == GPULAP_ITEM_WORK) {
+        leaf.workload = &item->workload;
+        leaf.queue_ticks =
+            result->has_queue_ticks && result->timing == GPULAP_TIMED && result->ticks ? &result->ticks[2] : NULL;
+        if (!leaf.parent) {
+            gpulap_scopes_add_work(scopes, leaf.workload, scopes->depth);
+        }
+    }
+    gpulap_scopes_write(scopes, scopes->depth, &leaf);
+    if (leaf.parent) {
+        gpulap_parent_settle(scopes->session, leaf.parent, GPULAP_TIMED);
+        gpulap_parent_release(scopes->session, leaf.parent);
+    }
+}
+
+void gpulap_item_replay(gpulap_queue *queue, gpulap_item *item, const gpulap_batch_result *result)
+{
+    gpulap_scopes *scopes = queue->scopes;
+    if (item->follows_gap) {
+        gpulap_scopes_end_all(scopes, GPULAP_UNTIMED_BACKLOG);
+    }
+    scopes->submit_ns = item->submit_ns;
+    scopes->frame = item->frame;
+    scopes->flags = 0;
+    if (item->follows_loss) {
+        gpulap_scopes_lose_work(scopes, GPULAP_UNTIMED_BACKLOG);
+    }
+    if (item->type == GPULAP_ITEM_BEGIN_LABEL) {
+        gpulap_scopes_begin(scopes, GPULAP_SCOPE_QUEUE_LABEL, item->site, (gpulap_reading){0}, 0);
+    } else if (item->type == GPULAP_ITEM_END_LABEL) {
+        gpulap_scopes_end(scopes, GPULAP_SCOPE_QUEUE_LABEL, (gpulap_reading){0}, false);
+    } else if (item->type == GPULAP_ITEM_BATCH) {
+        replay_batch(queue, item, result);
+    } else {
+        replay_command(queue, item, result);
+    }
+    gpulap_parents_write_finished(scopes->session);
+}

@@ -1,0 +1,88 @@
+/* The timestamp slots of a recording. */
+#include "core/recording_steps.h"
+
+bool gpulap_recording_add_range(gpulap_recording *recording, gpulap_slot_range range, uint64_t *previous_ticks)
+{
+    struct gpulap_recording_arrays *arrays = &recording->arrays;
+    uint32_t count = recording->range_count;
+    gpulap_slot_range *last = count ? &arrays->ranges[count - 1] : NULL;
+    if (last && last->page == range.page && last->first + last->count == range.first) {
+        last->count += range.count;
+    } else if (GPULAP_RESERVE(arrays->ranges, arrays->range_capacity, count + 1) &&
+               GPULAP_RESERVE(arrays->previous_ticks, arrays->previous_capacity, count + 1)) {
+        arrays->ranges[count] = range;
+        arrays->previous_ticks[count] = previous_ticks;
+        recording->range_count++;
+    } else {
+        return false;
+    }
+    recording->slot_count += range.count;
+    return true;
+}
+
+static gpulap_timing take_block(gpulap_recording *recording, uint32_t min_slots)
+{
+    struct gpulap_recording_arrays *arrays = &recording->arrays;
+    if (!GPULAP_RESERVE(arrays->blocks, arrays->block_capacity, recording->block_count + 1)) {
+        return GPULAP_UNTIMED_OUT_OF_MEMORY;
+    }
+    /* A recording asks once: a pool that cannot grow would be slow to say so for every command. */
+    gpulap_block *block = recording->is_exhausted
+                              ? NULL
+                              : gpulap_slots_take(&recording->device->slots, min_slots, recording->block_count);
+    if (!block) {
+        recording->is_exhausted = true;
+        return GPULAP_UNTIMED_POOL_EXHAUSTED;
+    }
+    arrays->blocks[recording->block_count++] = block;
+    recording->block = block;
+    recording->block_used = 0;
+    return GPULAP_TIMED;
+}
+
+gpulap_stamp gpulap_recording_stamp(gpulap_recording *recording, uint32_t slot_count, gpulap_slot_range *slots)
+{
+    if (!recording->block || recording->block_used + slot_count > recording->block->slots.count) {
+        gpulap_timing timing = take_block(recording, slot_count);
+        if (timing != GPULAP_TIMED) {
+            return GPULAP_NO_STAMP(timing);
+        }
+    }
+    const gpulap_block *block = recording->block;
+    gpulap_stamp stamp = recording->slot_count;
+    *slots = (gpulap_slot_range){block->slots.page, block->slots.first + recording->block_used, slot_count};
+    if (!gpulap_recording_add_range(recording, *slots, &block->previous_ticks[recording->block_used])) {
+        return GPULAP_NO_STAMP(GPULAP_UNTIMED_OUT_OF_MEMORY);
+    }
+    recording->block_used += slot_count;
+    recording->stamp_count++;
+    return stamp;
+}
+
+const gpulap_slot_range *gpulap_recording_ranges(const gpulap_recording *recording, uint32_t *range_count,
+                                                 uint32_t *slot_count)
+{
+    *range_count = recording->range_count;
+    *slot_count = recording->slot_count;
+    return recording->arrays.ranges;
+}
+
+static gpulap_stamp dropped(gpulap_stamp stamp, gpulap_timing reason)
+{
+    return GPULAP_IS_STAMP(stamp) ? GPULAP_NO_STAMP(reason) : stamp;
+}
+
+void gpulap_recording_drop_stamps(gpulap_recording *recording, gpulap_timing reason)
+{
+    for (uint32_t i = 0; i < recording->step_count; i++) {
+        gpulap_step *step = &recording->arrays.steps[i];
+        if (gpulap_step_has_stamps(step)) {
+            step->begin = dropped(step->begin, reason);
+            step->end = dropped(step->end, reason);
+        }
+    }
+    recording->group.begin = dropped(recording->group.begin, reason);
+    recording->range_count = 0;
+    recording->slot_count = 0;
+    recording->stamp_count = 0;
+}

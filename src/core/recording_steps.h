@@ -1,0 +1,69 @@
+/* Adds steps to a recording. Inline, since every dispatch, draw and scope comes through here. */
+#ifndef GPULAP_CORE_RECORDING_STEPS_H
+#define GPULAP_CORE_RECORDING_STEPS_H
+
+#include "core/recording.h"
+
+#define GPULAP_STEP_HAS_NO_STAMP GPULAP_NO_STAMP(GPULAP_UNTIMED_UNSUPPORTED)
+
+/* Gives the last step its workload. */
+void gpulap_recording_pack(gpulap_recording *recording, const gpulap_workload *workload);
+/* `member` is NULL where the work is not to be listed. */
+void gpulap_recording_add_work(gpulap_recording *recording, const gpulap_site *member, const gpulap_workload *workload);
+bool gpulap_recording_add_range(gpulap_recording *recording, gpulap_slot_range range, uint64_t *previous_ticks);
+
+/* The others have a packed workload. */
+static inline bool gpulap_step_has_stamps(const gpulap_step *step)
+{
+    return step->type != GPULAP_STEP_WORK && step->type != GPULAP_STEP_EXTRAS;
+}
+
+static inline bool gpulap_recording_make_room(gpulap_recording *recording, uint32_t step_count)
+{
+    if (recording->has_open_work) {
+        recording->has_open_work = false;
+        gpulap_recording_pack(recording, &recording->open_workload);
+    }
+    struct gpulap_recording_arrays *arrays = &recording->arrays;
+    if (!GPULAP_RESERVE(arrays->steps, arrays->step_capacity, (size_t)recording->step_count + step_count)) {
+        recording->lacks_steps = true;
+    }
+    return !recording->lacks_steps;
+}
+
+static inline bool gpulap_recording_add_step(gpulap_recording *recording, gpulap_step step)
+{
+    if (!gpulap_recording_make_room(recording, 1)) {
+        return false;
+    }
+    recording->arrays.steps[recording->step_count++] = step;
+    return true;
+}
+
+static inline void gpulap_recording_leave_group(gpulap_recording *recording, gpulap_stamp stamp)
+{
+    if (recording->is_in_group) {
+        gpulap_recording_end_group(recording, stamp);
+    }
+}
+
+static inline void gpulap_recording_open(gpulap_recording *recording, gpulap_step_type type, const gpulap_site *site,
+                                         gpulap_stamp stamp, uint32_t flags)
+{
+    recording->span_count++;
+    recording->depth++;
+    gpulap_recording_add_step(recording, (gpulap_step){.site = site,
+                                                       .begin = stamp,
+                                                       .end = GPULAP_STEP_HAS_NO_STAMP,
+                                                       .flags = (uint16_t)flags,
+                                                       .type = (uint8_t)type});
+}
+
+static inline void gpulap_recording_close(gpulap_recording *recording, gpulap_step_type type, gpulap_stamp stamp)
+{
+    recording->ends_outer_scope |= --recording->depth < 0;
+    gpulap_recording_add_step(recording,
+                              (gpulap_step){.begin = GPULAP_STEP_HAS_NO_STAMP, .end = stamp, .type = (uint8_t)type});
+}
+
+#endif

@@ -1,0 +1,341 @@
+#include "library/pump.h"
+
+#include "capture/array.h"
+#include "core/queue.h"
+#include "os/os.h"
+#include "os/thread.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const int64_t pump_interval_ns = 4000000;
+static const int64_t drain_interval_ns = 200000;
+static const int64_t exit_drain_ns = 2000000000;
+
+enum {
+    /* More than a span takes, so that a budget is looked at in time. */
+    BOUND_ON_SPAN_BYTES = 128
+};
+
+typedef struct buffer {
+    uint8_t *bytes;
+    uint32_t size_bytes;
+    uint32_t capacity;
+} buffer;
+
+struct gpulap_pump {
+    gpulap_pump_desc desc;
+    gpulap_session *session;
+    gpulap_thread thread;
+    gpulap_pump *next;
+    atomic_bool has_ended;
+
+    /* Whoever holds this is the pump. */
+    gpulap_mutex lock;
+    gpulap_condition changed;
+    buffer gathered;
+    uint64_t gathered_bytes; /* since the start */
+    uint64_t written_bytes;
+    uint64_t gathered_requests;
+    bool has_failed;
+    bool is_exiting; /* the driver may be gone, so it is called only when the program calls it too */
+};
+
+static gpulap_mutex running_lock = GPULAP_MUTEX_INITIALIZER;
+static gpulap_pump *running;
+
+static bool is_in_child(const gpulap_pump *pump)
+{
+    return pump->desc.core.process_id != gpulap_os_process_id();
+}
+
+static bool gather(void *user, const void *bytes, size_t size_bytes)
+{
+    gpulap_pump *pump = user;
+    buffer *gathered = &pump->gathered;
+    if (pump->has_failed || !GPULAP_RESERVE(gathered->bytes, gathered->capacity, gathered->size_bytes + size_bytes)) {
+        pump->has_failed = true;
+        return false;
+    }
+    memcpy(gathered->bytes + gathered->size_bytes, bytes, size_bytes);
+    gathered->size_bytes += (uint32_t)size_bytes;
+    pump->gathered_bytes += size_bytes;
+    return true;
+}
+
+static void forward_error(void *user, gpulap_status status, const char *message)
+{
+    const gpulap_core_desc *core = &((gpulap_pump *)user)->desc.core;
+    core->on_error(core->user, status, message);
+}
+
+static void forward_span(void *user, const gpulap_span *span)
+{
+    const gpulap_core_desc *core = &((gpulap_pump *)user)->desc.core;
+    core->on_span(core->user, span);
+}
+
+static void keep_to_budget(gpulap_pump *pump)
+{
+    uint64_t requests = pump->session->stream.requested + pump->session->stream.frames;
+    if (pump->gathered_bytes + (requests - pump->gathered_requests) * BOUND_ON_SPAN_BYTES >= pump->desc.budget_bytes) {
+        gpulap_core_flush(pump->session, gpulap_os_now_ns());
+        pump->gathered_requests = requests;
+    }
+    if (pump->gathered_bytes >= pump->desc.budget_bytes) {
+        gpulap_core_stop(pump->session);
+    }
+}
+
+static void tell_owner(const gpulap_pump *pump)
+{
+    if (pump->desc.after_pump) {
+        pump->desc.after_pump(pump->desc.core.user, pump->session);
+    }
+}
+
+static bool pump_once(gpulap_pump *pump)
+{
+    bool is_busy = gpulap_core_pump(pump->session, gpulap_os_now_ns());
+    if (pump->desc.budget_bytes && gpulap_core_is_recording(pump->session)) {
+        keep_to_budget(pump);
+    }
+    tell_owner(pump);
+    return is_busy;
+}
+
+static void end_stream(gpulap_pump *pump)
+{
+    if (!pump->session->stream.ended) {
+        gpulap_core_end(pump->session, gpulap_os_now_ns());
+        tell_owner(pump);
+    }
+}
+
+/* Lets go of the lock meanwhile. */
+static void write_gathered(gpulap_pump *pump, buffer *writing)
+{
+    buffer emptied = *writing;
+    *writing = pump->gathered;
+    pump->gathered = emptied;
+    bool has_failed = pump->has_failed;
+    gpulap_mutex_unlock(&pump->lock);
+    has_failed = has_failed || !pump->desc.core.write(pump->desc.core.user, writing->bytes, writing->size_bytes);
+    gpulap_mutex_lock(&pump->lock);
+    if (has_failed) {
+        pump->has_failed = true;
+        gpulap_core_stop(pump->session);
+    }
+    pump->written_bytes += writing->size_bytes;
+    writing->size_bytes = 0;
+    gpulap_condition_wake_all(&pump->changed);
+}
+
+static void *run(void *argument)
+{
+    gpulap_pump *pump = argument;
+    const gpulap_session *session = pump->session;
+    buffer writing = {0};
+    gpulap_mutex_lock(&pump->lock);
+    while (!session->stream.ended || pump->gathered.size_bytes > 0) {
+        bool takes_no_more = !gpulap_core_is_recording(session) && atomic_load(&session->admitted) == 0;
+        if (!pump->is_exiting && !pump_once(pump) && takes_no_more) {
+            end_stream(pump);
+        }
+        if (pump->gathered.size_bytes > 0) {
+            write_gathered(pump, &writing);
+        } else if (!session->stream.ended) {
+            gpulap_condition_wait(&pump->changed, &pump->lock, pump_interval_ns);
+        }
+    }
+    gpulap_mutex_unlock(&pump->lock);
+    free(writing.bytes);
+    if (pump->desc.after_end) {
+        pump->desc.after_end(pump->desc.core.user);
+    }
+    gpulap_mutex_lock(&pump->lock);
+    atomic_store(&pump->has_ended, true);
+    gpulap_condition_wake_all(&pump->changed);
+    gpulap_mutex_unlock(&pump->lock);
+    return NULL;
+}
+
+void gpulap_pump_drain(gpulap_pump *pump, const gpulap_pump_wait *wait)
+{
+    int64_t deadline_ns = gpulap_os_now_ns() + wait->limit_ns;
+    while (!is_in_child(pump) && !gpulap_pump_has_ended(pump)) {
+        if (wait->progress) {
+            wait->progress(wait->user);
+        }
+        gpulap_mutex_lock(&pump->lock);
+        bool is_busy = pump_once(pump) && (!wait->is_busy || wait->is_busy(wait->user));
+        gpulap_mutex_unlock(&pump->lock);
+        if (!is_busy || gpulap_os_now_ns() >= deadline_ns) {
+            return;
+        }
+        gpulap_os_sleep_ns(drain_interval_ns);
+    }
+}
+
+static void flush_and_wait(gpulap_pump *pump)
+{
+    gpulap_core_flush(pump->session, gpulap_os_now_ns());
+    gpulap_condition_wake_all(&pump->changed);
+    for (uint64_t due_bytes = pump->gathered_bytes; pump->written_bytes < due_bytes && !pump->has_ended;) {
+        gpulap_condition_wait(&pump->changed, &pump->lock, pump_interval_ns);
+    }
+}
+
+void gpulap_pump_close(gpulap_pump *pump, void (*close)(void *user), void *user)
+{
+    if (!is_in_child(pump)) {
+        gpulap_mutex_lock(&pump->lock);
+        if (close) {
+            close(user);
+        }
+        flush_and_wait(pump);
+        gpulap_mutex_unlock(&pump->lock);
+    }
+}
+
+gpulap_status gpulap_pump_end(gpulap_pump *pump)
+{
+    if (is_in_child(pump)) {
+        return GPULAP_OK;
+    }
+    gpulap_mutex_lock(&pump->lock);
+    end_stream(pump);
+    gpulap_condition_wake_all(&pump->changed);
+    while (!gpulap_pump_has_ended(pump)) {
+        gpulap_condition_wait(&pump->changed, &pump->lock, pump_interval_ns);
+    }
+    gpulap_status status = pump->has_failed ? GPULAP_ERROR_IO : pump->session->write_status;
+    gpulap_mutex_unlock(&pump->lock);
+    return status;
+}
+
+bool gpulap_pump_has_ended(const gpulap_pump *pump)
+{
+    return atomic_load(&pump->has_ended);
+}
+
+gpulap_session *gpulap_pump_session(const gpulap_pump *pump)
+{
+    return pump->session;
+}
+
+/* The life of the process */
+
+/* An API whose results arrive only through the program's own calls will give none during exit. */
+static bool can_finish_unaided(void *session)
+{
+    const gpulap_queue *queue = ((gpulap_session *)session)->queues;
+    while (queue && (!queue->is_busy || queue->device->attached.progress)) {
+        queue = queue->next;
+    }
+    return queue != NULL;
+}
+
+static void drain_at_exit(void)
+{
+    gpulap_mutex_lock(&running_lock);
+    for (gpulap_pump *pump = running; pump; pump = pump->next) {
+        if (!pump->is_exiting) {
+            gpulap_pump_drain(pump, &(gpulap_pump_wait){exit_drain_ns, NULL, can_finish_unaided, pump->session});
+            gpulap_mutex_lock(&pump->lock);
+            pump->is_exiting = true;
+            flush_and_wait(pump);
+            gpulap_mutex_unlock(&pump->lock);
+        }
+    }
+    gpulap_mutex_unlock(&running_lock);
+}
+
+void gpulap_pump_drain_at_exit(void)
+{
+    (void)atexit(drain_at_exit);
+}
+
+/* After the exit handlers, which may still submit work or destroy devices, and after a module's own destructors. */
+__attribute__((destructor(101))) static void end_at_exit(void)
+{
+    gpulap_mutex_lock(&running_lock);
+    for (gpulap_pump *pump = running; pump; pump = pump->next) {
+        gpulap_pump_end(pump);
+    }
+    gpulap_mutex_unlock(&running_lock);
+}
+
+static void forget_in_child(void)
+{
+    gpulap_mutex_init(&running_lock);
+    for (; running; running = running->next) {
+        gpulap_core_stop(running->session);
+    }
+}
+
+static void enlist(gpulap_pump *pump)
+{
+    static bool watches_forks;
+    gpulap_mutex_lock(&running_lock);
+    if (!watches_forks) {
+        watches_forks = true;
+        gpulap_thread_on_fork(forget_in_child);
+    }
+    pump->next = running;
+    running = pump;
+    gpulap_mutex_unlock(&running_lock);
+}
+
+static void free_pump(gpulap_pump *pump)
+{
+    gpulap_core_destroy(pump->session);
+    gpulap_condition_destroy(&pump->changed);
+    gpulap_mutex_destroy(&pump->lock);
+    free(pump->gathered.bytes);
+    free(pump);
+}
+
+gpulap_pump *gpulap_pump_start(const gpulap_pump_desc *desc)
+{
+    gpulap_pump *pump = calloc(1, sizeof *pump);
+    if (!pump) {
+        return NULL;
+    }
+    pump->desc = *desc;
+    pump->desc.core.process_id = gpulap_os_process_id();
+    gpulap_mutex_init(&pump->lock);
+    gpulap_condition_init(&pump->changed);
+    /* Every stream brings a file header, which readers pass over, so no process needs to know if it is the first. */
+    gpulap_core_desc core = pump->desc.core;
+    core.write = gather;
+    core.on_error = core.on_error ? forward_error : NULL;
+    core.on_span = core.on_span ? forward_span : NULL;
+    core.user = pump;
+    core.stream_id = gpulap_os_unique_id();
+    core.program = gpulap_os_program_name();
+    core.now_ns = gpulap_whole_microseconds(gpulap_os_now_ns());
+    if (gpulap_core_create(&core, &pump->session) != GPULAP_OK || !gpulap_thread_start(&pump->thread, run, pump)) {
+        free_pump(pump);
+        return NULL;
+    }
+    enlist(pump);
+    return pump;
+}
+
+void gpulap_pump_destroy(gpulap_pump *pump)
+{
+    if (is_in_child(pump)) {
+        return;
+    }
+    gpulap_mutex_lock(&running_lock);
+    gpulap_pump **link = &running;
+    while (*link != pump) {
+        link = &(*link)->next;
+    }
+    *link = pump->next;
+    gpulap_mutex_unlock(&running_lock);
+    gpulap_pump_end(pump);
+    gpulap_thread_join(pump->thread);
+    free_pump(pump);
+}

@@ -1,0 +1,149 @@
+/* The life of a session that the program owns. */
+#include "core/parents.h"
+#include "core/text.h"
+#include "library/library.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    DEFAULT_DRAIN_MS = 10000
+};
+
+static gpulap_library *library_of(const gpulap_session *session)
+{
+    return session ? session->library : NULL;
+}
+
+static bool write_capture(void *user, const void *bytes, size_t size_bytes)
+{
+    gpulap_library *library = user;
+    if (gpulap_outputs_write(&library->outputs, bytes, size_bytes)) {
+        return true;
+    }
+    gpulap_library_report(library, GPULAP_ERROR_IO, "recording stopped: cannot write %s: %s",
+                          library->outputs.path ? library->outputs.path : "to memory", strerror(errno));
+    return false;
+}
+
+static void close_outputs(void *library)
+{
+    gpulap_outputs_close(&((gpulap_library *)library)->outputs);
+}
+
+void gpulap_library_release(gpulap_library *library)
+{
+    if (atomic_fetch_sub(&library->references, 1) != 1) {
+        return;
+    }
+    if (library->pump) {
+        gpulap_pump_destroy(library->pump);
+    }
+    if (library->collector) {
+        gpulap_frame_collector_destroy(library->collector);
+    }
+    gpulap_outputs_free(&library->outputs);
+    gpulap_mutex_destroy(&library->devices_lock);
+    gpulap_mutex_destroy(&library->live_lock);
+    free(library);
+}
+
+static gpulap_status start(gpulap_library *library)
+{
+    const gpulap_session_desc *desc = &library->desc;
+    if (!gpulap_outputs_open(&library->outputs, desc->path, desc->to_memory)) {
+        return gpulap_library_report(library, GPULAP_ERROR_IO, "cannot record to '%s': %s", desc->path,
+                                     strerror(errno));
+    }
+    library->collector = desc->live ? gpulap_frame_collector_create(&(gpulap_frame_collector_desc){0}) : NULL;
+    gpulap_pump_desc pump = {
+        .core = GPULAP_CORE_DESC(.write = write_capture, .user = library, .producer = "library",
+                                 .frame_limit = desc->frame_limit, .frame_mark = desc->frame_mark,
+                                 .on_error = gpulap_library_on_error, .on_span = desc->live ? gpulap_live_add : NULL),
+        .budget_bytes = desc->budget_bytes,
+        .after_pump = desc->live ? gpulap_live_publish : NULL,
+        .after_end = close_outputs,
+    };
+    library->pump = !desc->live || library->collector ? gpulap_pump_start(&pump) : NULL;
+    if (!library->pump) {
+        return gpulap_library_report(library, GPULAP_ERROR_OUT_OF_MEMORY,
+                                     "cannot start a session: no memory or thread");
+    }
+    library->session = gpulap_pump_session(library->pump);
+    library->session->library = library;
+    return GPULAP_OK;
+}
+
+gpulap_status gpulap_session_start_call(const gpulap_session_desc *desc, gpulap_session **session)
+{
+    *session = NULL;
+    gpulap_library *library = calloc(1, sizeof *library);
+    if (!library) {
+        return GPULAP_ERROR_OUT_OF_MEMORY;
+    }
+    library->references = 1;
+    gpulap_mutex_init(&library->devices_lock);
+    gpulap_mutex_init(&library->live_lock);
+    gpulap_status status = GPULAP_ERROR_INVALID_ARGUMENT;
+    if (!gpulap_desc_copy(&library->desc, sizeof library->desc, desc)) {
+        gpulap_library_report(library, status, "a session's descriptor has no size; make it with GPULAP_SESSION_DESC");
+    } else if (!library->desc.path && !library->desc.to_memory && !library->desc.live) {
+        gpulap_library_report(library, status, "a session needs a path, to_memory or live");
+    } else {
+        status = start(library);
+    }
+    if (status == GPULAP_OK) {
+        *session = library->session;
+    } else {
+        gpulap_library_release(library);
+    }
+    return status;
+}
+
+int64_t gpulap_library_drain_ns(const gpulap_library *library)
+{
+    return (int64_t)(library->desc.drain_ms ? library->desc.drain_ms : DEFAULT_DRAIN_MS) * 1000 * 1000;
+}
+
+gpulap_status gpulap_session_stop_call(gpulap_session *session)
+{
+    gpulap_library *library = library_of(session);
+    if (!library) {
+        return session ? GPULAP_ERROR_INVALID_ARGUMENT : GPULAP_OK;
+    }
+    if (gpulap_core_is_recording(session)) {
+        gpulap_devices_end_frame(library);
+        gpulap_parents_end_unclosed(session, UINT64_MAX);
+        gpulap_cpu_end_unclosed(library);
+        gpulap_core_stop(session);
+    }
+    gpulap_pump_drain(library->pump,
+                      &(gpulap_pump_wait){gpulap_library_drain_ns(library), gpulap_devices_progress, NULL, library});
+    return gpulap_pump_end(library->pump);
+}
+
+void gpulap_session_destroy_call(gpulap_session *session)
+{
+    if (library_of(session)) {
+        gpulap_session_stop_call(session);
+        gpulap_library_release(session->library);
+    }
+}
+
+bool gpulap_session_is_recording_call(const gpulap_session *session)
+{
+    return session && gpulap_core_is_recording(session);
+}
+
+bool gpulap_session_has_ended_call(const gpulap_session *session)
+{
+    return !library_of(session) || gpulap_pump_has_ended(session->library->pump);
+}
+
+const void *gpulap_session_bytes_call(gpulap_session *session, size_t *size_bytes)
+{
+    bool is_whole = library_of(session) && gpulap_pump_has_ended(session->library->pump);
+    *size_bytes = is_whole ? session->library->outputs.size_bytes : 0;
+    return is_whole ? session->library->outputs.bytes : NULL;
+}

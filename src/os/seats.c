@@ -1,0 +1,36 @@
+/* Numbers the threads that are alive. */
+#include "os/thread.h"
+
+#include <stdatomic.h>
+
+static atomic_uint turns[GPULAP_THREAD_SEATS]; /* odd while the seat is taken */
+static _Thread_local gpulap_seat own;
+static pthread_once_t once = PTHREAD_ONCE_INIT;
+static pthread_key_t key;
+static bool has_key;
+
+static void leave(void *turn)
+{
+    own.turn = 0;
+    atomic_fetch_add((atomic_uint *)turn, 1);
+}
+
+static void create_key(void)
+{
+    has_key = pthread_key_create(&key, leave) == 0;
+}
+
+gpulap_seat gpulap_thread_seat(void)
+{
+    for (uint32_t number = 0; !own.turn && number < GPULAP_THREAD_SEATS; number++) {
+        uint32_t turn = atomic_load(&turns[number]);
+        if (turn % 2 == 0 && atomic_compare_exchange_strong(&turns[number], &turn, turn + 1)) {
+            own = (gpulap_seat){number, turn + 1};
+            pthread_once(&once, create_key);
+            if (has_key) {
+                pthread_setspecific(key, &turns[number]);
+            }
+        }
+    }
+    return own;
+}
