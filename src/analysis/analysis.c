@@ -1,7 +1,9 @@
-/* Takes in events: times go to cells and to the busy unions, marks to the frame times. */
+/* Takes in events: times go to cells and to the busy unions, and the rest to the file that keeps it. */
 #include "analysis/state.h"
 
 #include "capture/array.h"
+#include "capture/format.h"
+#include "capture/ticks.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -39,22 +41,23 @@ void gpulap_analysis_destroy(gpulap_analysis *analysis)
     for (uint32_t i = 0; i < analysis->note_count; i++) {
         free(analysis->notes[i].id);
     }
-    gpulap_histogram_free(&analysis->frame_times_ns);
+    for (uint32_t i = 0; i < analysis->stream_capacity; i++) {
+        gpulap_histogram_free(&analysis->streams[i].frame_times_ns);
+    }
+    gpulap_instants_free(analysis);
+    free(analysis->loans);
     free(analysis->streams);
     free(analysis->queues);
     free(analysis->devices);
     free(analysis);
 }
 
-static bool is_in_range(const gpulap_analysis *analysis, uint64_t frame)
-{
-    return frame >= analysis->desc.first_frame && (!analysis->desc.last_frame || frame <= analysis->desc.last_frame);
-}
-
-static uint32_t physical_device(gpulap_analysis *analysis, const gpulap_device_info *info)
+static uint32_t device_state(gpulap_analysis *analysis, const gpulap_device_info *info)
 {
     for (uint32_t i = 0; i < analysis->device_count; i++) {
-        if (gpulap_is_same_device(analysis->devices[i].info, info)) {
+        const gpulap_device_info *known = analysis->devices[i].info;
+        bool has_library = gpulap_is_library(known->stream) || gpulap_is_library(info->stream);
+        if (has_library ? known == info : gpulap_is_same_device(known, info)) {
             return i;
         }
     }
@@ -71,7 +74,7 @@ static gpulap_queue_state *queue_state(gpulap_analysis *analysis, const gpulap_q
         return NULL;
     }
     if (!analysis->queues[info->index]) {
-        uint32_t device = physical_device(analysis, info->device);
+        uint32_t device = device_state(analysis, info->device);
         gpulap_queue_state *queue = device == GPULAP_NO_INDEX ? NULL : calloc(1, sizeof *queue);
         if (queue) {
             queue->device = device;
@@ -109,6 +112,18 @@ static bool add_busy_time(gpulap_analysis *analysis, gpulap_queue_state *queue, 
            add_to_union(&analysis->devices[queue->device].busy_ns, host_ns, &queue->device_busy_ns, span->frame);
 }
 
+/* Values out of order are a driver's way of leaving them out. */
+static void add_launch(gpulap_launches *launches, const gpulap_span *span)
+{
+    const gpulap_queue_info *queue = span->queue;
+    int64_t held_ticks = gpulap_ticks_between(span->queued_ticks, span->flushed_ticks, queue->valid_bits);
+    int64_t waiting_ticks = gpulap_ticks_between(span->flushed_ticks, span->begin_ticks, queue->valid_bits);
+    if (span->queued_ticks && held_ticks >= 0 && waiting_ticks >= 0) {
+        gpulap_launches_add(launches, &(gpulap_launches){1, (double)held_ticks * queue->period_ns,
+                                                         (double)waiting_ticks * queue->period_ns});
+    }
+}
+
 static bool add_duration(gpulap_cell *cell, const gpulap_span *span, const gpulap_placed_span *placed)
 {
     int64_t duration_ns = gpulap_max(gpulap_clamp_time(span->duration_ns), 0);
@@ -120,12 +135,20 @@ static bool add_duration(gpulap_cell *cell, const gpulap_span *span, const gpula
     gpulap_add_time(&cell->self_ticks, gpulap_max(placed->self_ticks, 0));
     gpulap_add_time(&cell->idle_ticks, placed->idle_ticks);
     cell->self_is_unknown |= placed->self_ticks < 0;
+    gpulap_rates_add(&cell->rates, span->workload, placed->ticks.end - placed->ticks.begin);
+    if (span->has_queue_ticks) {
+        add_launch(&cell->launches, span);
+    }
     return gpulap_histogram_add(&cell->durations_ns, (uint64_t)duration_ns);
 }
 
 static bool place_span(gpulap_analysis *analysis, gpulap_queue_state *queue, const gpulap_span *span)
 {
-    if (!is_in_range(analysis, span->frame)) {
+    bool is_tag = queue && span->path->site->kind == GPULAP_KIND_TAG;
+    if (!gpulap_is_in_range(analysis, span->frame)) {
+        if (is_tag) {
+            queue->last_tag = NULL;
+        }
         return gpulap_nest(analysis, queue, span, &(gpulap_placed_span){0});
     }
     gpulap_cell *cell = gpulap_cell_count_span(analysis, span);
@@ -138,7 +161,8 @@ static bool place_span(gpulap_analysis *analysis, gpulap_queue_state *queue, con
         queue->implausible += !placed.is_counted;
         queue->clock_unaligned += (span->flags & GPULAP_FLAG_CLOCK_UNALIGNED) != 0;
     }
-    if (!gpulap_nest(analysis, queue, span, &placed)) {
+    if (!gpulap_nest(analysis, queue, span, &placed) ||
+        (is_tag && !gpulap_instants_add_tag(analysis, queue, span, &placed))) {
         return false;
     }
     if (!queue || !placed.is_counted) {
@@ -152,6 +176,15 @@ static bool place_span(gpulap_analysis *analysis, gpulap_queue_state *queue, con
 
 static bool add_span(gpulap_analysis *analysis, const gpulap_span *span)
 {
+    gpulap_stream_state *stream = &analysis->streams[span->stream->index];
+    stream->last_submit_ns = stream->has_spans ? gpulap_max(stream->last_submit_ns, span->submit_ns) : span->submit_ns;
+    stream->has_spans = true;
+    gpulap_span renumbered;
+    if (stream->loan) {
+        renumbered = *span;
+        renumbered.frame = gpulap_frame_at(analysis, span->stream, span->frame, span->submit_ns);
+        span = &renumbered;
+    }
     if (!span->queue) {
         return place_span(analysis, NULL, span);
     }
@@ -166,32 +199,18 @@ static bool add_span(gpulap_analysis *analysis, const gpulap_span *span)
     return true;
 }
 
-static bool add_frame(gpulap_analysis *analysis, const gpulap_mark *mark)
+static bool add_mark(gpulap_analysis *analysis, const gpulap_mark *mark)
 {
-    gpulap_stream_state *stream = &analysis->streams[mark->stream->index];
-    bool follows_a_mark = stream->last_frame && mark->frame == stream->last_frame + 1;
-    int64_t host_ns = gpulap_clamp_time(mark->host_ns);
-    int64_t frame_ns = gpulap_clamp_time(gpulap_max(host_ns - stream->last_frame_ns, 0));
-    if (mark->frame > stream->last_frame) {
-        stream->last_frame = mark->frame;
-        stream->last_frame_ns = host_ns;
+    if (!mark->site) {
+        return gpulap_timeline_add_frame(analysis, mark);
     }
-    if (!is_in_range(analysis, mark->frame)) {
-        return true;
-    }
-    stream->frames++;
-    if (!follows_a_mark) {
-        return true;
-    }
-    if (!analysis->slowest_frame || (uint64_t)frame_ns > analysis->frame_times_ns.max) {
-        analysis->slowest_frame = mark->frame;
-    }
-    gpulap_add_time(&analysis->frame_time_sum_ns, frame_ns);
-    return gpulap_histogram_add(&analysis->frame_times_ns, (uint64_t)frame_ns);
+    return !gpulap_is_in_range(analysis, gpulap_frame_at(analysis, mark->stream, mark->frame, mark->host_ns)) ||
+           gpulap_instants_add_mark(analysis, mark);
 }
 
 static bool add_note(gpulap_analysis *analysis, const gpulap_note *note)
 {
+    analysis->has_uncounted_loss |= strcmp(note->id, GPULAP_NOTE_UNCOUNTED_LOSS) == 0;
     for (uint32_t i = 0; i < analysis->note_count; i++) {
         if (strcmp(analysis->notes[i].id, note->id) == 0 && strcmp(analysis->notes[i].message, note->message) == 0) {
             return true;
@@ -223,8 +242,8 @@ bool gpulap_analysis_add(gpulap_analysis *analysis, const gpulap_event *event)
     if (event->span) {
         return know_stream(analysis, event->span->stream) && add_span(analysis, event->span);
     }
-    if (event->mark && !event->mark->site) {
-        return know_stream(analysis, event->mark->stream) && add_frame(analysis, event->mark);
+    if (event->mark) {
+        return know_stream(analysis, event->mark->stream) && add_mark(analysis, event->mark);
     }
     return !event->note || add_note(analysis, event->note);
 }

@@ -24,4 +24,10 @@ bool gpulap_analysis_add(gpulap_analysis *analysis, const gpulap_event *event);
 /* Adds every event that the reader has left. Returns GPULAP_OK or an error. */
 gpulap_status gpulap_analysis_read(gpulap_analysis *analysis, gpulap_reader *reader);
 
+/* Whether a stream needs the frames of another stream of its process. Until the capture has been read again, into an
+ * analysis from the next function, that stream has no figures for a frame, and a range of frames is wrong for it. */
+bool gpulap_analysis_needs_second_reading(const gpulap_analysis *analysis, const gpulap_capture_info *capture);
+/* An empty analysis that knows where the frames lie. It needs neither argument afterwards. NULL without memory. */
+gpulap_analysis *gpulap_analysis_create_second(const gpulap_analysis *first, const gpulap_capture_info *capture);
+
 #endif

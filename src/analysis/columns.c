@@ -13,8 +13,9 @@ const char *gpulap_column_heading(gpulap_column column, bool is_upper)
 
 static gpulap_word folded_value(gpulap_column column, const gpulap_summary *summary, const gpulap_line *line)
 {
-    if (column == GPULAP_COLUMN_SHARE && line->folded_ns && !summary->is_flat) {
-        return gpulap_word_share(gpulap_ratio(line->folded_ns, summary->devices[line->device].load.busy_ns));
+    uint32_t device = line->neighbour->device;
+    if (column == GPULAP_COLUMN_SHARE && line->folded_ns && !summary->is_flat && device < summary->gpu_count) {
+        return gpulap_word_share(gpulap_ratio(line->folded_ns, summary->devices[device].load.busy_ns));
     }
     return (gpulap_word){""};
 }
@@ -33,10 +34,12 @@ gpulap_word gpulap_column_value(gpulap_column column, const gpulap_summary *summ
     if (!row) {
         return folded_value(column, summary, line);
     }
-    if (!row->counts.requested) {
+    bool is_count = column == GPULAP_COLUMN_COUNT || column == GPULAP_COLUMN_FRAME_CALLS;
+    if (!row->counts.requested || (row->site->kind == GPULAP_KIND_TAG && !is_count) ||
+        (row->site->kind == GPULAP_KIND_CPU && column == GPULAP_COLUMN_SHARE)) {
         return (gpulap_word){""};
     }
-    if (row->is_unranked && column != GPULAP_COLUMN_COUNT && column != GPULAP_COLUMN_FRAME_CALLS) {
+    if (row->is_unranked && !is_count) {
         return unranked_time(column, row);
     }
     switch (column) {

@@ -57,6 +57,30 @@ static void add_grid(gpulap_text *text, const gpulap_row *row)
         gpulap_text_separate(text, ", ");
         gpulap_text_printf(text, "size %s", dimensions(size[0], size[1], size[2]).text);
     }
+    if (row->registers) {
+        gpulap_text_separate(text, ", ");
+        gpulap_text_printf(text, "%" PRIu32 " regs", row->registers);
+    }
+    if (row->shared_bytes > 0) {
+        gpulap_text_separate(text, ", ");
+        gpulap_text_printf(text, "%s shared", gpulap_word_bytes((double)row->shared_bytes).text);
+    }
+}
+
+/* Each amount of one call, with its rate. */
+static void add_rated_amounts(gpulap_text *text, const gpulap_row *row)
+{
+    static const char *const singulars[GPULAP_RATE_COUNT] = {"byte", "item", "flop"};
+    static const char *const units[GPULAP_RATE_COUNT] = {"B", NULL, "FLOP"};
+    for (int i = 0; i < GPULAP_RATE_COUNT; i++) {
+        add_amount(text, row, (gpulap_amount)(GPULAP_FIRST_RATE + i), singulars[i]);
+        double per_s = gpulap_rate_per_s(&row->rates, i);
+        if (per_s >= 0 && units[i]) {
+            gpulap_text_printf(text, " at %s", gpulap_word_rate(per_s, units[i]).text);
+        } else if (per_s >= 0) {
+            gpulap_text_printf(text, " at %s items/s", gpulap_word_amount(per_s).text);
+        }
+    }
 }
 
 /* "1 dispatch" says nothing about a dispatch. */
@@ -89,7 +113,10 @@ void gpulap_describe_workload(gpulap_text *text, const gpulap_row *row)
         if (row->workload.amounts[GPULAP_AMOUNT_INSTANCES] > row->workload.amounts[GPULAP_AMOUNT_DRAWS]) {
             add_amount(text, row, GPULAP_AMOUNT_INSTANCES, "instance");
         }
-        add_amount(text, row, GPULAP_AMOUNT_BYTES, "byte");
+    }
+    /* The library's scopes have amounts of their own, from the program. */
+    if (kind != GPULAP_KIND_SUBMIT && (kind != GPULAP_KIND_SCOPE || row->is_library)) {
+        add_rated_amounts(text, row);
     }
     if (row->is_other_workload) {
         gpulap_text_separate(text, " ");
@@ -179,7 +206,9 @@ void gpulap_describe_members(gpulap_text *text, const gpulap_summary *summary, c
         }
         gpulap_text_separate(text, ", ");
         gpulap_text_printf(text, "%sx ", gpulap_word_amount(per_call(row, row->members[i].count)).text);
-        add_path_end(text, path, summary->is_flat ? 1 : depth - (int)row->depth + 1);
+        /* A group's members are beside it, and a pass's may be inside it. */
+        int own_depth = (int)row->depth + (row->site->kind != GPULAP_KIND_GROUP);
+        add_path_end(text, path, summary->is_flat ? 1 : depth - own_depth + 1);
         if (size[0]) {
             gpulap_text_printf(text, " (size %s)", dimensions(size[0], size[1], size[2]).text);
         }
@@ -209,6 +238,7 @@ const char *gpulap_describe_reason(gpulap_timing reason)
         [GPULAP_UNTIMED_UNKNOWN_PERIOD] = "the device did not say how long a tick is",
         [GPULAP_UNTIMED_OUT_OF_MEMORY] = "gpulap ran out of memory",
         [GPULAP_UNTIMED_DAMAGED] = "in a part of the file that cannot be read",
+        [GPULAP_UNTIMED_MISUSE] = "never ended, or submitted without gpulap",
     };
     return reason < GPULAP_TIMING_COUNT && texts[reason] ? texts[reason] : "a reason from a later version of gpulap";
 }

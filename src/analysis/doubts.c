@@ -37,6 +37,18 @@ static void doubt_file(gpulap_finder *finder)
                     "and other counters out of labels.",
                     gpulap_word_counted(names_dropped, "span").text);
     }
+    if (finder->summary->lacks_second_reading) {
+        gpulap_find(finder, "frames_not_shared", NULL, EVERYTHING,
+                    "Part of a process's work must take its frames from another part, so the capture must be read "
+                    "twice, which a pipe cannot be. That part lacks figures for a frame, and --frames is wrong for it. "
+                    "Report from a file.");
+    }
+    if (finder->analysis->steps_dropped) {
+        gpulap_find(finder, "tag_steps_dropped", NULL, 0,
+                    "There were too many distinct pairs of tags: the times between tags leave out %s. Take counters "
+                    "out of their names.",
+                    gpulap_word_counted(finder->analysis->steps_dropped, "step").text);
+    }
     if (finder->summary->lost_outside_range) {
         gpulap_find(finder, "lost_spans", NULL, EVERYTHING,
                     "The capture lost %s whose frame is unknown, so this range may lack some. The report of the whole "
@@ -68,8 +80,9 @@ static void doubt_queue(gpulap_finder *finder, const gpulap_queue_summary *queue
     if (queue->implausible) {
         gpulap_find(finder, "implausible", NULL, gpulap_max(queue->load.busy_ns, 0),
                     "On %s (%s), the host saw batches run far longer than their timestamps say. That leaves %s out of "
-                    "every time, so totals are too low. Try another --detail, or another driver.",
-                    device, info->name, gpulap_word_counted(queue->implausible, "span").text);
+                    "every time, so totals are too low. Try %sanother driver.",
+                    device, info->name, gpulap_word_counted(queue->implausible, "span").text,
+                    gpulap_has_detail_levels(info->device) ? "another --detail, or " : "");
     }
     if (queue->clock_unaligned) {
         gpulap_find(finder, "clock_unaligned", NULL, 0,
@@ -112,13 +125,14 @@ static void doubt_resolution(gpulap_finder *finder)
     const gpulap_summary *summary = finder->summary;
     int64_t step_ns = 0;
     for (uint32_t i = 0; i < summary->queue_count; i++) {
-        step_ns = gpulap_max(step_ns, summary->queues[i].resolution_ns);
+        step_ns =
+            gpulap_max(step_ns, summary->queues[i].device < summary->gpu_count ? summary->queues[i].resolution_ns : 0);
     }
     const gpulap_row *first = NULL;
     uint64_t row_count = 0;
     int64_t stake_ns = 0;
     for (uint32_t i = 0; i < summary->row_count; i++) {
-        if (summary->rows[i].mean_error_ns >= 0) {
+        if (summary->rows[i].mean_error_ns >= 0 && summary->rows[i].site->kind != GPULAP_KIND_CPU) {
             first = first ? first : &summary->rows[i];
             row_count++;
             gpulap_add_time(&stake_ns, summary->rows[i].total_ns);

@@ -42,6 +42,9 @@ static void add_workload(gpulap_row *row, const gpulap_cell *cell, const gpulap_
     if (memcmp(row->workgroup_size, cell->path->site->workgroup_size, sizeof row->workgroup_size) != 0) {
         memset(row->workgroup_size, 0, sizeof row->workgroup_size);
     }
+    const gpulap_site_info *site = cell->path->site;
+    row->registers = site->registers == row->registers ? row->registers : 0;
+    row->shared_bytes = site->registers && site->shared_bytes == row->shared_bytes ? row->shared_bytes : -1;
 }
 
 static bool add_members(gpulap_row *row, const gpulap_cell *cell)
@@ -90,6 +93,8 @@ static bool add_times(gpulap_row *row, sums *sum, const gpulap_cell *cell, const
         sum->framed_ns += (double)gpulap_tally_up_to(&cell->ticks, stream->last_frame) * period_ns;
         sum->has_framed_time = true;
     }
+    gpulap_rates_merge(&row->rates, &cell->rates, period_ns);
+    gpulap_launches_add(&row->launches, &cell->launches);
     sum->step_ns = fmax(sum->step_ns, (double)cell->queue->resolution_ticks * period_ns);
     if (!sum->durations_ns.count || cell->first_submit_ns < sum->first_submit_ns) {
         sum->first_submit_ns = cell->first_submit_ns;
@@ -125,6 +130,7 @@ static void set_times(gpulap_row *row, const sums *sum)
         row->flags |= GPULAP_FLAG_BELOW_RESOLUTION;
         row->mean_error_ns = gpulap_round(ceil(sum->step_ns / sqrt((double)durations_ns->count)));
         row->is_unranked = row->mean_ns <= row->mean_error_ns;
+        row->rates = row->is_unranked ? (gpulap_rates){0} : row->rates;
         row->first_ns = GPULAP_UNKNOWN_NS;
         return;
     }
@@ -141,6 +147,8 @@ static void set_unknown(gpulap_row *row)
     row->mean_ns = row->mean_error_ns = row->first_ns = row->later_mean_ns = GPULAP_UNKNOWN_NS;
     row->median_ns = row->p95_ns = row->min_ns = row->max_ns = GPULAP_UNKNOWN_NS;
     memcpy(row->workgroup_size, row->site->workgroup_size, sizeof row->workgroup_size);
+    row->registers = row->site->registers;
+    row->shared_bytes = row->registers ? (int64_t)row->site->shared_bytes : -1;
 }
 
 bool gpulap_row_compute(gpulap_row *row, const gpulap_analysis *analysis, const gpulap_cell *const *cells,

@@ -87,6 +87,7 @@ static void count_node(fold *into, const gpulap_frame_node *node)
         row->counts.excluded++;
     } else {
         gpulap_add_time(&row->total_ns, node->duration_ns);
+        gpulap_rates_add(&row->rates, &node->workload, node->duration_ns);
         row->self_ns = row->self_ns < 0 || node->self_ns < 0 ? GPULAP_UNKNOWN_NS : row->self_ns + node->self_ns;
     }
 }
@@ -116,6 +117,8 @@ static void describe_fold(table *layout, const fold *item)
     const gpulap_site_info site = {.kind = first->kind};
     gpulap_row row = item->row;
     row.site = &site;
+    row.is_library = true;
+    row.rates = row.flags & GPULAP_FLAG_BELOW_RESOLUTION ? (gpulap_rates){0} : row.rates;
     gpulap_text_clear(text);
     gpulap_describe_workload(text, &row);
     if (first->kind == GPULAP_KIND_TAG && first->timing == GPULAP_TIMED) {

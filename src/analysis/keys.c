@@ -14,6 +14,7 @@ uint64_t gpulap_site_key(const gpulap_site_info *site)
     const uint64_t identity[] = {site->kind, site->code_hash, site->specialization_hash};
     uint64_t key = gpulap_hash(identity, sizeof identity, 0);
     key = gpulap_hash(site->api, strlen(site->api), key);
+    key = *site->full_name ? gpulap_hash(site->full_name, strlen(site->full_name), key) : key;
     return gpulap_hash(site->name, strlen(site->name), key);
 }
 
@@ -39,8 +40,23 @@ bool gpulap_path_holds(const gpulap_path_info *outer, const gpulap_path_info *pa
     return path != NULL;
 }
 
+bool gpulap_is_same_process(const gpulap_stream_info *a, const gpulap_stream_info *b)
+{
+    return a == b || (a->process_id && a->process_id == b->process_id);
+}
+
+bool gpulap_is_library(const gpulap_stream_info *stream)
+{
+    return strcmp(stream->producer, "library") == 0;
+}
+
+bool gpulap_has_uuid(const gpulap_device_info *device)
+{
+    static const uint8_t unknown[sizeof device->uuid] = {0};
+    return memcmp(device->uuid, unknown, sizeof unknown) != 0;
+}
+
 bool gpulap_is_same_device(const gpulap_device_info *a, const gpulap_device_info *b)
 {
-    static const uint8_t unknown[sizeof a->uuid] = {0};
-    return a == b || (memcmp(a->uuid, b->uuid, sizeof a->uuid) == 0 && memcmp(a->uuid, unknown, sizeof unknown) != 0);
+    return a == b || (gpulap_has_uuid(a) && memcmp(a->uuid, b->uuid, sizeof a->uuid) == 0);
 }

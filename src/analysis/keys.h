@@ -4,7 +4,7 @@
 
 #include <gpulap/reader.h>
 
-/* From the name, kind, API, code and specialization. */
+/* From the names, kind, API, code and specialization. */
 uint64_t gpulap_site_key(const gpulap_site_info *site);
 uint64_t gpulap_path_key(const gpulap_path_info *path);
 uint64_t gpulap_workload_key(const gpulap_workload *workload, uint64_t seed);
@@ -12,6 +12,11 @@ uint64_t gpulap_key_join(uint64_t key, uint64_t part);
 
 /* Whether `path`, which may be NULL, is `outer` or lies inside it. Both belong to one stream. */
 bool gpulap_path_holds(const gpulap_path_info *outer, const gpulap_path_info *path);
+bool gpulap_is_same_process(const gpulap_stream_info *a, const gpulap_stream_info *b);
+/* Whether the stream holds a program's own scopes, and not what an injected module saw. */
+bool gpulap_is_library(const gpulap_stream_info *stream);
+bool gpulap_has_uuid(const gpulap_device_info *device);
+/* As far as their UUIDs tell. */
 bool gpulap_is_same_device(const gpulap_device_info *a, const gpulap_device_info *b);
 
 #endif

@@ -3,40 +3,15 @@
 
 #include "capture/ticks.h"
 
-#include <stdlib.h>
-
 static const gpulap_load unknown_load = {GPULAP_UNKNOWN_NS, GPULAP_UNKNOWN_NS, GPULAP_UNKNOWN_NS, false};
-
-static const gpulap_queue_state *state_of(const gpulap_analysis *analysis, const gpulap_queue_info *info)
-{
-    return info->index < analysis->queue_capacity ? analysis->queues[info->index] : NULL;
-}
-
-static const gpulap_stream_state *stream_of(const gpulap_analysis *analysis, const gpulap_queue_info *info)
-{
-    static const gpulap_stream_state unseen = {0};
-    uint32_t index = info->device->stream->index;
-    return index < analysis->stream_capacity ? &analysis->streams[index] : &unseen;
-}
-
-static uint32_t device_index(gpulap_summary *summary, const gpulap_device_info *info)
-{
-    for (uint32_t i = 0; i < summary->device_count; i++) {
-        if (gpulap_is_same_device(summary->devices[i].info, info)) {
-            return i;
-        }
-    }
-    summary->devices[summary->device_count].info = info;
-    return summary->device_count++;
-}
 
 static gpulap_load queue_load(const gpulap_analysis *analysis, const gpulap_queue_info *info)
 {
-    const gpulap_queue_state *state = state_of(analysis, info);
+    const gpulap_queue_state *state = gpulap_queue_state_of(analysis, info);
     if (!state || !state->was_busy || gpulap_clock_is_wrong(info)) {
         return unknown_load;
     }
-    const gpulap_stream_state *stream = stream_of(analysis, info);
+    const gpulap_stream_state *stream = gpulap_stream_state_of(analysis, info->device->stream);
     int64_t idle_ticks = state->extent_ticks.end - state->extent_ticks.begin - state->busy.total;
     int64_t framed_ticks = gpulap_tally_up_to(&state->busy_ticks, stream->last_frame);
     return (gpulap_load){
@@ -50,18 +25,18 @@ static gpulap_load queue_load(const gpulap_analysis *analysis, const gpulap_queu
 static void summarize_queue(gpulap_queue_summary *queue, const gpulap_analysis *analysis)
 {
     const gpulap_queue_info *info = queue->info;
-    const gpulap_queue_state *state = state_of(analysis, info);
+    const gpulap_queue_state *state = gpulap_queue_state_of(analysis, info);
     queue->load = queue_load(analysis, info);
     queue->resolution_ns = info->resolution_ticks && info->period_ns > 0
                                ? gpulap_round((double)info->resolution_ticks * info->period_ns)
                                : GPULAP_UNKNOWN_NS;
-    queue->stamps = info->stamps;
+    queue->stamps = info->device->is_host ? 0 : info->stamps;
     if (state) {
         queue->implausible = state->implausible;
         queue->clock_unaligned = state->clock_unaligned;
         if (queue->counts.requested < state->spans) {
             double share = (double)queue->counts.requested / (double)state->spans;
-            queue->stamps = (uint64_t)gpulap_round((double)info->stamps * share);
+            queue->stamps = (uint64_t)gpulap_round((double)queue->stamps * share);
         }
     }
     bool is_measured = info->stamp_cost_ns >= 0 && !gpulap_clock_is_wrong(info);
@@ -71,34 +46,68 @@ static void summarize_queue(gpulap_queue_summary *queue, const gpulap_analysis *
 /* What the queues of one physical device add up to. */
 typedef struct queue_totals {
     const gpulap_queue_summary *busiest;
-    const gpulap_cover *busy_ns;
     uint32_t busy_queues;
     int64_t sum_ns;
     gpulap_interval extent_ns;
-    int64_t framed_ns;
+    const gpulap_cover *busy_ns; /* the one union that they were added to, or `merged_ns` */
+    gpulap_cover merged_ns;
+    int64_t unmerged_ns;
+    double framed_ns;
     uint64_t frames;
     bool is_approximate;
 } queue_totals;
 
-static bool is_first_of_its_stream(const gpulap_summary *summary, const gpulap_queue_summary *queue)
+static bool counts_as_busy(const gpulap_queue_summary *queue)
 {
-    for (const gpulap_queue_summary *other = summary->queues; other != queue; other++) {
-        if (other->device == queue->device && other->load.busy_ns >= 0 &&
-            other->info->device->stream == queue->info->device->stream) {
-            return false;
-        }
-    }
-    return true;
+    return queue->load.busy_ns >= 0 && !queue->is_seen_twice;
 }
 
-static void add_queue(queue_totals *totals, const gpulap_summary *summary, const gpulap_analysis *analysis,
+static uint32_t lead_of(const gpulap_summary *summary, const gpulap_queue_summary *queue)
+{
+    return summary->lead_streams[queue->info->device->stream->index];
+}
+
+/* What a queue brings that no earlier one of its device has. */
+typedef struct novelty {
+    bool has_new_frames;
+    bool has_new_union;
+} novelty;
+
+static novelty novelty_of(const gpulap_summary *summary, const gpulap_analysis *analysis,
+                          const gpulap_queue_summary *queue)
+{
+    novelty found = {true, true};
+    for (const gpulap_queue_summary *other = summary->queues; other != queue; other++) {
+        if (other->device == queue->device && counts_as_busy(other)) {
+            found.has_new_frames &= lead_of(summary, other) != lead_of(summary, queue) ||
+                                    !gpulap_stream_state_of(analysis, other->info->device->stream)->frames;
+            found.has_new_union &=
+                analysis->queues[other->info->index]->device != analysis->queues[queue->info->index]->device;
+        }
+    }
+    return found;
+}
+
+/* Devices that turned out to be one only at the end were gathered apart. */
+static bool add_union(queue_totals *totals, const gpulap_cover *busy_ns)
+{
+    const gpulap_cover *earlier = totals->busy_ns;
+    gpulap_add_time(&totals->unmerged_ns, busy_ns->total);
+    totals->is_approximate |= busy_ns->is_approximate;
+    totals->busy_ns = earlier ? &totals->merged_ns : busy_ns;
+    totals->merged_ns.limit = busy_ns->limit;
+    return !earlier || ((earlier == &totals->merged_ns || gpulap_cover_merge(&totals->merged_ns, earlier)) &&
+                        gpulap_cover_merge(&totals->merged_ns, busy_ns));
+}
+
+static bool add_queue(queue_totals *totals, const gpulap_summary *summary, const gpulap_analysis *analysis,
                       const gpulap_queue_summary *queue)
 {
-    const gpulap_queue_state *state = state_of(analysis, queue->info);
+    const gpulap_queue_state *state = gpulap_queue_state_of(analysis, queue->info);
     if (!state || queue->load.busy_ns < 0) {
         /* A wrong clock is found too late to keep its spans out of the device's union. */
         totals->is_approximate |= state && state->was_busy;
-        return;
+        return true;
     }
     if (!totals->busy_queues++) {
         totals->extent_ns = state->extent_ns;
@@ -107,15 +116,19 @@ static void add_queue(queue_totals *totals, const gpulap_summary *summary, const
     totals->extent_ns.begin = gpulap_min(totals->extent_ns.begin, state->extent_ns.begin);
     totals->extent_ns.end = gpulap_max(totals->extent_ns.end, state->extent_ns.end);
     totals->busiest = queue->load.busy_ns > totals->busiest->load.busy_ns ? queue : totals->busiest;
-    totals->busy_ns = &analysis->devices[state->device].busy_ns;
-    totals->is_approximate |= totals->busy_ns->is_approximate || queue->clock_unaligned;
+    totals->is_approximate |= queue->clock_unaligned != 0;
     gpulap_add_time(&totals->sum_ns, queue->load.busy_ns);
 
-    const gpulap_stream_state *stream = stream_of(analysis, queue->info);
+    novelty brought = novelty_of(summary, analysis, queue);
+    const gpulap_stream_state *stream = gpulap_stream_state_of(analysis, queue->info->device->stream);
     if (stream->frames) {
-        gpulap_add_time(&totals->framed_ns, gpulap_tally_up_to(&state->device_busy_ns, stream->last_frame));
-        totals->frames += is_first_of_its_stream(summary, queue) ? stream->frames : 0;
+        /* A stream may have recorded only some of its process's frames, and stands for all of them. */
+        uint64_t frames = analysis->streams[lead_of(summary, queue)].frames;
+        totals->framed_ns += (double)gpulap_tally_up_to(&state->device_busy_ns, stream->last_frame) * (double)frames /
+                             (double)stream->frames;
+        totals->frames += brought.has_new_frames ? frames : 0;
     }
+    return !brought.has_new_union || add_union(totals, &analysis->devices[state->device].busy_ns);
 }
 
 static gpulap_load device_load(const queue_totals *totals)
@@ -124,28 +137,33 @@ static gpulap_load device_load(const queue_totals *totals)
         return totals->busiest ? totals->busiest->load : unknown_load;
     }
     int64_t busy_ns = gpulap_bound_union(totals->busy_ns->total, totals->busiest->load.busy_ns, totals->sum_ns);
+    /* What merging unions found to overlap is taken to be spread evenly over the frames. */
+    double kept = totals->unmerged_ns > busy_ns ? gpulap_ratio(busy_ns, totals->unmerged_ns) : 1;
     return (gpulap_load){
         .busy_ns = busy_ns,
         .idle_ns = gpulap_max(totals->extent_ns.end - totals->extent_ns.begin - busy_ns, 0),
-        .busy_per_frame_ns = gpulap_mean_ns(gpulap_min(totals->framed_ns, busy_ns), totals->frames),
-        .is_approximate = totals->is_approximate,
+        .busy_per_frame_ns = gpulap_mean_ns(gpulap_round(totals->framed_ns * kept), totals->frames),
+        .is_approximate = totals->is_approximate || totals->merged_ns.is_approximate,
     };
 }
 
-static void summarize_device(gpulap_summary *summary, const gpulap_analysis *analysis, uint32_t index)
+static bool summarize_gpu(gpulap_summary *summary, const gpulap_analysis *analysis, uint32_t index)
 {
     gpulap_device_summary *device = &summary->devices[index];
     queue_totals totals = {0};
-    for (uint32_t i = 0; i < summary->queue_count; i++) {
-        if (summary->queues[i].device == index) {
+    bool has_memory = true;
+    for (uint32_t i = 0; i < summary->queue_count && has_memory; i++) {
+        if (summary->queues[i].device == index && !summary->queues[i].is_seen_twice) {
             device->active_queues += summary->queues[i].counts.requested != 0;
-            add_queue(&totals, summary, analysis, &summary->queues[i]);
+            has_memory = add_queue(&totals, summary, analysis, &summary->queues[i]);
         }
     }
     device->load = device_load(&totals);
     if (device->load.busy_ns >= 0) {
         gpulap_add_time(&summary->busy_ns, device->load.busy_ns);
     }
+    gpulap_cover_free(&totals.merged_ns);
+    return has_memory;
 }
 
 static void add_up_stamps(gpulap_summary *summary)
@@ -166,30 +184,22 @@ static void add_up_stamps(gpulap_summary *summary)
 
 bool gpulap_summarize_load(gpulap_summary *summary, const gpulap_analysis *analysis)
 {
-    const gpulap_capture_info *capture = &summary->capture;
-    summary->devices = calloc((size_t)capture->device_count + 1, sizeof *summary->devices);
-    summary->queues = calloc((size_t)capture->queue_count + 1, sizeof *summary->queues);
-    if (!summary->devices || !summary->queues) {
-        return false;
-    }
     for (uint32_t i = 0; i < analysis->cell_count; i++) {
         if (analysis->cells[i]->queue) {
             gpulap_counts_add_cell(&summary->queues[analysis->cells[i]->queue->index].counts, analysis->cells[i]);
         }
     }
-    summary->queue_count = capture->queue_count;
-    for (uint32_t i = 0; i < capture->queue_count; i++) {
-        summary->queues[i].info = capture->queues[i];
-        summary->queues[i].device = device_index(summary, capture->queues[i]->device);
+    for (uint32_t i = 0; i < summary->queue_count; i++) {
         summarize_queue(&summary->queues[i], analysis);
     }
-    if (!summary->device_count && analysis->cell_count) {
-        summary->device_count = 1;
+    add_up_stamps(summary);
+    for (uint32_t i = 0; i <= summary->device_count; i++) {
+        summary->devices[i].load = unknown_load;
     }
     summary->busy_ns = GPULAP_UNKNOWN_NS;
-    for (uint32_t i = 0; i < summary->device_count; i++) {
-        summarize_device(summary, analysis, i);
+    bool has_memory = true;
+    for (uint32_t i = 0; i < summary->gpu_count && has_memory; i++) {
+        has_memory = summarize_gpu(summary, analysis, i);
     }
-    add_up_stamps(summary);
-    return true;
+    return has_memory;
 }

@@ -2,6 +2,8 @@
 #include "analysis/print.h"
 
 #include "analysis/describe.h"
+#include "analysis/keys.h"
+#include "capture/ticks.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -9,6 +11,7 @@
 #define LABEL_WIDTH 12
 #define FOLDED_QUEUES 8
 #define FOLDED_FINDINGS 12
+#define FOLDED_INSTANTS 12
 #define NAMED_PROGRAMS 3
 
 typedef struct page {
@@ -28,6 +31,17 @@ static void print_sentence(page *sheet, const char *label, int indent)
     gpulap_text_printf(sheet->out, "%-*s", indent, label);
     gpulap_text_add_wrapped(sheet->out, gpulap_text_string(&sheet->escaped), indent, indent, sheet->width);
     gpulap_text_clear(&sheet->sentence);
+}
+
+/* Returns true, after saying how many are left, once a list is long enough. */
+static bool folds_at(page *sheet, uint32_t index, uint32_t count, uint32_t limit)
+{
+    bool folds = index == limit && sheet->view->desc.row_limit;
+    if (folds) {
+        gpulap_text_separate(&sheet->sentence, " ");
+        gpulap_text_printf(&sheet->sentence, "and %" PRIu32 " more (--all)", count - index);
+    }
+    return folds;
 }
 
 static void add_programs(page *sheet)
@@ -60,9 +74,9 @@ static void print_title(page *sheet)
     const gpulap_summary *summary = sheet->summary;
     gpulap_text *title = &sheet->sentence;
     add_programs(sheet);
-    if (summary->device_count > 1) {
-        gpulap_text_printf(title, " on %" PRIu32 " devices", summary->device_count);
-    } else if (summary->device_count && summary->devices[0].info) {
+    if (summary->gpu_count > 1) {
+        gpulap_text_printf(title, " on %" PRIu32 " devices", summary->gpu_count);
+    } else if (summary->gpu_count) {
         const gpulap_device_info *device = summary->devices[0].info;
         gpulap_text_printf(title, " on %s%s", device->name, device->is_software ? ", a software driver" : "");
     }
@@ -112,6 +126,30 @@ static void add_load(gpulap_text *text, const gpulap_load *load)
     }
 }
 
+static bool has_other_process(const gpulap_capture_info *capture, const gpulap_stream_info *stream)
+{
+    for (uint32_t i = 0; i < capture->stream_count; i++) {
+        if (capture->streams[i]->requested && !gpulap_is_same_process(capture->streams[i], stream)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void add_queue_name(page *sheet, const gpulap_queue_summary *queue)
+{
+    const gpulap_device_summary *device = &sheet->summary->devices[queue->device];
+    const gpulap_stream_info *stream = queue->info->device->stream;
+    gpulap_text_add(&sheet->sentence, queue->info->name);
+    if (device->has_several_apis[false] || device->has_several_apis[true] ||
+        (device->apis[false] && device->apis[true] && !device->second_sighting)) {
+        gpulap_text_printf(&sheet->sentence, " (%s)", queue->info->device->api);
+    }
+    if (has_other_process(&sheet->summary->capture, stream)) {
+        gpulap_text_printf(&sheet->sentence, " of %s[%" PRIu32 "]", stream->program, stream->process_id);
+    }
+}
+
 static void print_load(page *sheet, uint32_t index)
 {
     const gpulap_summary *summary = sheet->summary;
@@ -121,10 +159,10 @@ static void print_load(page *sheet, uint32_t index)
     if (device->active_queues > 1) {
         gpulap_text_printf(&sheet->sentence, "; over %" PRIu32 " queues:", device->active_queues);
     }
-    gpulap_word label = summary->device_count > 1 ? gpulap_word_printf("Device %" PRIu32, index) : (gpulap_word){"GPU"};
+    gpulap_word label = summary->gpu_count > 1 ? gpulap_word_printf("Device %" PRIu32, index) : (gpulap_word){"GPU"};
     for (uint32_t i = 0; i < summary->queue_count; i++) {
         const gpulap_queue_summary *queue = &summary->queues[i];
-        if (queue->device != index || !queue->counts.requested) {
+        if (queue->device != index || !queue->counts.requested || queue->is_seen_twice) {
             continue;
         }
         if (device->active_queues == 1) {
@@ -132,43 +170,106 @@ static void print_load(page *sheet, uint32_t index)
             break;
         }
         print_sentence(sheet, shown_count ? "" : label.text, LABEL_WIDTH + (shown_count ? 2 : 0));
-        if (shown_count++ == FOLDED_QUEUES && sheet->view->desc.row_limit) {
-            gpulap_text_printf(&sheet->sentence, "and %" PRIu32 " more (--all)", device->active_queues - FOLDED_QUEUES);
+        if (folds_at(sheet, shown_count++, device->active_queues, FOLDED_QUEUES)) {
             break;
         }
-        const gpulap_stream_info *stream = queue->info->device->stream;
-        gpulap_text_add(&sheet->sentence, queue->info->name);
-        if (stream->requested < summary->counts.requested) {
-            gpulap_text_printf(&sheet->sentence, " of %s[%" PRIu32 "]", stream->program, stream->process_id);
-        }
+        add_queue_name(sheet, queue);
         gpulap_text_add(&sheet->sentence, ": ");
         add_load(&sheet->sentence, &queue->load);
     }
     print_sentence(sheet, shown_count ? "" : label.text, LABEL_WIDTH + (shown_count ? 2 : 0));
 }
 
+static bool has_only_tags(const gpulap_summary *summary, uint32_t device)
+{
+    for (uint32_t i = 0; i < summary->row_count; i++) {
+        if (summary->rows[i].device == device && summary->rows[i].site->kind != GPULAP_KIND_TAG) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static void print_frames(page *sheet)
 {
-    const gpulap_frame_times *times = &sheet->summary->frame_times;
+    const gpulap_times *times = &sheet->summary->frame_times;
     gpulap_text_add(&sheet->sentence, gpulap_word_count(sheet->summary->frames).text);
     if (times->count) {
         gpulap_text_printf(&sheet->sentence, "; frame time median %s, p95 %s, max %s (frame %" PRIu64 ")",
                            gpulap_word_time(times->median_ns).text, gpulap_word_time(times->p95_ns).text,
-                           gpulap_word_time(times->max_ns).text, times->slowest_frame);
+                           gpulap_word_time(times->max_ns).text, sheet->summary->slowest_frame);
     }
     print_sentence(sheet, "Frames", LABEL_WIDTH);
 }
 
-static void print_counts(page *sheet)
+static void add_tag_step(page *sheet, const gpulap_tag_step *step)
 {
-    const gpulap_counts *counts = &sheet->summary->counts;
-    gpulap_text_printf(&sheet->sentence, "%s of %s timed", gpulap_word_count(counts->timed).text,
-                       gpulap_word_count(counts->requested).text);
+    gpulap_text *text = &sheet->sentence;
+    const gpulap_times *times = &step->times;
+    gpulap_text_printf(text, "%s -> %s", step->from->name, step->to->name);
+    if (sheet->summary->gpu_count > 1) {
+        gpulap_text_printf(text, " on device %" PRIu32, step->device);
+    }
+    if (times->count > 1) {
+        gpulap_text_printf(text, ": mean %s, median %s, p95 %s, %s", gpulap_word_time(times->mean_ns).text,
+                           gpulap_word_time(times->median_ns).text, gpulap_word_time(times->p95_ns).text,
+                           gpulap_word_counted(times->count, "time").text);
+    } else {
+        gpulap_text_printf(text, ": %s", gpulap_word_time(times->mean_ns).text);
+    }
+    if (step->out_of_order) {
+        gpulap_text_printf(text, "; out of order %s", gpulap_word_counted(step->out_of_order, "time").text);
+    }
+}
+
+static void print_tag_steps(page *sheet)
+{
+    const gpulap_summary *summary = sheet->summary;
+    bool is_folded = false;
+    for (uint32_t i = 0; i < summary->tag_step_count && !is_folded; i++) {
+        is_folded = folds_at(sheet, i, summary->tag_step_count, FOLDED_INSTANTS);
+        if (!is_folded) {
+            add_tag_step(sheet, &summary->tag_steps[i]);
+        }
+        print_sentence(sheet, i ? "" : "Tags", LABEL_WIDTH);
+    }
+}
+
+static void print_marks(page *sheet)
+{
+    const gpulap_summary *summary = sheet->summary;
+    for (uint32_t i = 0; i < summary->mark_count && !folds_at(sheet, i, summary->mark_count, FOLDED_INSTANTS); i++) {
+        gpulap_text_separate(&sheet->sentence, ", ");
+        gpulap_text_printf(&sheet->sentence, "%sx %s", gpulap_word_count(summary->marks[i].count).text,
+                           summary->marks[i].site->name);
+    }
+    if (summary->mark_count) {
+        print_sentence(sheet, "Marks", LABEL_WIDTH);
+    }
+}
+
+static void print_launches(page *sheet)
+{
+    const gpulap_launches *launches = &sheet->summary->launches;
+    if (launches->count) {
+        double count = (double)launches->count;
+        gpulap_text_printf(&sheet->sentence,
+                           "mean %s from queued to flushed, then %s to the start, waits for earlier work included",
+                           gpulap_word_time(gpulap_round(launches->queued_to_flushed_ns / count)).text,
+                           gpulap_word_time(gpulap_round(launches->flushed_to_start_ns / count)).text);
+        print_sentence(sheet, "Launch", LABEL_WIDTH);
+    }
+}
+
+static void print_counts(page *sheet, const gpulap_counts *counts, const char *by_whom)
+{
+    gpulap_text_printf(&sheet->sentence, "%s of %s timed%s", gpulap_word_count(counts->timed).text,
+                       gpulap_word_count(counts->requested).text, by_whom);
     if (counts->excluded) {
         gpulap_text_printf(&sheet->sentence, ", %s of them excluded as implausible",
                            gpulap_word_count(counts->excluded).text);
     }
-    gpulap_text_add(&sheet->sentence, sheet->summary->capture.complete ? "" : "; further losses unknown");
+    gpulap_text_add(&sheet->sentence, sheet->summary->has_unknown_losses ? "; further losses unknown" : "");
     print_sentence(sheet, "Spans", LABEL_WIDTH);
     const char *label = "Untimed";
     for (unsigned reason = 0; reason < GPULAP_REASON_COUNT; reason++) {
@@ -186,10 +287,11 @@ static void print_cost(page *sheet)
 {
     const gpulap_summary *summary = sheet->summary;
     gpulap_text *text = &sheet->sentence;
-    if (summary->stamps) {
-        gpulap_text_printf(text, "%s%s, ", summary->desc.first_frame ? "about " : "",
-                           gpulap_word_count(summary->stamps).text);
+    if (!summary->stamps) {
+        return;
     }
+    gpulap_text_printf(text, "%s%s, ", summary->desc.first_frame ? "about " : "",
+                       gpulap_word_count(summary->stamps).text);
     if (summary->stamps_cost_ns < 0) {
         gpulap_text_add(text, "cost unknown (not measured)");
     } else {
@@ -204,9 +306,12 @@ static void print_cost(page *sheet)
     for (uint32_t i = 0; i < summary->row_count; i++) {
         flags |= summary->rows[i].flags;
     }
-    if (flags & GPULAP_FLAG_ISOLATED || gpulap_summary_has_detail(summary, GPULAP_DETAIL_DISPATCH)) {
-        gpulap_text_add(text, "Isolation removes overlap: each row is that command's own cost, and the whole can be "
-                              "far slower than without --detail dispatch.");
+    bool is_by_option = gpulap_summary_has_detail(summary, GPULAP_DETAIL_DISPATCH);
+    if (flags & GPULAP_FLAG_ISOLATED || is_by_option) {
+        gpulap_text_printf(text,
+                           "Isolation removes overlap: each row is that command's own cost, and the whole can be "
+                           "far slower than without %s.",
+                           is_by_option ? "--detail dispatch" : "it");
         print_sentence(sheet, "", LABEL_WIDTH);
     }
 }
@@ -217,8 +322,7 @@ static void print_findings(page *sheet)
     const gpulap_summary *summary = sheet->summary;
     for (uint32_t i = 0; i < summary->finding_count; i++) {
         gpulap_text_add(sheet->out, i ? "" : "\n");
-        if (i == FOLDED_FINDINGS && sheet->view->desc.row_limit) {
-            gpulap_text_printf(&sheet->sentence, "and %" PRIu32 " more (--all)", summary->finding_count - i);
+        if (folds_at(sheet, i, summary->finding_count, FOLDED_FINDINGS)) {
             print_sentence(sheet, "", LABEL_WIDTH);
             return;
         }
@@ -234,19 +338,25 @@ void gpulap_print_report(gpulap_text *out, const gpulap_view *view, int width)
     print_title(&sheet);
     gpulap_text_end_line(out);
     print_rows(&sheet);
-    gpulap_text_add(out, summary->counts.requested || summary->frames ? "\n" : "");
+    gpulap_text_add(out, summary->counts.requested || summary->frames || summary->mark_count ? "\n" : "");
     for (uint32_t i = 0; i < summary->device_count; i++) {
-        if (summary->devices[i].active_queues) {
+        if (summary->devices[i].active_queues && !has_only_tags(summary, i)) {
             print_load(&sheet, i);
         }
     }
     if (summary->frames) {
         print_frames(&sheet);
     }
-    if (summary->counts.requested) {
-        print_counts(&sheet);
-        print_cost(&sheet);
+    print_tag_steps(&sheet);
+    print_marks(&sheet);
+    print_launches(&sheet);
+    if (summary->has_work_seen_twice) {
+        print_counts(&sheet, &summary->view_counts[true], " by the program's own scopes");
+        print_counts(&sheet, &summary->view_counts[false], " by gpulap record");
+    } else if (summary->counts.requested) {
+        print_counts(&sheet, &summary->counts, "");
     }
+    print_cost(&sheet);
     print_findings(&sheet);
     out->failed |= sheet.sentence.failed || sheet.escaped.failed;
     gpulap_text_free(&sheet.sentence);

@@ -2,7 +2,6 @@
 #include "analysis/state.h"
 
 #include "capture/array.h"
-#include "capture/hash.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -22,18 +21,24 @@ typedef struct builder {
     uint32_t assignment_count;
 } builder;
 
-/* Work that was never submitted goes with the first device of its stream. */
-static uint32_t device_of(const gpulap_summary *summary, const gpulap_cell *cell)
+/* Work that was never submitted goes with the first GPU of its stream, or of the capture. */
+static uint32_t device_of(gpulap_summary *summary, const gpulap_cell *cell)
 {
     if (cell->queue) {
         return summary->queues[cell->queue->index].device;
     }
+    bool is_host = cell->path->site->kind == GPULAP_KIND_CPU;
     for (uint32_t i = 0; i < summary->queue_count; i++) {
-        if (summary->queues[i].info->device->stream == cell->stream) {
+        const gpulap_device_info *device = summary->queues[i].info->device;
+        if (device->stream == cell->stream && device->is_host == is_host) {
             return summary->queues[i].device;
         }
     }
-    return 0;
+    if (summary->gpu_count) {
+        return 0;
+    }
+    summary->device_count += !summary->device_count || summary->devices[summary->device_count - 1].info;
+    return summary->device_count - 1;
 }
 
 static uint64_t key_of(const builder *build, const gpulap_path_info *path)
@@ -41,20 +46,21 @@ static uint64_t key_of(const builder *build, const gpulap_path_info *path)
     return gpulap_path_key(build->summary->is_flat ? &(gpulap_path_info){.site = path->site} : path);
 }
 
-static uint32_t find_row(const builder *build, uint64_t key, uint32_t device)
+/* In the section of `neighbour`. */
+static uint32_t find_row(const builder *build, uint64_t key, const gpulap_row *neighbour)
 {
-    return gpulap_index_map_get(&build->row_by_key, gpulap_key_join(key, device));
+    return gpulap_index_map_get(&build->row_by_key, gpulap_key_join(key, gpulap_row_section(neighbour)));
 }
 
-/* Finds the row that has the key and device of `wanted`, or adds `wanted`. */
+/* Finds the row that has the key and section of `wanted`, or adds `wanted`. */
 static uint32_t intern_row(builder *build, const gpulap_row *wanted)
 {
     gpulap_summary *summary = build->summary;
     if (!GPULAP_RESERVE(summary->rows, summary->row_capacity, summary->row_count + 1)) {
         return GPULAP_NO_INDEX;
     }
-    uint32_t index =
-        gpulap_index_map_add(&build->row_by_key, gpulap_key_join(wanted->key, wanted->device), summary->row_count);
+    uint32_t index = gpulap_index_map_add(&build->row_by_key, gpulap_key_join(wanted->key, gpulap_row_section(wanted)),
+                                          summary->row_count);
     if (index == summary->row_count) {
         gpulap_row *row = &summary->rows[summary->row_count++];
         *row = *wanted;
@@ -70,7 +76,7 @@ static bool intern_ancestors(builder *build, const gpulap_path_info *path, gpula
 {
     const gpulap_path_info *known = build->summary->is_flat ? NULL : path->parent;
     row->parent = GPULAP_NO_INDEX;
-    while (known && (row->parent = find_row(build, key_of(build, known), row->device)) == GPULAP_NO_INDEX) {
+    while (known && (row->parent = find_row(build, key_of(build, known), row)) == GPULAP_NO_INDEX) {
         known = known->parent;
     }
     while (!build->summary->is_flat && known != path->parent) {
@@ -78,8 +84,11 @@ static bool intern_ancestors(builder *build, const gpulap_path_info *path, gpula
         while (next->parent != known) {
             next = next->parent;
         }
-        const gpulap_row outer = {
-            .key = key_of(build, next), .site = next->site, .device = row->device, .parent = row->parent};
+        const gpulap_row outer = {.key = key_of(build, next),
+                                  .site = next->site,
+                                  .device = row->device,
+                                  .is_library = row->is_library,
+                                  .parent = row->parent};
         row->parent = intern_row(build, &outer);
         if (row->parent == GPULAP_NO_INDEX) {
             return false;
@@ -92,8 +101,10 @@ static bool intern_ancestors(builder *build, const gpulap_path_info *path, gpula
 static bool assign_cell(builder *build, uint32_t index)
 {
     const gpulap_cell *cell = build->analysis->cells[index];
-    gpulap_row row = {
-        .key = key_of(build, cell->path), .site = cell->path->site, .device = device_of(build->summary, cell)};
+    gpulap_row row = {.key = key_of(build, cell->path),
+                      .site = cell->path->site,
+                      .device = device_of(build->summary, cell),
+                      .is_library = gpulap_is_library(cell->stream)};
     if (build->summary->desc.by_workload && gpulap_index_map_get(&build->parent_keys, row.key) == GPULAP_NO_INDEX) {
         row.key = cell->is_split ? gpulap_workload_key(&cell->first_workload, row.key) : row.key;
         row.is_other_workload = !cell->is_split;
@@ -119,13 +130,20 @@ static bool find_parent_keys(builder *build)
     return true;
 }
 
+/* Where a module saw the same batches, its submit rows stand for the library's. */
+static bool has_row(const gpulap_summary *summary, const gpulap_cell *cell)
+{
+    bool is_seen_twice = cell->queue && summary->queues[cell->queue->index].is_seen_twice;
+    return cell->counts.requested && !(is_seen_twice && cell->path->site->kind == GPULAP_KIND_SUBMIT);
+}
+
 static bool assign_cells(builder *build)
 {
     if (build->summary->desc.by_workload && !find_parent_keys(build)) {
         return false;
     }
     for (uint32_t i = 0; i < build->analysis->cell_count; i++) {
-        if (build->analysis->cells[i]->counts.requested && !assign_cell(build, i)) {
+        if (has_row(build->summary, build->analysis->cells[i]) && !assign_cell(build, i)) {
             return false;
         }
     }
@@ -173,6 +191,9 @@ static void weigh_rows(gpulap_summary *summary)
         if (!row->is_unranked && row->busy_ns >= 0) {
             row->weight_ns = row->counts.excluded ? gpulap_max(row->weight_ns, row->busy_ns) : row->busy_ns;
         }
+        if (row->site->kind == GPULAP_KIND_CPU && row->total_ns >= 0) {
+            row->weight_ns = row->total_ns;
+        }
         if (row->parent != GPULAP_NO_INDEX) {
             gpulap_add_time(&summary->rows[row->parent].weight_ns, row->weight_ns);
         }
@@ -187,7 +208,10 @@ static bool find_namesakes(gpulap_summary *summary)
     for (int pass = 0; pass < 2; pass++) {
         for (uint32_t i = 0; i < summary->row_count && has_memory; i++) {
             gpulap_row *row = &summary->rows[i];
-            uint64_t name = gpulap_hash(row->site->name, strlen(row->site->name), row->site->kind);
+            const gpulap_site_info *site = row->site;
+            uint64_t name = gpulap_site_key(
+                &(gpulap_site_info){.name = site->name, .api = site->api, .kind = site->kind, .full_name = ""});
+            name = gpulap_key_join(name, row->is_library);
             uint32_t first = gpulap_index_map_add(&first_by_name, name, i);
             has_memory = first != GPULAP_NO_INDEX;
             if (has_memory) {
@@ -210,13 +234,27 @@ static void find_shared_groups(const builder *build)
         for (uint32_t member = 0; member < cell->member_count; member++) {
             const gpulap_path_info *path = cell->members[member].path->parent;
             for (; path && !gpulap_path_holds(path, cell->path); path = path->parent) {
-                uint32_t index = find_row(build, key_of(build, path), rows[group].device);
+                uint32_t index = find_row(build, key_of(build, path), &rows[group]);
                 gpulap_row *label = index == GPULAP_NO_INDEX ? NULL : &rows[index];
                 if (label && (label->shared_with == GPULAP_NO_INDEX ||
                               rows[label->shared_with].weight_ns < rows[group].weight_ns)) {
                     label->shared_with = group;
                 }
             }
+        }
+    }
+}
+
+static void survey_sections(gpulap_summary *summary)
+{
+    for (uint32_t i = 0; i < summary->row_count; i++) {
+        const gpulap_row *row = &summary->rows[i];
+        gpulap_device_summary *device = &summary->devices[row->device];
+        const char **api = &device->apis[row->is_library];
+        device->has_several_apis[row->is_library] |= *api && strcmp(*api, row->site->api) != 0;
+        *api = row->site->api;
+        if (!row->is_library || !device->second_sighting) {
+            gpulap_launches_add(&summary->launches, &row->launches);
         }
     }
 }
@@ -229,6 +267,7 @@ bool gpulap_summarize_rows(gpulap_summary *summary, const gpulap_analysis *analy
     if (has_memory) {
         weigh_rows(summary);
         find_shared_groups(&build);
+        survey_sections(summary);
     }
     free(build.assignments);
     gpulap_index_map_free(&build.row_by_key);

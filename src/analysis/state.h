@@ -9,9 +9,13 @@
 #include "analysis/map.h"
 #include "analysis/summary.h"
 
-/* A sum that can leave out the work after a stream's last frame mark, which is only known at the end. */
+/* The frame of work that came before the stream whose frames it borrows had started, or before the range. */
+#define GPULAP_BEFORE_FRAMES 0
+
+/* A sum that can leave out the work outside whole frames. Which frame is the last is only known at the end. */
 typedef struct gpulap_tally {
     int64_t total;
+    int64_t before_frames;
     int64_t in_latest_frame;
     uint64_t latest_frame;
 } gpulap_tally;
@@ -23,12 +27,14 @@ static inline void gpulap_tally_add(gpulap_tally *tally, uint64_t frame, int64_t
         tally->in_latest_frame = 0;
     }
     gpulap_add_time(&tally->total, amount);
+    gpulap_add_time(&tally->before_frames, frame == GPULAP_BEFORE_FRAMES ? amount : 0);
     gpulap_add_time(&tally->in_latest_frame, frame == tally->latest_frame ? amount : 0);
 }
 
 static inline int64_t gpulap_tally_up_to(const gpulap_tally *tally, uint64_t last_frame)
 {
-    return gpulap_max(tally->total - (tally->latest_frame > last_frame ? tally->in_latest_frame : 0), 0);
+    int64_t after_frames = tally->latest_frame > last_frame ? tally->in_latest_frame : 0;
+    return gpulap_max(tally->total - tally->before_frames - after_frames, 0);
 }
 
 /* The spans of one path on one queue, and of one workload if rows are split. */
@@ -47,6 +53,8 @@ typedef struct gpulap_cell {
     int64_t first_submit_ns;
     int64_t first_ns;
     gpulap_histogram durations_ns;
+    gpulap_rates rates; /* in ticks */
+    gpulap_launches launches;
     uint64_t shorter_than_child;
     gpulap_counts counts;
 
@@ -60,8 +68,8 @@ typedef struct gpulap_cell {
 } gpulap_cell;
 
 typedef struct gpulap_queue_state {
-    uint32_t device;
-    uint64_t spans; /* whatever the range */
+    uint32_t device; /* in the analysis's devices */
+    uint64_t spans;  /* whatever the range */
     uint64_t implausible;
     uint64_t clock_unaligned;
     bool was_busy;
@@ -73,17 +81,37 @@ typedef struct gpulap_queue_state {
     gpulap_tally device_busy_ns; /* what this queue added to its device's union */
     gpulap_siblings roots;
     gpulap_siblings submits;
+    const gpulap_site_info *last_tag; /* NULL if it was not counted */
+    int64_t last_tag_ticks;
 } gpulap_queue_state;
 
+/* What is known to count together while reading: the modules' devices with one UUID, or one device of the library. */
 typedef struct gpulap_device_state {
     const gpulap_device_info *info;
     gpulap_cover busy_ns;
 } gpulap_device_state;
 
+/* Where a stream's own frame marks lie on the host clock. */
+typedef struct gpulap_frame_marks {
+    uint64_t last_frame;
+    int64_t last_ns;
+    bool has_mark_before_range;
+    int64_t before_range_ns;
+    int64_t range_end_ns;
+} gpulap_frame_marks;
+
 typedef struct gpulap_stream_state {
+    /* These two are its own, or borrowed. */
     uint64_t frames; /* in the range */
     uint64_t last_frame;
-    int64_t last_frame_ns;
+    const struct gpulap_frame_loan *loan;
+
+    gpulap_frame_marks marks;
+    gpulap_histogram frame_times_ns;
+    int64_t frame_time_sum_ns;
+    uint64_t slowest_frame;
+    bool has_spans;
+    int64_t last_submit_ns;
     gpulap_family **families; /* by link */
     uint32_t family_capacity;
 } gpulap_stream_state;
@@ -114,17 +142,47 @@ struct gpulap_analysis {
     uint32_t device_count;
     uint32_t device_capacity;
     gpulap_family *spare_families;
+    struct gpulap_frame_loan *loans;
+    uint32_t loan_count;
 
-    gpulap_histogram frame_times_ns;
-    int64_t frame_time_sum_ns;
-    uint64_t slowest_frame;
+    struct gpulap_step_state *steps;
+    uint32_t step_count;
+    uint32_t step_capacity;
+    gpulap_index_map step_by_hash;
+    uint64_t steps_dropped;
+    gpulap_mark_count *marks;
+    uint32_t mark_count;
+    uint32_t mark_capacity;
+    gpulap_index_map mark_by_hash;
 
     gpulap_kept_note notes[GPULAP_MAX_NOTES];
     uint32_t note_count;
     uint64_t notes_dropped;
+    bool has_uncounted_loss;
 };
 
 /* Every function that returns bool or a pointer gives false or NULL without memory. */
+
+/* NULL if the queue had no span. */
+static inline const gpulap_queue_state *gpulap_queue_state_of(const gpulap_analysis *analysis,
+                                                              const gpulap_queue_info *info)
+{
+    return info->index < analysis->queue_capacity ? analysis->queues[info->index] : NULL;
+}
+
+/* timeline.c */
+const gpulap_stream_state *gpulap_stream_state_of(const gpulap_analysis *analysis, const gpulap_stream_info *stream);
+bool gpulap_is_in_range(const gpulap_analysis *analysis, uint64_t frame);
+/* The frame that stands for work of the stream at this time. It is `own_frame` unless the stream borrows frames. */
+uint64_t gpulap_frame_at(const gpulap_analysis *analysis, const gpulap_stream_info *stream, uint64_t own_frame,
+                         int64_t host_ns);
+bool gpulap_timeline_add_frame(gpulap_analysis *analysis, const gpulap_mark *mark);
+
+/* instants.c */
+bool gpulap_instants_add_tag(gpulap_analysis *analysis, gpulap_queue_state *queue, const gpulap_span *span,
+                             const gpulap_placed_span *placed);
+bool gpulap_instants_add_mark(gpulap_analysis *analysis, const gpulap_mark *mark);
+void gpulap_instants_free(gpulap_analysis *analysis);
 
 /* cells.c: finds the span's cell, and counts the span with its workload and members. */
 gpulap_cell *gpulap_cell_count_span(gpulap_analysis *analysis, const gpulap_span *span);
@@ -136,9 +194,12 @@ bool gpulap_nest(gpulap_analysis *analysis, gpulap_queue_state *queue, const gpu
                  gpulap_placed_span *placed);
 void gpulap_families_free(gpulap_analysis *analysis);
 
-/* The steps of a summary, in this order: load.c, rows.c and findings.c. */
+/* The steps of a summary, in this order: timeline.c, devices.c, load.c, rows.c, instants.c and findings.c. */
+bool gpulap_summarize_frames(gpulap_summary *summary, const gpulap_analysis *analysis);
+bool gpulap_summarize_devices(gpulap_summary *summary, const gpulap_analysis *analysis);
 bool gpulap_summarize_load(gpulap_summary *summary, const gpulap_analysis *analysis);
 bool gpulap_summarize_rows(gpulap_summary *summary, const gpulap_analysis *analysis);
+bool gpulap_summarize_instants(gpulap_summary *summary, const gpulap_analysis *analysis);
 bool gpulap_summarize_findings(gpulap_summary *summary, const gpulap_analysis *analysis);
 
 /* figures.c: fills in a row from its cells, in which those of one stream are together. */
@@ -150,5 +211,7 @@ bool gpulap_row_compute(gpulap_row *row, const gpulap_analysis *analysis, const 
 void gpulap_counts_add_cell(gpulap_counts *counts, const gpulap_cell *cell);
 /* `total` over `count`, rounded; unknown if either is. */
 int64_t gpulap_mean_ns(int64_t total_ns, uint64_t count);
+gpulap_times gpulap_times_of(const gpulap_histogram *durations_ns, int64_t total_ns);
+void gpulap_launches_add(gpulap_launches *total, const gpulap_launches *part);
 
 #endif

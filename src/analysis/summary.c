@@ -2,6 +2,7 @@
 #include "analysis/state.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 uint64_t gpulap_counts_untimed(const gpulap_counts *counts)
 {
@@ -12,14 +13,20 @@ uint64_t gpulap_counts_untimed(const gpulap_counts *counts)
     return untimed;
 }
 
+static void add_counts(gpulap_counts *total, const gpulap_counts *part)
+{
+    total->requested += part->requested;
+    total->timed += part->timed;
+    total->excluded += part->excluded;
+    for (unsigned reason = 0; reason < GPULAP_REASON_COUNT; reason++) {
+        total->untimed[reason] += part->untimed[reason];
+    }
+}
+
 void gpulap_counts_add_cell(gpulap_counts *counts, const gpulap_cell *cell)
 {
-    counts->requested += cell->counts.requested;
-    counts->timed += cell->counts.timed;
-    counts->excluded += gpulap_clock_is_wrong(cell->queue) ? cell->counts.timed : cell->counts.excluded;
-    for (unsigned reason = 0; reason < GPULAP_REASON_COUNT; reason++) {
-        counts->untimed[reason] += cell->counts.untimed[reason];
-    }
+    add_counts(counts, &cell->counts);
+    counts->excluded += gpulap_clock_is_wrong(cell->queue) ? cell->counts.timed - cell->counts.excluded : 0;
 }
 
 int64_t gpulap_mean_ns(int64_t total_ns, uint64_t count)
@@ -27,10 +34,37 @@ int64_t gpulap_mean_ns(int64_t total_ns, uint64_t count)
     return total_ns >= 0 && count ? (int64_t)(((uint64_t)total_ns + count / 2) / count) : GPULAP_UNKNOWN_NS;
 }
 
+gpulap_times gpulap_times_of(const gpulap_histogram *durations_ns, int64_t total_ns)
+{
+    uint64_t count = durations_ns->count;
+    return (gpulap_times){
+        .count = count,
+        .total_ns = count ? total_ns : GPULAP_UNKNOWN_NS,
+        .min_ns = count ? (int64_t)durations_ns->min : GPULAP_UNKNOWN_NS,
+        .mean_ns = gpulap_mean_ns(total_ns, count),
+        .median_ns = count ? (int64_t)gpulap_histogram_median(durations_ns) : GPULAP_UNKNOWN_NS,
+        .p95_ns = count ? (int64_t)gpulap_histogram_p95(durations_ns, count) : GPULAP_UNKNOWN_NS,
+        .max_ns = count ? (int64_t)durations_ns->max : GPULAP_UNKNOWN_NS,
+    };
+}
+
+void gpulap_launches_add(gpulap_launches *total, const gpulap_launches *part)
+{
+    total->count += part->count;
+    total->queued_to_flushed_ns += part->queued_to_flushed_ns;
+    total->flushed_to_start_ns += part->flushed_to_start_ns;
+}
+
+bool gpulap_has_detail_levels(const gpulap_device_info *device)
+{
+    return !gpulap_is_library(device->stream) && strcmp(device->api, "vulkan") == 0;
+}
+
 bool gpulap_summary_has_detail(const gpulap_summary *summary, gpulap_detail detail)
 {
-    for (uint32_t i = 0; i < summary->capture.stream_count; i++) {
-        if (summary->capture.streams[i]->requested && summary->capture.streams[i]->detail == detail) {
+    for (uint32_t i = 0; i < summary->capture.device_count; i++) {
+        const gpulap_device_info *device = summary->capture.devices[i];
+        if (gpulap_has_detail_levels(device) && device->stream->requested && device->stream->detail == detail) {
             return true;
         }
     }
@@ -40,41 +74,26 @@ bool gpulap_summary_has_detail(const gpulap_summary *summary, gpulap_detail deta
 static void count_spans(gpulap_summary *summary, const gpulap_analysis *analysis)
 {
     for (uint32_t i = 0; i < analysis->cell_count; i++) {
-        gpulap_counts_add_cell(&summary->counts, analysis->cells[i]);
+        const gpulap_cell *cell = analysis->cells[i];
+        gpulap_counts_add_cell(&summary->view_counts[gpulap_is_library(cell->stream)], cell);
     }
     /* The whole capture has the producers' own count of requests, which a range of frames cannot have. */
     bool is_whole = !summary->desc.first_frame && !summary->desc.last_frame;
     if (is_whole) {
-        summary->counts.requested = 0;
+        summary->view_counts[0].requested = summary->view_counts[1].requested = 0;
     }
     for (uint32_t i = 0; i < summary->capture.stream_count; i++) {
         const gpulap_stream_info *stream = summary->capture.streams[i];
-        summary->counts.requested += is_whole ? stream->requested : 0;
+        gpulap_counts *counts = &summary->view_counts[gpulap_is_library(stream)];
+        counts->requested += is_whole ? stream->requested : 0;
         for (unsigned timing = 1; timing < GPULAP_TIMING_CAPACITY; timing++) {
-            uint64_t *lost =
-                is_whole ? &summary->counts.untimed[gpulap_reason_index(timing)] : &summary->lost_outside_range;
+            uint64_t *lost = is_whole ? &counts->untimed[gpulap_reason_index(timing)] : &summary->lost_outside_range;
             *lost += stream->missing[timing];
         }
     }
-}
-
-static void count_frames(gpulap_summary *summary, const gpulap_analysis *analysis)
-{
-    for (uint32_t i = 0; i < analysis->stream_capacity; i++) {
-        summary->frames += analysis->streams[i].frames;
-        if (analysis->streams[i].last_frame > summary->last_frame) {
-            summary->last_frame = analysis->streams[i].last_frame;
-        }
-    }
-    const gpulap_histogram *times = &analysis->frame_times_ns;
-    summary->frame_times = (gpulap_frame_times){
-        .count = times->count,
-        .mean_ns = gpulap_mean_ns(analysis->frame_time_sum_ns, times->count),
-        .median_ns = times->count ? (int64_t)gpulap_histogram_median(times) : GPULAP_UNKNOWN_NS,
-        .p95_ns = times->count ? (int64_t)gpulap_histogram_p95(times, times->count) : GPULAP_UNKNOWN_NS,
-        .max_ns = times->count ? (int64_t)times->max : GPULAP_UNKNOWN_NS,
-        .slowest_frame = analysis->slowest_frame,
-    };
+    add_counts(&summary->counts, &summary->view_counts[0]);
+    add_counts(&summary->counts, &summary->view_counts[1]);
+    summary->has_unknown_losses = !summary->capture.complete || analysis->has_uncounted_loss;
 }
 
 gpulap_summary *gpulap_summary_create(const gpulap_analysis *analysis, const gpulap_capture_info *capture, bool flat)
@@ -87,9 +106,9 @@ gpulap_summary *gpulap_summary_create(const gpulap_analysis *analysis, const gpu
     summary->desc = analysis->desc;
     summary->is_flat = flat;
     count_spans(summary, analysis);
-    count_frames(summary, analysis);
-    if (!gpulap_summarize_load(summary, analysis) || !gpulap_summarize_rows(summary, analysis) ||
-        !gpulap_summarize_findings(summary, analysis)) {
+    if (!gpulap_summarize_frames(summary, analysis) || !gpulap_summarize_devices(summary, analysis) ||
+        !gpulap_summarize_load(summary, analysis) || !gpulap_summarize_rows(summary, analysis) ||
+        !gpulap_summarize_instants(summary, analysis) || !gpulap_summarize_findings(summary, analysis)) {
         gpulap_summary_destroy(summary);
         return NULL;
     }
@@ -107,6 +126,8 @@ void gpulap_summary_destroy(gpulap_summary *summary)
     for (uint32_t i = 0; i < summary->finding_count; i++) {
         free(summary->findings[i].message);
     }
+    free(summary->lead_streams);
+    free(summary->tag_steps);
     free(summary->devices);
     free(summary->queues);
     free(summary->rows);

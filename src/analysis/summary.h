@@ -5,6 +5,7 @@
 
 #include "analysis/analysis.h"
 #include "analysis/numbers.h"
+#include "analysis/rates.h"
 
 /* The last place takes every reason from a later version. */
 #define GPULAP_REASON_COUNT (GPULAP_TIMING_COUNT + 1)
@@ -27,7 +28,15 @@ typedef struct gpulap_row_member {
     uint64_t count; /* over all of the row's spans */
 } gpulap_row_member;
 
-/* The spans of one path on one physical device. Rows are in the order of their first spans, parents first. */
+/* The way of commands to the device, summed over the spans that have queue ticks. */
+typedef struct gpulap_launches {
+    uint64_t count;
+    double queued_to_flushed_ns;
+    double flushed_to_start_ns;
+} gpulap_launches;
+
+/* The spans of one path on one physical device, as the library or as the modules saw them. Rows are in the order of
+ * their first spans, parents first. */
 typedef struct gpulap_row {
     uint64_t key;                 /* the same in every run, and on every device */
     uint64_t site_key;            /* the same, leaving out the path and the workload */
@@ -37,6 +46,7 @@ typedef struct gpulap_row {
     uint32_t depth;
     uint32_t shared_with;   /* for a label, the group that it cuts through, or GPULAP_NO_INDEX */
     uint32_t flags;         /* the gpulap_flag bits of any of its spans */
+    bool is_library;        /* the program's own, which a module may have seen too */
     bool has_namesake;      /* other code has the same name */
     bool is_other_workload; /* split by workload, it takes those past the limit */
     bool is_unranked;       /* too few samples below the resolution to tell it from zero */
@@ -61,13 +71,24 @@ typedef struct gpulap_row {
     int64_t per_frame_ns;  /* over the whole frames of the streams that have this row */
     double calls_per_frame;
 
+    gpulap_rates rates; /* empty if it is unranked */
+    gpulap_launches launches;
+
     uint32_t workgroup_size[3]; /* all 0 if unknown */
+    uint32_t registers;         /* 0 if unknown */
+    int64_t shared_bytes;       /* negative if unknown */
     gpulap_workload workload;   /* over all of its spans */
     bool workload_varies;
     gpulap_row_member *members;
     uint32_t member_count;
     uint32_t member_capacity;
 } gpulap_row;
+
+/* The rows of one table: a device's library rows, or its others. Sections are shown in the order of this number. */
+static inline uint64_t gpulap_row_section(const gpulap_row *row)
+{
+    return 2 * (uint64_t)row->device + !row->is_library;
+}
 
 /* A union of intervals, and the gaps between its first and its last. */
 typedef struct gpulap_load {
@@ -80,6 +101,7 @@ typedef struct gpulap_load {
 typedef struct gpulap_queue_summary {
     const gpulap_queue_info *info;
     uint32_t device;
+    bool is_seen_twice; /* the library's, and a module has the same work: it is no part of the device's load */
     gpulap_counts counts;
     uint64_t implausible; /* of the excluded, those flagged when they were recorded */
     uint64_t clock_unaligned;
@@ -91,20 +113,39 @@ typedef struct gpulap_queue_summary {
 
 /* A physical device, whichever streams used it. */
 typedef struct gpulap_device_summary {
-    const gpulap_device_info *info; /* NULL for work that reached no device */
-    uint32_t active_queues;         /* those with spans */
+    const gpulap_device_info *info;            /* NULL for work that reached no device */
+    const gpulap_stream_info *second_sighting; /* a module that saw the library's work too, or NULL */
+    uint32_t active_queues;                    /* those with spans that are part of its load */
+    /* These two are by `is_library`. */
+    const char *apis[2]; /* of one of its rows; NULL if it has none */
+    bool has_several_apis[2];
     gpulap_load load;
 } gpulap_device_summary;
 
-/* From one frame mark to the next of the same stream, on the host. */
-typedef struct gpulap_frame_times {
+typedef struct gpulap_times {
     uint64_t count;
+    int64_t total_ns;
+    int64_t min_ns;
     int64_t mean_ns;
     int64_t median_ns;
     int64_t p95_ns;
     int64_t max_ns;
-    uint64_t slowest_frame;
-} gpulap_frame_times;
+} gpulap_times;
+
+/* From a tag to the next one on its queue. */
+typedef struct gpulap_tag_step {
+    const gpulap_site_info *from;
+    const gpulap_site_info *to;
+    uint32_t device;
+    uint64_t out_of_order; /* not in the times: the GPU wrote the second tag first */
+    gpulap_times times;
+} gpulap_tag_step;
+
+typedef struct gpulap_mark_count {
+    const gpulap_site_info *site;
+    bool is_library;
+    uint64_t count;
+} gpulap_mark_count;
 
 typedef enum gpulap_finding_kind {
     GPULAP_FINDING_TRUST, /* a reason to distrust the capture */
@@ -123,20 +164,32 @@ typedef struct gpulap_summary {
     gpulap_capture_info capture;
     gpulap_analysis_desc desc;
     bool is_flat;
+    bool has_work_seen_twice;
+    bool has_unknown_losses; /* spans may be missing that no count includes */
+    bool lacks_second_reading;
 
     gpulap_counts counts;
-    uint64_t lost_outside_range; /* with a range: spans that were only counted, so that their frame is unknown */
-    uint64_t frames;             /* whole frames, in the range */
-    uint64_t last_frame;         /* the highest that any stream ended, whatever the range */
-    gpulap_frame_times frame_times;
+    gpulap_counts view_counts[2]; /* the same, by `is_library` */
+    uint64_t lost_outside_range;  /* with a range: spans that were only counted, so that their frame is unknown */
+    uint64_t frames;              /* whole frames, in the range; those of a process count once */
+    uint64_t last_frame;          /* the highest that any stream ended, whatever the range */
+    gpulap_times frame_times;     /* from one frame mark to the next, on the host */
+    uint64_t slowest_frame;
+    gpulap_launches launches;
     int64_t busy_ns; /* the sum of the devices' */
     uint64_t stamps;
     int64_t stamps_cost_ns; /* unknown unless it was measured on every queue with stamps */
 
-    gpulap_device_summary *devices;
-    gpulap_queue_summary *queues; /* by the reader's index */
+    uint32_t *lead_streams;         /* for each stream, the one whose frames stand for its own */
+    gpulap_device_summary *devices; /* the GPUs, then the host, then the stand-in for none */
+    gpulap_queue_summary *queues;   /* by the reader's index */
     gpulap_row *rows;
-    gpulap_finding *findings; /* by kind, then by the time at stake */
+    gpulap_finding *findings;   /* by kind, then by the time at stake */
+    gpulap_tag_step *tag_steps; /* in the order that they first came, like the marks */
+    const gpulap_mark_count *marks;
+    uint32_t tag_step_count;
+    uint32_t mark_count;
+    uint32_t gpu_count;
     uint32_t device_count;
     uint32_t queue_count;
     uint32_t row_count;
@@ -146,12 +199,14 @@ typedef struct gpulap_summary {
 } gpulap_summary;
 
 /* Leaves the analysis as it is, so that more events can follow. A flat summary has a row for each site instead of each
- * path. Returns NULL without memory. It is valid until the next call on the reader. */
+ * path. Returns NULL without memory. It is valid until the next call on the reader or the analysis. */
 gpulap_summary *gpulap_summary_create(const gpulap_analysis *analysis, const gpulap_capture_info *capture, bool flat);
 void gpulap_summary_destroy(gpulap_summary *summary);
 
 uint64_t gpulap_counts_untimed(const gpulap_counts *counts);
-/* Whether any stream that submitted work was recorded at this level. */
+/* Whether the stream on this device is the Vulkan layer's, the only one whose spans depend on --detail. */
+bool gpulap_has_detail_levels(const gpulap_device_info *device);
+/* Whether any such stream that submitted work was recorded at this level. */
 bool gpulap_summary_has_detail(const gpulap_summary *summary, gpulap_detail detail);
 
 #endif

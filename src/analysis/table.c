@@ -54,8 +54,14 @@ static gpulap_word suffix_of(const gpulap_line *line)
 static const char *name_of(table *layout, const gpulap_line *line)
 {
     gpulap_text_clear(&layout->scratch);
-    if (line->row) {
-        gpulap_text_add_escaped(&layout->scratch, *line->row->site->name ? line->row->site->name : "(no name)");
+    const gpulap_row *row = line->row;
+    if (row) {
+        gpulap_text_add_escaped(&layout->scratch, *row->site->name ? row->site->name : "(no name)");
+        if (!row->depth && layout->view->summary->devices[row->device].has_several_apis[row->is_library]) {
+            gpulap_text_add(&layout->scratch, " (");
+            gpulap_text_add_escaped(&layout->scratch, row->site->api);
+            gpulap_text_add(&layout->scratch, ")");
+        }
     } else {
         gpulap_text_printf(&layout->scratch, "(%s)", gpulap_word_counted(line->folded_count, "more row").text);
     }
@@ -117,14 +123,57 @@ static void print_headings(table *layout, bool is_upper)
     gpulap_text_end_line(layout->out);
 }
 
-static void print_head(table *layout, uint32_t device)
+/* Prints the scratch text, if there is any, as a line of its own. */
+static void print_caption(table *layout)
+{
+    if (layout->scratch.length) {
+        gpulap_text_add_wrapped(layout->out, gpulap_text_string(&layout->scratch), 0, INDENT, layout->width);
+        gpulap_text_clear(&layout->scratch);
+    }
+}
+
+static void print_device_caption(table *layout, uint32_t index)
 {
     const gpulap_summary *summary = layout->view->summary;
-    if (summary->device_count > 1) {
-        gpulap_text_clear(&layout->scratch);
-        gpulap_text_printf(&layout->scratch, "Device %u: ", (unsigned)device);
-        gpulap_text_add_escaped(&layout->scratch, summary->devices[device].info->name);
-        gpulap_text_add_wrapped(layout->out, gpulap_text_string(&layout->scratch), 0, INDENT, layout->width);
+    const gpulap_device_info *info = summary->devices[index].info;
+    if (info && info->is_host) {
+        gpulap_text_add(&layout->scratch, "CPU scopes");
+    } else if (info && summary->gpu_count > 1) {
+        gpulap_text_printf(&layout->scratch, "Device %u: ", (unsigned)index);
+        gpulap_text_add_escaped(&layout->scratch, info->name);
+    } else if (!info && summary->device_count > 1) {
+        gpulap_text_add(&layout->scratch, "Never submitted");
+    }
+    print_caption(layout);
+}
+
+static void print_view_caption(table *layout, const gpulap_device_summary *device, bool is_library)
+{
+    if (is_library) {
+        gpulap_text_add(&layout->scratch, "The program's own scopes");
+    } else if (device->second_sighting && !device->has_several_apis[false]) {
+        gpulap_text_add(&layout->scratch, "The same work, as the ");
+        gpulap_text_add_escaped(&layout->scratch, device->second_sighting->producer);
+        gpulap_text_add(&layout->scratch, " saw it");
+    } else {
+        gpulap_text_printf(&layout->scratch, "%s, as gpulap record saw it",
+                           device->second_sighting ? "All work" : "Other work");
+    }
+    print_caption(layout);
+}
+
+/* `previous` is a row of the section above, or NULL. */
+static void print_head(table *layout, const gpulap_row *row, const gpulap_row *previous)
+{
+    const gpulap_summary *summary = layout->view->summary;
+    const gpulap_device_summary *device = &summary->devices[row->device];
+    gpulap_text_clear(&layout->scratch);
+    gpulap_text_add(layout->out, previous ? "\n" : "");
+    if (!previous || previous->device != row->device) {
+        print_device_caption(layout, row->device);
+    }
+    if (device->apis[false] && device->apis[true]) {
+        print_view_caption(layout, device, row->is_library);
     }
     if (summary->frames) {
         print_headings(layout, true);
@@ -146,6 +195,19 @@ static void print_remark(table *layout, int indent, const char *label)
         int column = indent + INDENT + (int)strlen(label);
         gpulap_text_add_wrapped(layout->out, gpulap_text_string(&layout->scratch), column, column, layout->width);
         gpulap_text_clear(&layout->scratch);
+    }
+}
+
+static void print_origin(table *layout, int indent, const gpulap_site_info *site)
+{
+    if (layout->view->desc.shows_full_names) {
+        gpulap_text_add_escaped(&layout->scratch, site->full_name);
+        print_remark(layout, indent, "| ");
+    }
+    if (layout->view->desc.shows_source && *site->file) {
+        gpulap_text_add_escaped(&layout->scratch, site->file);
+        gpulap_text_add(&layout->scratch, site->line ? gpulap_word_printf(":%u", (unsigned)site->line).text : "");
+        print_remark(layout, indent, "| at ");
     }
 }
 
@@ -172,6 +234,7 @@ static void print_line(table *layout, const gpulap_line *line)
     if (line->row) {
         indent = smaller(indent, layout->width / 4);
         print_remark(layout, indent, "| ");
+        print_origin(layout, indent, line->row->site);
         gpulap_describe_caveats(&layout->scratch, summary, line->row);
         print_remark(layout, indent, "| ");
         gpulap_describe_members(&layout->scratch, summary, line->row,
@@ -188,10 +251,12 @@ static void print_legend(table *layout)
     bool has_namesakes = false;
     bool is_folded = false;
     bool has_closed_rows = false;
+    bool has_short_names = false;
     for (uint32_t i = 0; i < view->line_count; i++) {
         const gpulap_row *row = view->lines[i].row;
         flags |= row ? row->flags : 0;
         has_namesakes |= row && row->has_namesake;
+        has_short_names |= row && *row->site->full_name && !view->desc.shows_full_names;
         has_closed_rows |= row && view->lines[i].folded_count;
         is_folded |= !row || (view->desc.row_limit && row->member_count > FOLDED_MEMBERS);
     }
@@ -204,6 +269,7 @@ static void print_legend(table *layout)
     gpulap_text_add(legend, has_namesakes ? "# tells apart different code with one name. " : "");
     gpulap_text_add(legend, has_closed_rows ? "[+N] has N rows inside; --flat adds them up by name. " : "");
     gpulap_text_add(legend, is_folded || has_closed_rows ? "--all shows every row and member. " : "");
+    gpulap_text_add(legend, has_short_names ? "--full-names shows whole names. " : "");
     const char *separator = "Too narrow for: ";
     for (int column = view->summary->frames ? 0 : GPULAP_COLUMN_SHARE; column < GPULAP_COLUMN_END; column++) {
         if (!layout->widths[column]) {
@@ -224,9 +290,9 @@ void gpulap_print_table(gpulap_text *out, const gpulap_view *view, int width)
     table layout = {.out = out, .view = view, .width = width};
     choose_widths(&layout);
     for (uint32_t i = 0; i < view->line_count; i++) {
-        if (!i || view->lines[i].device != view->lines[i - 1].device) {
-            gpulap_text_add(out, i ? "\n" : "");
-            print_head(&layout, view->lines[i].device);
+        const gpulap_row *previous = i ? view->lines[i - 1].neighbour : NULL;
+        if (!previous || gpulap_row_section(previous) != gpulap_row_section(view->lines[i].neighbour)) {
+            print_head(&layout, view->lines[i].neighbour, previous);
         }
         print_line(&layout, &view->lines[i]);
     }

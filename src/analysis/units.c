@@ -5,7 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#define UNIT_COUNT 4
+#define UNITS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 gpulap_word gpulap_word_printf(const char *format, ...)
 {
@@ -18,13 +18,13 @@ gpulap_word gpulap_word_printf(const char *format, ...)
 }
 
 /* Three significant digits, in the largest unit that leaves a digit before the point. */
-static gpulap_word scaled(double value, double step, const char *const units[UNIT_COUNT])
+static gpulap_word scaled(double value, double step, const char *const *units)
 {
     if (value < 0) {
         return (gpulap_word){"-"};
     }
     int unit = 0;
-    for (; unit < UNIT_COUNT - 1 && value >= 999.5; unit++) {
+    for (; units[unit + 1] && value >= 999.5; unit++) {
         value /= step;
     }
     int decimals = value >= 99.95 || (!unit && value == floor(value)) ? 0 : value >= 9.995 ? 1 : 2;
@@ -33,7 +33,7 @@ static gpulap_word scaled(double value, double step, const char *const units[UNI
 
 gpulap_word gpulap_word_time(int64_t time_ns)
 {
-    return scaled((double)time_ns, 1000, (const char *const[]){"ns", "us", "ms", "s"});
+    return scaled((double)time_ns, 1000, UNITS("ns", "us", "ms", "s"));
 }
 
 gpulap_word gpulap_word_milliseconds(int64_t time_ns)
@@ -60,12 +60,17 @@ gpulap_word gpulap_word_amount(double value)
     if (value >= 999.5 && value < 10000) {
         return gpulap_word_printf("%.0f", value);
     }
-    return scaled(value, 1000, (const char *const[]){"", "k", "M", "G"});
+    return scaled(value, 1000, UNITS("", "k", "M", "G", "T"));
 }
 
 gpulap_word gpulap_word_bytes(double bytes)
 {
-    return scaled(bytes, 1024, (const char *const[]){" B", " KiB", " MiB", " GiB"});
+    return scaled(bytes, 1024, UNITS(" B", " KiB", " MiB", " GiB"));
+}
+
+gpulap_word gpulap_word_rate(double per_s, const char *unit)
+{
+    return gpulap_word_printf("%s%s/s", scaled(per_s, 1000, UNITS(" ", " k", " M", " G", " T", " P")).text, unit);
 }
 
 gpulap_word gpulap_word_count(uint64_t count)

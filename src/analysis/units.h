@@ -17,7 +17,8 @@ gpulap_word gpulap_word_share(double ratio);  /* 12.5% */
 gpulap_word gpulap_word_amount(double value); /* 2.5, 300, 12.3k */
 gpulap_word gpulap_word_bytes(double bytes);
 
-gpulap_word gpulap_word_count(uint64_t count); /* 12,345 */
+gpulap_word gpulap_word_rate(double per_s, const char *unit); /* 1.25 GB/s */
+gpulap_word gpulap_word_count(uint64_t count);                /* 12,345 */
 /* "1 span", "2 spans" */
 gpulap_word gpulap_word_counted(uint64_t count, const char *noun);
 

@@ -2,9 +2,11 @@
 
 #include "analysis/units.h"
 #include "capture/array.h"
+#include "capture/format.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* The children that wait for one parent. */
 typedef struct waiting {
@@ -18,6 +20,7 @@ typedef struct stream_record {
     uint64_t misplaced; /* linked to a span that is not around them */
     uint64_t disordered;
     uint64_t exempt; /* from the order of times, by their flags */
+    bool has_uncounted_loss;
     waiting *links;
     uint32_t link_capacity;
 } stream_record;
@@ -48,12 +51,8 @@ static bool follow_links(stream_record *stream, const gpulap_span *span)
     return true;
 }
 
-static bool add_span(verifier *check, const gpulap_span *span)
+static bool add_span(stream_record *stream, const gpulap_span *span)
 {
-    if (!GPULAP_RESERVE(check->streams, check->stream_capacity, (size_t)span->stream->index + 1)) {
-        return false;
-    }
-    stream_record *stream = &check->streams[span->stream->index];
     if (span->timing != GPULAP_TIMED) {
         stream->untimed++;
         return follow_links(stream, span);
@@ -66,6 +65,22 @@ static bool add_span(verifier *check, const gpulap_span *span)
         stream->disordered += span->submit_ns > span->start_ns || span->start_ns > span->end_ns;
     }
     return follow_links(stream, span);
+}
+
+static bool add_event(verifier *check, const gpulap_event *event)
+{
+    const gpulap_stream_info *info = event->span ? event->span->stream : event->note ? event->note->stream : NULL;
+    if (!info) {
+        return true;
+    }
+    if (!GPULAP_RESERVE(check->streams, check->stream_capacity, (size_t)info->index + 1)) {
+        return false;
+    }
+    if (event->span) {
+        return add_span(&check->streams[info->index], event->span);
+    }
+    check->streams[info->index].has_uncounted_loss |= strcmp(event->note->id, GPULAP_NOTE_UNCOUNTED_LOSS) == 0;
+    return true;
 }
 
 /* Starts a line about a fault, in one stream if that is not NULL. */
@@ -142,6 +157,9 @@ static void judge_balance(verifier *check)
         if (info->requested != check->streams[i].timed + untimed) {
             add_balance(fault(check, "spans", info), info->requested, check->streams[i].timed, untimed);
         }
+        if (check->streams[i].has_uncounted_loss) {
+            gpulap_text_add(fault(check, "spans", info), "its losses are unknown: some could not be counted\n");
+        }
         total.timed += check->streams[i].timed;
         total.untimed += untimed;
     }
@@ -161,7 +179,7 @@ static void judge_links(verifier *check)
             broken += check->streams[i].links[link].count;
         }
         /* A parent may be among the spans that the stream says it lost. */
-        bool has_losses = !info->ended || info->names_dropped;
+        bool has_losses = !info->ended || info->names_dropped || check->streams[i].has_uncounted_loss;
         for (unsigned reason = 1; reason < GPULAP_TIMING_CAPACITY; reason++) {
             has_losses |= info->missing[reason] != 0;
         }
@@ -208,7 +226,7 @@ static gpulap_status read_spans(verifier *check, gpulap_reader *reader)
     const gpulap_event *event = NULL;
     gpulap_status status = gpulap_reader_next(reader, &event);
     for (; status == GPULAP_OK; status = gpulap_reader_next(reader, &event)) {
-        if (event->span && !add_span(check, event->span)) {
+        if (!add_event(check, event)) {
             return GPULAP_ERROR_OUT_OF_MEMORY;
         }
     }

@@ -54,7 +54,9 @@ static bool row_matches(const gpulap_view *view, const gpulap_row *row, gpulap_t
     }
     gpulap_text_clear(path);
     add_path(path, view->summary, row);
-    return gpulap_text_matches(row->site->name, filter) || gpulap_text_matches(gpulap_text_string(path), filter);
+    return gpulap_text_matches(row->site->name, filter) ||
+           (*row->site->full_name && gpulap_text_matches(row->site->full_name, filter)) ||
+           gpulap_text_matches(gpulap_text_string(path), filter);
 }
 
 static bool keep_matching_rows(builder *build)
@@ -106,12 +108,17 @@ static int64_t rank_of(const gpulap_row *row, gpulap_sort sort)
     }
 }
 
+static bool is_same_section(const gpulap_row *a, const gpulap_row *b)
+{
+    return gpulap_row_section(a) == gpulap_row_section(b);
+}
+
 static int compare_ranks(const void *left, const void *right)
 {
     const entry *a = left;
     const entry *b = right;
-    if (a->row->device != b->row->device) {
-        return GPULAP_COMPARE(a->row->device, b->row->device);
+    if (!is_same_section(a->row, b->row)) {
+        return GPULAP_COMPARE(gpulap_row_section(a->row), gpulap_row_section(b->row));
     }
     int by_name = a->name ? strcasecmp(a->name, b->name) : 0;
     if (by_name) {
@@ -129,7 +136,7 @@ static int compare_places(const void *left, const void *right)
         return GPULAP_COMPARE(a->parent, b->parent);
     }
     int by_kind = (a->site->kind == GPULAP_KIND_SUBMIT) - (b->site->kind == GPULAP_KIND_SUBMIT);
-    return a->device == b->device && by_kind ? by_kind : compare_ranks(left, right);
+    return is_same_section(a, b) && by_kind ? by_kind : compare_ranks(left, right);
 }
 
 static void show_largest_rows(builder *build)
@@ -139,7 +146,7 @@ static void show_largest_rows(builder *build)
     uint32_t shown_count = 0;
     for (uint32_t i = 0; i < build->entry_count; i++) {
         const entry *item = &build->entries[i];
-        shown_count = i && item[-1].row->device == item->row->device ? shown_count : 0;
+        shown_count = i && is_same_section(item[-1].row, item->row) ? shown_count : 0;
         if (view->desc.row_limit && shown_count >= view->desc.row_limit) {
             continue;
         }
@@ -176,12 +183,12 @@ static uint32_t list_siblings(builder *build, uint32_t next)
 {
     gpulap_view *view = build->view;
     const gpulap_row *first = build->entries[next].row;
-    gpulap_line folded = {.device = first->device, .depth = first->depth};
+    gpulap_line folded = {.neighbour = first, .depth = first->depth};
     const gpulap_row *last_folded = NULL;
     for (; next < build->entry_count; next++) {
         const gpulap_row *row = build->entries[next].row;
         const row_state *state = &build->states[build->entries[next].index];
-        if (row->parent != first->parent || row->device != first->device) {
+        if (row->parent != first->parent || !is_same_section(row, first)) {
             break;
         }
         if (!state->is_shown) {
@@ -191,7 +198,7 @@ static uint32_t list_siblings(builder *build, uint32_t next)
             continue;
         }
         gpulap_line *line = &view->lines[view->line_count++];
-        *line = (gpulap_line){.row = row, .device = row->device, .depth = row->depth};
+        *line = (gpulap_line){.row = row, .neighbour = row, .depth = row->depth};
         if (state->has_shown_child) {
             list_siblings(build, state->first_child);
         } else {

@@ -23,22 +23,24 @@ const char *gpulap_sort_name(gpulap_sort sort);
 /* Zero means the default. */
 typedef struct gpulap_view_desc {
     gpulap_sort sort;
-    /* For gpulap_text_matches, on a row's name, its path written as "post/blur", and its members' names. A row that
+    /* For gpulap_text_matches, on a row's names, its path written as "post/blur", and its members' names. A row that
      * matches comes with the rows around it and in it. */
     const char *filter;
-    uint32_t row_limit; /* for each device; the smaller rows are folded. 0 is no limit */
+    uint32_t row_limit; /* for each section; the smaller rows are folded. 0 is no limit */
+    bool shows_full_names;
+    bool shows_source;
 } gpulap_view_desc;
 
 /* A row, or the folded children of one. */
 typedef struct gpulap_line {
-    const gpulap_row *row; /* NULL if folded */
-    uint32_t device;
+    const gpulap_row *row;       /* NULL if folded */
+    const gpulap_row *neighbour; /* the row, or one of those folded: it has their section */
     uint32_t depth;
     uint32_t folded_count; /* their descendants too; for a row, its own descendants if none of them is shown */
     int64_t folded_ns;
 } gpulap_line;
 
-/* Depth first, and device by device. */
+/* Depth first, and section by section. */
 typedef struct gpulap_view {
     const gpulap_summary *summary;
     gpulap_view_desc desc;

@@ -7,6 +7,8 @@
 /* The magic, then GPULAP_FORMAT_VERSION in four bytes. */
 #define GPULAP_FILE_HEADER "\x89GPULAP\n\x01\0\0\0"
 #define GPULAP_CHUNK_MARKER "\xf7\x9c"
+/* The id of a note which says that spans may be missing that no count includes. */
+#define GPULAP_NOTE_UNCOUNTED_LOSS "uncounted_loss"
 
 enum {
     GPULAP_MAGIC_BYTES = 8,

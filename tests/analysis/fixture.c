@@ -29,6 +29,24 @@ fixture *fixture_open(const char *file_path)
     return capture;
 }
 
+fixture *fixture_open_as(const char *file_path, const char *producer, const char *api)
+{
+    fixture *capture = fixture_open(file_path);
+    capture->stream.producer = producer;
+    capture->stream.process_id = 77;
+    capture->device.api = api;
+    return capture;
+}
+
+const gpulap_queue_info *fixture_thread(fixture *capture)
+{
+    gpulap_device_info *host = test_keep(malloc(sizeof *host));
+    *host = (gpulap_device_info){.index = 1, .name = "CPU", .is_host = true};
+    capture->queues[1].device = host;
+    capture->queues[1].name = "main thread";
+    return &capture->queues[1];
+}
+
 const char *fixture_abandon(fixture *capture)
 {
     assert_int_equal(gpulap_writer_flush(capture->writer, 0), GPULAP_OK);
@@ -56,8 +74,7 @@ const gpulap_path_info *fixture_site(fixture *capture, const gpulap_path_info *p
     } *kept = test_keep(calloc(1, sizeof *kept));
     kept->site = site;
     kept->site.index = capture->path_count;
-    kept->site.api = "vulkan";
-    kept->site.file = "";
+    kept->site.api = capture->device.api;
     kept->path = (gpulap_path_info){.index = capture->path_count++, .parent = parent, .site = &kept->site};
     return &kept->path;
 }

@@ -22,6 +22,10 @@ typedef struct fixture {
 
 /* Adds a stream to the capture at `file_path`, or to a new one if that is NULL. */
 fixture *fixture_open(const char *file_path);
+/* The same, in a process that all such streams share. */
+fixture *fixture_open_as(const char *file_path, const char *producer, const char *api);
+/* Makes the second queue a thread of the host. */
+const gpulap_queue_info *fixture_thread(fixture *capture);
 /* Both return the capture's path. An abandoned stream never ends, as if its process was killed. */
 const char *fixture_end(fixture *capture);
 const char *fixture_abandon(fixture *capture);

@@ -1,8 +1,10 @@
 /* Every builder returns NULL without memory, and jansson passes that on. */
 #include "cli/report/json.h"
 
+#include "analysis/keys.h"
 #include "analysis/text.h"
 #include "analysis/units.h"
+#include "capture/ticks.h"
 
 #include <inttypes.h>
 #include <jansson.h>
@@ -139,6 +141,37 @@ static json_t *workload_json(const gpulap_row *row)
     return with(object, "varies", json_boolean(row->workload_varies));
 }
 
+static json_t *rates_json(const gpulap_rates *rates)
+{
+    json_t *object = json_object();
+    for (int i = 0; i < GPULAP_RATE_COUNT; i++) {
+        const char *amount = gpulap_amount_name((gpulap_amount)(GPULAP_FIRST_RATE + i));
+        object = with(object, gpulap_word_printf("%s_per_s", amount).text, real_json(gpulap_rate_per_s(rates, i)));
+    }
+    return object;
+}
+
+static json_t *launches_json(const gpulap_launches *launches)
+{
+    if (!launches->count) {
+        return json_null();
+    }
+    double count = (double)launches->count;
+    return OBJECT({"count", count_json(launches->count)},
+                  {"queued_to_flushed_ns", time_json(gpulap_round(launches->queued_to_flushed_ns / count))},
+                  {"flushed_to_start_ns", time_json(gpulap_round(launches->flushed_to_start_ns / count))});
+}
+
+static json_t *view_json(bool is_library)
+{
+    return json_string(is_library ? "library" : "module");
+}
+
+static json_t *full_name_json(const gpulap_site_info *site)
+{
+    return string_json(*site->full_name ? site->full_name : site->name);
+}
+
 static json_t *path_json(const gpulap_path_info *path)
 {
     return appended(path->parent ? path_json(path->parent) : json_array(), string_json(path->site->name));
@@ -158,6 +191,7 @@ static json_t *members_json(const gpulap_row *row)
         const gpulap_site_info *site = member->path->site;
         members = appended(
             members, OBJECT({"key", hash_json(member->key)}, {"name", string_json(site->name)},
+                            {"full_name", full_name_json(site)}, {"code_hash", hash_json(site->code_hash)},
                             {"path", path_json(member->path)}, {"kind", json_string(gpulap_kind_name(site->kind))},
                             {"count", count_json(member->count)}, {"workgroup_size", size_json(site->workgroup_size)}));
     }
@@ -170,11 +204,13 @@ static json_t *row_json(const gpulap_summary *summary, const gpulap_row *row)
     const field fields[] = {
         {"key", hash_json(row->key)},
         {"name", string_json(site->name)},
+        {"full_name", full_name_json(site)},
         {"path", row_path_json(summary, row)},
         {"parent_key", row_key_json(summary, row->parent)},
         {"kind", json_string(gpulap_kind_name(site->kind))},
         {"api", string_json(site->api)},
         {"device", summary->devices[row->device].info ? json_integer(row->device) : json_null()},
+        {"view", view_json(row->is_library)},
         {"named", json_boolean(site->is_named)},
         {"code_hash", hash_json(site->code_hash)},
         {"specialization_hash", hash_json(site->specialization_hash)},
@@ -200,7 +236,11 @@ static json_t *row_json(const gpulap_summary *summary, const gpulap_row *row)
         {"per_frame_ns", time_json(row->per_frame_ns)},
         {"calls_per_frame", real_json(row->calls_per_frame)},
         {"workgroup_size", size_json(row->workgroup_size)},
+        {"registers", nonzero_json(row->registers)},
+        {"shared_bytes", row->shared_bytes >= 0 ? json_integer(row->shared_bytes) : json_null()},
         {"workload", workload_json(row)},
+        {"rates", rates_json(&row->rates)},
+        {"launch", launches_json(&row->launches)},
         {"members", members_json(row)},
         {"shares_group_key", row_key_json(summary, row->shared_with)},
         {"flags", flags_json(row->flags)},
@@ -225,6 +265,9 @@ static json_t *queue_json(const gpulap_queue_summary *queue)
     const field fields[] = {
         {"name", string_json(info->name)},
         {"stream", json_integer(info->device->stream->index)},
+        {"api", string_json(info->device->api)},
+        {"view", view_json(gpulap_is_library(info->device->stream))},
+        {"seen_twice", json_boolean(queue->is_seen_twice)},
         {"period_ns", real_json(info->period_ns > 0 ? info->period_ns : -1)},
         {"valid_bits", json_integer(info->valid_bits)},
         {"resolution_ns", time_json(queue->resolution_ns)},
@@ -248,18 +291,17 @@ static json_t *device_json(const gpulap_summary *summary, uint32_t index)
         }
     }
     char uuid[2 * sizeof info->uuid + 1];
-    bool has_uuid = false;
     for (size_t i = 0; i < sizeof info->uuid; i++) {
         snprintf(&uuid[2 * i], 3, "%02x", info->uuid[i]);
-        has_uuid |= info->uuid[i] != 0;
     }
     const field fields[] = {
         {"name", string_json(info->name)},
         {"driver", string_json(info->driver)},
         {"api", string_json(info->api)},
         {"api_version", string_json(info->api_version)},
-        {"uuid", has_uuid ? json_string(uuid) : json_null()},
+        {"uuid", gpulap_has_uuid(info) ? json_string(uuid) : json_null()},
         {"software", json_boolean(info->is_software)},
+        {"host", json_boolean(info->is_host)},
         {"subgroup_size", nonzero_json(info->subgroup_size)},
         {0},
     };
@@ -310,11 +352,39 @@ static json_t *findings_json(const gpulap_summary *summary)
     return findings;
 }
 
-static json_t *frame_times_json(const gpulap_frame_times *times)
+static json_t *with_times(json_t *object, const gpulap_times *times)
 {
-    return OBJECT({"count", count_json(times->count)}, {"mean_ns", time_json(times->mean_ns)},
-                  {"median_ns", time_json(times->median_ns)}, {"p95_ns", time_json(times->p95_ns)},
-                  {"max_ns", time_json(times->max_ns)}, {"slowest_frame", nonzero_json(times->slowest_frame)});
+    object = with(object, "count", count_json(times->count));
+    object = with(object, "total_ns", time_json(times->total_ns));
+    object = with(object, "mean_ns", time_json(times->mean_ns));
+    object = with(object, "median_ns", time_json(times->median_ns));
+    object = with(object, "p95_ns", time_json(times->p95_ns));
+    object = with(object, "min_ns", time_json(times->min_ns));
+    return with(object, "max_ns", time_json(times->max_ns));
+}
+
+static json_t *tag_steps_json(const gpulap_summary *summary)
+{
+    json_t *steps = json_array();
+    for (uint32_t i = 0; i < summary->tag_step_count; i++) {
+        const gpulap_tag_step *step = &summary->tag_steps[i];
+        json_t *object =
+            OBJECT({"from", string_json(step->from->name)}, {"to", string_json(step->to->name)},
+                   {"device", json_integer(step->device)}, {"out_of_order", count_json(step->out_of_order)});
+        steps = appended(steps, with_times(object, &step->times));
+    }
+    return steps;
+}
+
+static json_t *marks_json(const gpulap_summary *summary)
+{
+    json_t *marks = json_array();
+    for (uint32_t i = 0; i < summary->mark_count; i++) {
+        const gpulap_mark_count *mark = &summary->marks[i];
+        marks = appended(marks, OBJECT({"name", string_json(mark->site->name)}, {"view", view_json(mark->is_library)},
+                                       {"count", count_json(mark->count)}));
+    }
+    return marks;
 }
 
 /* Takes over the value. */
@@ -338,9 +408,16 @@ bool gpulap_report_print_json(const gpulap_view *view, FILE *out)
         {"frame_range", range->first_frame ? OBJECT({"first", count_json(range->first_frame)},
                                                     {"last", nonzero_json(range->last_frame)})
                                            : json_null()},
-        {"frame_times", frame_times_json(&summary->frame_times)},
+        {"frame_times",
+         with(with_times(json_object(), &summary->frame_times), "slowest_frame", nonzero_json(summary->slowest_frame))},
         {"gpu_busy_ns", time_json(summary->busy_ns)},
-        {"spans", counts_json(&summary->counts, true)},
+        {"spans",
+         with(counts_json(&summary->counts, true), "losses_unknown", json_boolean(summary->has_unknown_losses))},
+        {"spans_by_view", OBJECT({"library", counts_json(&summary->view_counts[true], false)},
+                                 {"module", counts_json(&summary->view_counts[false], false)})},
+        {"launch", launches_json(&summary->launches)},
+        {"tag_steps", tag_steps_json(summary)},
+        {"marks", marks_json(summary)},
         {"timestamps", OBJECT({"count", count_json(summary->stamps)}, {"cost_ns", time_json(summary->stamps_cost_ns)},
                               {"share", real_json(gpulap_ratio(summary->stamps_cost_ns, summary->busy_ns))})},
         {"streams", streams_json(&summary->capture)},

@@ -90,7 +90,7 @@ static bool parse_sort(const char *text, gpulap_sort *sort)
 bool gpulap_report_parse_options(int argc, char **argv, gpulap_report_options *options, int *exit_status)
 {
     struct {
-        const char *json, *sort, *filter, *frames, *flat, *by_workload, *all;
+        const char *json, *sort, *filter, *frames, *flat, *by_workload, *all, *full_names, *source;
     } given = {0};
     const gpulap_cli_option table[] = {
         {"json", 0, NULL, "print JSON, with every row", &given.json},
@@ -99,6 +99,8 @@ bool gpulap_report_parse_options(int argc, char **argv, gpulap_report_options *o
         {"frames", 0, "A-B", "only frames A to B, counted from 1; also A-, -B and A", &given.frames},
         {"flat", 0, NULL, "one row for each name, wherever it ran", &given.flat},
         {"by-workload", 0, NULL, "split rows by grid, vertices and bytes", &given.by_workload},
+        {"full-names", 0, NULL, "show whole kernel names, with templates and parameters", &given.full_names},
+        {"source", 0, NULL, "show the file and line of the program's own scopes", &given.source},
         {"all", 'a', NULL, "fold no small rows and no members", &given.all},
         {0},
     };
@@ -116,6 +118,8 @@ bool gpulap_report_parse_options(int argc, char **argv, gpulap_report_options *o
     options->filter = given.filter;
     options->flat = given.flat != NULL;
     options->all = given.all != NULL;
+    options->full_names = given.full_names != NULL;
+    options->source = given.source != NULL;
     options->json = given.json != NULL;
     if (given.sort && !parse_sort(given.sort, &options->sort)) {
         *exit_status = gpulap_cli_usage_error(command.name, "--sort '%s': choose " SORT_NAMES, given.sort);

@@ -12,6 +12,8 @@ typedef struct gpulap_report_options {
     const char *filter;
     bool flat;
     bool all;
+    bool full_names;
+    bool source;
     bool json;
 } gpulap_report_options;
 

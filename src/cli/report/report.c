@@ -10,6 +10,7 @@
 #include <locale.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 
 #define DEFAULT_WIDTH 120
 #define MAX_WIDTH 2000
@@ -50,6 +51,8 @@ static int print_summary(const gpulap_summary *summary, const gpulap_report_opti
         .sort = options->sort,
         .filter = options->filter,
         .row_limit = options->all || options->json ? 0 : DEFAULT_ROW_LIMIT,
+        .shows_full_names = options->full_names,
+        .shows_source = options->source,
     };
     gpulap_view view;
     bool has_memory = gpulap_view_build(&view, summary, &desc) &&
@@ -58,17 +61,39 @@ static int print_summary(const gpulap_summary *summary, const gpulap_report_opti
     return has_memory ? GPULAP_EXIT_OK : gpulap_cli_read_error(options->path, GPULAP_ERROR_OUT_OF_MEMORY);
 }
 
+/* `analysis` is NULL if there was no memory for it. */
+static gpulap_status read_file(const char *path, gpulap_analysis *analysis, gpulap_reader **reader)
+{
+    gpulap_status status = analysis ? gpulap_reader_open_file(path, reader) : GPULAP_ERROR_OUT_OF_MEMORY;
+    return status == GPULAP_OK ? gpulap_analysis_read(analysis, *reader) : status;
+}
+
+/* The caller frees the analysis and the reader, also after a failure. */
+static gpulap_status analyse(const gpulap_report_options *options, gpulap_analysis **analysis, gpulap_reader **reader)
+{
+    *analysis = gpulap_analysis_create(&options->analysis);
+    gpulap_status status = read_file(options->path, *analysis, reader);
+    struct stat file;
+    if (status != GPULAP_OK || !gpulap_analysis_needs_second_reading(*analysis, gpulap_reader_capture(*reader)) ||
+        stat(options->path, &file) != 0 || !S_ISREG(file.st_mode)) {
+        return status;
+    }
+    gpulap_analysis *second = gpulap_analysis_create_second(*analysis, gpulap_reader_capture(*reader));
+    gpulap_analysis_destroy(*analysis);
+    gpulap_reader_close(*reader);
+    *analysis = second;
+    *reader = NULL;
+    return read_file(options->path, second, reader);
+}
+
 static int report(const gpulap_report_options *options, FILE *out)
 {
     /* Names are UTF-8 whatever the user's locale, and their widths and letter case need a locale that knows it. */
     setlocale(LC_CTYPE, "C.UTF-8");
 
     gpulap_reader *reader = NULL;
-    gpulap_analysis *analysis = gpulap_analysis_create(&options->analysis);
-    gpulap_status status = analysis ? gpulap_reader_open_file(options->path, &reader) : GPULAP_ERROR_OUT_OF_MEMORY;
-    if (status == GPULAP_OK) {
-        status = gpulap_analysis_read(analysis, reader);
-    }
+    gpulap_analysis *analysis = NULL;
+    gpulap_status status = analyse(options, &analysis, &reader);
     gpulap_summary *summary = NULL;
     if (status == GPULAP_OK) {
         summary = gpulap_summary_create(analysis, gpulap_reader_capture(reader), options->flat);

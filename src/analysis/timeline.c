@@ -1,0 +1,205 @@
+/* Frames. The streams of one process share one count of them: that of the lead, which marked the most. A stream that
+ * cannot number its spans like the lead borrows the lead's frames, by submit time. Its spans may come long before or
+ * after the marks that bound them, so that takes a second reading. */
+#include "analysis/state.h"
+
+#include "capture/array.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* What the first reading found out about a borrower and its lead. */
+typedef struct gpulap_frame_loan {
+    uint32_t borrower;
+    uint32_t lender;
+    int64_t start_ns;
+    int64_t end_ns;
+    int64_t last_submit_ns;
+    gpulap_frame_marks marks; /* the lender's */
+    int64_t lender_start_ns;
+} frame_loan;
+
+const gpulap_stream_state *gpulap_stream_state_of(const gpulap_analysis *analysis, const gpulap_stream_info *stream)
+{
+    static const gpulap_stream_state unseen = {0};
+    return stream->index < analysis->stream_capacity ? &analysis->streams[stream->index] : &unseen;
+}
+
+bool gpulap_is_in_range(const gpulap_analysis *analysis, uint64_t frame)
+{
+    return frame >= analysis->desc.first_frame && (!analysis->desc.last_frame || frame <= analysis->desc.last_frame);
+}
+
+uint64_t gpulap_frame_at(const gpulap_analysis *analysis, const gpulap_stream_info *stream, uint64_t own_frame,
+                         int64_t host_ns)
+{
+    const frame_loan *loan = analysis->streams[stream->index].loan;
+    if (!loan) {
+        return own_frame;
+    }
+    /* Only the edges of the range and of the whole frames matter, so one number stands for all between them. */
+    const gpulap_frame_marks *marks = &loan->marks;
+    if (marks->has_mark_before_range ? host_ns <= marks->before_range_ns : host_ns < loan->lender_start_ns) {
+        return GPULAP_BEFORE_FRAMES;
+    }
+    if (host_ns > marks->last_ns) {
+        return marks->last_frame + 1;
+    }
+    if (host_ns > marks->range_end_ns) {
+        return analysis->desc.last_frame + 1;
+    }
+    return analysis->desc.first_frame ? analysis->desc.first_frame : 1;
+}
+
+/* A borrower has the frames that ended while it was recording, and the one that holds its last work. */
+static void lend_frame(gpulap_analysis *analysis, const gpulap_mark *mark, int64_t previous_ns)
+{
+    for (uint32_t i = 0; i < analysis->loan_count; i++) {
+        const frame_loan *loan = &analysis->loans[i];
+        if (loan->lender == mark->stream->index && mark->frame <= loan->marks.last_frame &&
+            mark->host_ns > loan->start_ns && (mark->host_ns <= loan->end_ns || previous_ns < loan->last_submit_ns)) {
+            analysis->streams[loan->borrower].frames++;
+        }
+    }
+}
+
+static void remember_mark(gpulap_frame_marks *marks, const gpulap_analysis_desc *range, const gpulap_mark *mark)
+{
+    marks->last_frame = mark->frame;
+    marks->last_ns = gpulap_clamp_time(mark->host_ns);
+    if (mark->frame < range->first_frame) {
+        marks->has_mark_before_range = true;
+        marks->before_range_ns = marks->last_ns;
+    }
+    if (!range->last_frame || mark->frame <= range->last_frame) {
+        marks->range_end_ns = marks->last_ns;
+    }
+}
+
+bool gpulap_timeline_add_frame(gpulap_analysis *analysis, const gpulap_mark *mark)
+{
+    gpulap_stream_state *stream = &analysis->streams[mark->stream->index];
+    const gpulap_frame_marks before = stream->marks;
+    if (mark->frame > before.last_frame) {
+        remember_mark(&stream->marks, &analysis->desc, mark);
+    }
+    if (stream->loan) {
+        return true;
+    }
+    stream->last_frame = stream->marks.last_frame;
+    if (!gpulap_is_in_range(analysis, mark->frame)) {
+        return true;
+    }
+    stream->frames++;
+    lend_frame(analysis, mark, before.last_frame ? before.last_ns : INT64_MIN);
+    if (!before.last_frame || mark->frame != before.last_frame + 1) {
+        return true;
+    }
+    int64_t frame_ns = gpulap_clamp_time(gpulap_max(gpulap_clamp_time(mark->host_ns) - before.last_ns, 0));
+    if (!stream->slowest_frame || (uint64_t)frame_ns > stream->frame_times_ns.max) {
+        stream->slowest_frame = mark->frame;
+    }
+    gpulap_add_time(&stream->frame_time_sum_ns, frame_ns);
+    return gpulap_histogram_add(&stream->frame_times_ns, (uint64_t)frame_ns);
+}
+
+static bool is_better_lead(const gpulap_analysis *analysis, const gpulap_stream_info *a, const gpulap_stream_info *b)
+{
+    uint64_t frames_a = gpulap_stream_state_of(analysis, a)->marks.last_frame;
+    uint64_t frames_b = gpulap_stream_state_of(analysis, b)->marks.last_frame;
+    if (frames_a != frames_b || !frames_a) {
+        return frames_a > frames_b;
+    }
+    return gpulap_is_library(a) != gpulap_is_library(b) ? gpulap_is_library(b) : a->index < b->index;
+}
+
+/* Streams of one producer, such as two sessions of the library, have different frames. */
+static const gpulap_stream_info *lead_of(const gpulap_analysis *analysis, const gpulap_capture_info *capture,
+                                         const gpulap_stream_info *stream)
+{
+    const gpulap_stream_info *lead = stream;
+    for (uint32_t i = 0; i < capture->stream_count; i++) {
+        const gpulap_stream_info *other = capture->streams[i];
+        if (gpulap_is_same_process(other, stream) && strcmp(other->producer, stream->producer) != 0 &&
+            is_better_lead(analysis, other, lead)) {
+            lead = other;
+        }
+    }
+    return lead;
+}
+
+static bool must_borrow(const gpulap_analysis *analysis, const gpulap_stream_info *stream,
+                        const gpulap_stream_info *lead)
+{
+    const gpulap_stream_state *own = gpulap_stream_state_of(analysis, stream);
+    uint64_t own_frames = own->marks.last_frame;
+    return own->has_spans && !own->loan && own_frames != gpulap_stream_state_of(analysis, lead)->marks.last_frame &&
+           (!own_frames || analysis->desc.first_frame);
+}
+
+bool gpulap_analysis_needs_second_reading(const gpulap_analysis *analysis, const gpulap_capture_info *capture)
+{
+    for (uint32_t i = 0; i < capture->stream_count; i++) {
+        if (must_borrow(analysis, capture->streams[i], lead_of(analysis, capture, capture->streams[i]))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+gpulap_analysis *gpulap_analysis_create_second(const gpulap_analysis *first, const gpulap_capture_info *capture)
+{
+    gpulap_analysis *second = gpulap_analysis_create(&first->desc);
+    if (!second || !GPULAP_RESERVE(second->streams, second->stream_capacity, capture->stream_count) ||
+        !(second->loans = calloc((size_t)capture->stream_count + 1, sizeof *second->loans))) {
+        gpulap_analysis_destroy(second);
+        return NULL;
+    }
+    for (uint32_t i = 0; i < capture->stream_count; i++) {
+        const gpulap_stream_info *stream = capture->streams[i];
+        const gpulap_stream_info *lead = lead_of(first, capture, stream);
+        if (must_borrow(first, stream, lead)) {
+            frame_loan *loan = &second->loans[second->loan_count++];
+            *loan = (frame_loan){
+                .borrower = i,
+                .lender = lead->index,
+                .start_ns = stream->start_ns,
+                .end_ns = stream->end_ns,
+                .last_submit_ns = first->streams[i].last_submit_ns,
+                .marks = first->streams[lead->index].marks,
+                .lender_start_ns = lead->start_ns,
+            };
+            second->streams[i].loan = loan;
+            second->streams[i].last_frame = loan->marks.last_frame;
+        }
+    }
+    return second;
+}
+
+bool gpulap_summarize_frames(gpulap_summary *summary, const gpulap_analysis *analysis)
+{
+    const gpulap_capture_info *capture = &summary->capture;
+    summary->lead_streams = calloc((size_t)capture->stream_count + 1, sizeof *summary->lead_streams);
+    gpulap_histogram times = {0};
+    int64_t sum_ns = 0;
+    uint64_t slowest_frame = 0;
+    bool has_memory = summary->lead_streams != NULL;
+    for (uint32_t i = 0; i < capture->stream_count && has_memory; i++) {
+        const gpulap_stream_state *stream = gpulap_stream_state_of(analysis, capture->streams[i]);
+        const gpulap_stream_info *lead = lead_of(analysis, capture, capture->streams[i]);
+        summary->lead_streams[i] = lead->index;
+        summary->lacks_second_reading |= must_borrow(analysis, capture->streams[i], lead);
+        if (lead->index == i) {
+            summary->frames += stream->frames;
+            summary->last_frame = stream->last_frame > summary->last_frame ? stream->last_frame : summary->last_frame;
+            slowest_frame =
+                !times.count || stream->frame_times_ns.max > times.max ? stream->slowest_frame : slowest_frame;
+            gpulap_add_time(&sum_ns, stream->frame_time_sum_ns);
+            has_memory = gpulap_histogram_merge(&times, &stream->frame_times_ns);
+        }
+    }
+    summary->frame_times = gpulap_times_of(&times, sum_ns);
+    summary->slowest_frame = slowest_frame;
+    gpulap_histogram_free(&times);
+    return has_memory;
+}
