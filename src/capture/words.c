@@ -95,19 +95,22 @@ bool gpulap_detail_parse(const char *text, gpulap_detail *detail)
 void gpulap_workload_add(gpulap_workload *total, const gpulap_workload *part)
 {
     const uint64_t grid_bits = (uint64_t)7 << GPULAP_AMOUNT_GRID_X;
-    uint64_t grid[3];
-    memcpy(grid, &total->amounts[GPULAP_AMOUNT_GRID_X], sizeof grid);
+    /* In place: every dispatch and draw comes through here, and a copy of what was just written stalls. */
+    uint64_t *grid = &total->amounts[GPULAP_AMOUNT_GRID_X];
     const uint64_t *other = &part->amounts[GPULAP_AMOUNT_GRID_X];
-    if (!(grid[0] | grid[1] | grid[2])) {
-        memcpy(grid, other, sizeof grid);
-    } else if ((other[0] | other[1] | other[2]) && memcmp(grid, other, sizeof grid) != 0) {
-        total->unknown |= grid_bits;
+    if (other[0] | other[1] | other[2]) {
+        if (!(grid[0] | grid[1] | grid[2])) {
+            memcpy(grid, other, 3 * sizeof *grid);
+        } else if ((grid[0] ^ other[0]) | (grid[1] ^ other[1]) | (grid[2] ^ other[2])) {
+            total->unknown |= grid_bits;
+        }
     }
-
+#pragma GCC unroll 16
     for (int i = 0; i < GPULAP_AMOUNT_CAPACITY; i++) {
-        total->amounts[i] += part->amounts[i];
+        if (!(grid_bits >> i & 1)) {
+            total->amounts[i] += part->amounts[i];
+        }
     }
-    memcpy(&total->amounts[GPULAP_AMOUNT_GRID_X], grid, sizeof grid);
 
     total->unknown |= part->unknown;
     for (int i = 0; i < GPULAP_AMOUNT_CAPACITY && total->unknown >> i; i++) {

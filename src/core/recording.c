@@ -18,15 +18,23 @@ void gpulap_recording_pack(gpulap_recording *recording, const gpulap_workload *w
     uint64_t *packed = &arrays->packed[recording->packed_count];
     uint64_t mask = workload->unknown << UNKNOWN_SHIFT;
     uint32_t length = 1;
+#pragma GCC unroll 16
     for (unsigned i = 0; i < GPULAP_AMOUNT_COUNT; i++) {
-        packed[length] = workload->amounts[i];
-        length += workload->amounts[i] != 0;
-        mask |= (uint64_t)(workload->amounts[i] != 0) << i;
+        uint64_t amount = workload->amounts[i];
+        if (amount) {
+            packed[length++] = amount;
+            mask |= (uint64_t)1 << i;
+        }
     }
     packed[0] = mask;
 
     const uint64_t *last = &arrays->packed[recording->last_packed];
-    if (last == packed || memcmp(last, packed, length * sizeof *packed) != 0) {
+    /* Not memcmp, whose wide reads would stall on the writes above. */
+    uint32_t same = 0;
+    while (same < length && last[same] == packed[same]) {
+        same++;
+    }
+    if (last == packed || same < length) {
         recording->last_packed = recording->packed_count;
         recording->packed_count += length;
     }
@@ -98,8 +106,12 @@ void gpulap_recording_add_work(gpulap_recording *recording, const gpulap_site *m
         recording->arrays.steps[recording->step_count - 1].command_count++;
         return;
     }
-    if (gpulap_recording_add_step(recording,
-                                  (gpulap_step){.site = member, .command_count = 1, .type = GPULAP_STEP_WORK})) {
+    if (gpulap_recording_make_room(recording, 1)) {
+        /* In place, which spares a copy that would stall. */
+        gpulap_step *step = memset(&recording->arrays.steps[recording->step_count++], 0, sizeof *step);
+        step->site = member;
+        step->command_count = 1;
+        step->type = GPULAP_STEP_WORK;
         recording->has_open_work = true;
         recording->open_workload = *workload;
         if (recording->is_in_group) {

@@ -50,10 +50,11 @@ gpulap_stamp gpulap_recording_stamp(gpulap_recording *recording, uint32_t slot_c
     }
     const gpulap_block *block = recording->block;
     gpulap_stamp stamp = recording->slot_count;
-    *slots = (gpulap_slot_range){block->slots.page, block->slots.first + recording->block_used, slot_count};
-    if (!gpulap_recording_add_range(recording, *slots, &block->previous_ticks[recording->block_used])) {
+    gpulap_slot_range range = {block->slots.page, block->slots.first + recording->block_used, slot_count};
+    if (!gpulap_recording_add_range(recording, range, &block->previous_ticks[recording->block_used])) {
         return GPULAP_NO_STAMP(GPULAP_UNTIMED_OUT_OF_MEMORY);
     }
+    *slots = range;
     recording->block_used += slot_count;
     recording->stamp_count++;
     return stamp;

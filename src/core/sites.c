@@ -133,6 +133,8 @@ static gpulap_site *create(gpulap_sites *sites, const gpulap_site_desc *desc)
         .file = texts[2],
         .line = desc->line,
         .full_name = memcpy(site + 1, full_length ? desc->full_name : "", full_length),
+        .registers = desc->registers,
+        .shared_bytes = desc->shared_bytes,
     };
     site->is_frame_mark = gpulap_text_is_same_name(texts[0], sites->frame_mark);
     site->root = &site->root_storage;
