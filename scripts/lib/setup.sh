@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What scripts/demo and scripts/test share: installing packages, and building. Source it from the repository's root.
+# What the scripts share: installing packages, and building. Source it from the repository's root.
 
 # shellcheck disable=SC2034
 build_folder=$(realpath -m "${GPULAP_BUILD_DIR:-build}")
@@ -7,7 +7,7 @@ build_folder=$(realpath -m "${GPULAP_BUILD_DIR:-build}")
 # PACKAGE=COMMAND is satisfied by that command on PATH, wherever it came from.
 # shellcheck disable=SC2034
 build_packages=(gcc=cc libc6-dev cmake=cmake ninja-build=ninja libvulkan-dev libxxhash-dev libjansson-dev spirv-headers
-    glslang-tools=glslangValidator)
+    opencl-c-headers glslang-tools=glslangValidator)
 
 say() {
     printf '==> %s\n' "$*" >&2
@@ -56,7 +56,34 @@ install_packages() {
     }
 }
 
-# build PRESET FOLDER
+# conda_prefix VARIABLE NAME PACKAGE...: exports the path of a conda-forge environment, unless it is set already.
+conda_prefix() {
+    local variable=$1 prefix=${XDG_CACHE_HOME:-$HOME/.cache}/gpulap/$2 packages=("${@:3}") tool
+    [[ -z ${!variable-} ]] || return 0
+    if [[ $(cat "$prefix/gpulap-packages" 2>/dev/null) != "${packages[*]}" ]]; then
+        tool=$(type -P micromamba || type -P mamba || type -P conda) || return 0
+        say "Installing from conda-forge in $prefix: ${packages[*]}"
+        rm -rf "$prefix"
+        if ! "$tool" create --yes --quiet --prefix "$prefix" --override-channels -c conda-forge "${packages[@]}"; then
+            say "That failed, so the tests that need it cannot run"
+            return 0
+        fi
+        echo "${packages[*]}" >"$prefix/gpulap-packages"
+    fi
+    export "$variable=$prefix"
+}
+
+# All that the tests and benchmarks are built with.
+install_test_sdks() {
+    local packages=("${build_packages[@]}" g++=g++ libcmocka-dev spirv-tools=spirv-as ocl-icd-opencl-dev)
+    # Ubuntu 22.04 has no Level Zero.
+    [[ $(os_field VERSION_CODENAME) == jammy ]] || packages+=(libze-dev)
+    install_packages "${packages[@]}"
+    conda_prefix GPULAP_TEST_WGPU_PREFIX wgpu wgpu-native=27.0.4.0
+    conda_prefix GPULAP_TEST_WEBGPU_2024_PREFIX webgpu-2024 webgpu-headers=0.0.0.2024.11.12.bac5208
+}
+
+# build PRESET FOLDER [TARGET]
 build() {
     local cache=$2/CMakeCache.txt
     # CMake refuses a build folder that was made for a tree at another path.
@@ -64,5 +91,6 @@ build() {
         rm -rf "$cache" "$2/CMakeFiles"
     fi
     say "Building in $2"
-    cmake --preset "$1" -B "$2" --log-level=WARNING >/dev/null && cmake --build "$2"
+    cmake --preset "$1" -B "$2" | sed -n 's/^-- \(.* left out.*\)/==> \1/p' >&2 &&
+        cmake --build "$2" --target "${3:-all}"
 }

@@ -16,10 +16,12 @@ if(GPULAP_SANITIZE)
     configure_file(driver-leaks.supp ${PROJECT_BINARY_DIR}/share/tests/ COPYONLY)
 endif()
 
+add_custom_target(gpulap_threads_tests)
+
 # gpulap_add_test(NAME SOURCES ... [LIBRARIES ...] [LABELS ...] [DEPENDS targets that it runs...])
 #
 # Builds the cmocka program bin/NAME. With the label gpu, GPULAP_TEST_GPU is defined and only `scripts/test --gpu`
-# runs it.
+# runs it. With the label threads, `scripts/test --threads` also runs it under ThreadSanitizer.
 function(gpulap_add_test name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;LABELS;DEPENDS")
     add_executable(${name} ${arg_SOURCES})
@@ -31,6 +33,9 @@ function(gpulap_add_test name)
     if(gpu IN_LIST arg_LABELS)
         target_compile_definitions(${name} PRIVATE GPULAP_TEST_GPU)
         file(APPEND ${PROJECT_BINARY_DIR}/share/tests/gpu-tests.txt "${name}\n")
+    endif()
+    if(threads IN_LIST arg_LABELS)
+        add_dependencies(gpulap_threads_tests ${name})
     endif()
     add_test(NAME ${name} COMMAND ${name})
     set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}" TIMEOUT 1200)

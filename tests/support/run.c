@@ -171,7 +171,7 @@ test_result test_wait(const test_process *process)
     wait_until(process, NULL);
     test_result result = end_process(process);
     if (strstr(result.err, "ERROR: AddressSanitizer") || strstr(result.err, "ERROR: LeakSanitizer") ||
-        strstr(result.err, ": runtime error: ")) {
+        strstr(result.err, "WARNING: ThreadSanitizer") || strstr(result.err, ": runtime error: ")) {
         fail_with_output(&result, "a sanitizer found a fault");
     }
     return result;
