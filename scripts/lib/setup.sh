@@ -75,7 +75,7 @@ conda_prefix() {
 
 # All that the tests and benchmarks are built with.
 install_test_sdks() {
-    local packages=("${build_packages[@]}" g++=g++ libcmocka-dev spirv-tools=spirv-as ocl-icd-opencl-dev)
+    local packages=("${build_packages[@]}" 'g++=g++' libcmocka-dev spirv-tools=spirv-as ocl-icd-opencl-dev)
     # Ubuntu 22.04 has no Level Zero.
     [[ $(os_field VERSION_CODENAME) == jammy ]] || packages+=(libze-dev)
     install_packages "${packages[@]}"
