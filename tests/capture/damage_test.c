@@ -131,7 +131,9 @@ static void lost_chunk_costs_only_its_own_spans_and_is_counted_once(void **state
                 sample_file_copy_write(&file, &whole, write, write == 2 && fault == TORN ? 5 : 0);
             }
         }
-        file.bytes[file.write_ends[2] - 1] ^= fault == DAMAGED;
+        if (fault == DAMAGED && file.bytes) {
+            file.bytes[whole.write_ends[2] - 1] ^= 1;
+        }
         outcome result = read_back(&file, &stream.written);
         assert_int_equal(result.capture.damaged_chunks, 1);
         assert_int_equal(result.damaged_spans, 10);
