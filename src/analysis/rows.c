@@ -251,8 +251,11 @@ static void survey_sections(gpulap_summary *summary)
         const gpulap_row *row = &summary->rows[i];
         gpulap_device_summary *device = &summary->devices[row->device];
         const char **api = &device->apis[row->is_library];
-        device->has_several_apis[row->is_library] |= *api && strcmp(*api, row->site->api) != 0;
-        *api = row->site->api;
+        /* The library's parents belong to no API. */
+        if (!*api || !**api) {
+            *api = row->site->api;
+        }
+        device->has_several_apis[row->is_library] |= *row->site->api && strcmp(*api, row->site->api) != 0;
         if (!row->is_library || !device->second_sighting) {
             gpulap_launches_add(&summary->launches, &row->launches);
         }

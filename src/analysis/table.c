@@ -57,7 +57,8 @@ static const char *name_of(table *layout, const gpulap_line *line)
     const gpulap_row *row = line->row;
     if (row) {
         gpulap_text_add_escaped(&layout->scratch, *row->site->name ? row->site->name : "(no name)");
-        if (!row->depth && layout->view->summary->devices[row->device].has_several_apis[row->is_library]) {
+        if (!row->depth && *row->site->api &&
+            layout->view->summary->devices[row->device].has_several_apis[row->is_library]) {
             gpulap_text_add(&layout->scratch, " (");
             gpulap_text_add_escaped(&layout->scratch, row->site->api);
             gpulap_text_add(&layout->scratch, ")");

@@ -93,6 +93,17 @@ static void pass_lists_its_pipelines(void **state)
     test_assert_contains(fixture_text(fixture_end(capture), 120, NULL), "size 8x8\n  | members: 2x blur (size 8x8)\n");
 }
 
+static void parent_of_no_api_is_no_second_api(void **state)
+{
+    (void)state;
+    fixture *capture = fixture_open_as(NULL, "library", "");
+    const gpulap_path_info *graph = fixture_path(capture, NULL, GPULAP_KIND_SCOPE, "graph");
+    capture->device.api = "webgpu";
+    fixture_run(capture, fixture_path(capture, graph, GPULAP_KIND_RENDER_PASS, "shadows"), 100);
+    fixture_run(capture, fixture_path(capture, NULL, GPULAP_KIND_RENDER_PASS, "overlay"), 100);
+    test_assert_lacks(fixture_text(fixture_end(capture), 120, NULL), "(webgpu)");
+}
+
 static void tags_give_the_times_between_them_and_no_busy_time(void **state)
 {
     (void)state;
@@ -232,6 +243,7 @@ int main(void)
         cmocka_unit_test(whole_names_and_source_lines_show_on_request),
         cmocka_unit_test(registers_and_shared_memory_show_and_split_no_row),
         cmocka_unit_test(pass_lists_its_pipelines),
+        cmocka_unit_test(parent_of_no_api_is_no_second_api),
         cmocka_unit_test(tags_give_the_times_between_them_and_no_busy_time),
         cmocka_unit_test(named_marks_are_counted_and_are_no_frames),
         cmocka_unit_test(cpu_scopes_have_their_own_section_and_no_part_in_gpu_time),
