@@ -145,8 +145,7 @@ void gpulap_vk_commands_discard(gpulap_vk_commands *commands)
     commands->last_use = (gpulap_vk_last_use){0};
 }
 
-void gpulap_vk_commands_before_work(gpulap_vk_commands *commands, const gpulap_site *site,
-                                    const gpulap_workload *workload, VkPipelineStageFlags2 stages)
+void gpulap_vk_commands_before_work(gpulap_vk_commands *commands, VkPipelineStageFlags2 stages)
 {
     struct gpulap_vk_progress *progress = &commands->progress;
     progress->has_work = true;
@@ -159,11 +158,12 @@ void gpulap_vk_commands_before_work(gpulap_vk_commands *commands, const gpulap_s
         progress->group_stages |=
             stages | VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_2_BOTTOM_OF_PIPE_BIT;
     }
-    gpulap_recording_work(commands->recording, site, workload);
 }
 
-void gpulap_vk_commands_after_work(gpulap_vk_commands *commands)
+void gpulap_vk_commands_after_work(gpulap_vk_commands *commands, const gpulap_site *site,
+                                   const gpulap_workload *workload)
 {
+    gpulap_recording_work(commands->recording, site, workload);
     if (commands->device->detail == GPULAP_DETAIL_DISPATCH) {
         end_group(commands);
     }

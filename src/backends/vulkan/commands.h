@@ -69,9 +69,9 @@ static inline bool gpulap_vk_commands_need_site(const gpulap_vk_commands *comman
 }
 
 /* `stages` are those that a barrier must wait for to be waiting for this work. */
-void gpulap_vk_commands_before_work(gpulap_vk_commands *commands, const gpulap_site *site,
-                                    const gpulap_workload *workload, VkPipelineStageFlags2 stages);
-void gpulap_vk_commands_after_work(gpulap_vk_commands *commands);
+void gpulap_vk_commands_before_work(gpulap_vk_commands *commands, VkPipelineStageFlags2 stages);
+void gpulap_vk_commands_after_work(gpulap_vk_commands *commands, const gpulap_site *site,
+                                   const gpulap_workload *workload);
 
 void gpulap_vk_commands_before_barrier(gpulap_vk_commands *commands, VkPipelineStageFlags2 source_stages);
 void gpulap_vk_commands_before_event_wait(gpulap_vk_commands *commands);

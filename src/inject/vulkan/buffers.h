@@ -30,6 +30,11 @@ typedef struct gpulap_layer_buffer {
         uint32_t subpass;
     } bound;
     gpulap_vk_own_labels own_labels;
+
+    /* Of the work at hand. The common kinds have one each, so that only the amounts that they use need be written. */
+    gpulap_workload grid;
+    gpulap_workload draws;
+    gpulap_workload other;
 } gpulap_layer_buffer;
 
 extern gpulap_handles gpulap_layer_buffers;

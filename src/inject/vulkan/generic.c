@@ -14,14 +14,16 @@ static const gpulap_workload one_copy = {.unknown = UNKNOWN(BYTES), .amounts = {
 static const gpulap_workload anything = {.unknown = UNKNOWN_GRID | UNKNOWN(WORKGROUPS) | UNKNOWN(DISPATCHES) |
                                                     UNKNOWN_GEOMETRY | UNKNOWN(DRAWS)};
 
-#define HOOK_DRAW(name, parameters, arguments) GPULAP_LAYER_WORK_HOOK(name, DRAW, parameters, arguments, one_draw)
-#define HOOK_DRAWS(name, parameters, arguments) GPULAP_LAYER_WORK_HOOK(name, DRAW, parameters, arguments, some_draws)
+#define HOOK_DRAW(name, parameters, arguments) GPULAP_LAYER_WORK_HOOK(name, DRAW, parameters, arguments, &one_draw)
+#define HOOK_DRAWS(name, parameters, arguments) GPULAP_LAYER_WORK_HOOK(name, DRAW, parameters, arguments, &some_draws)
 #define HOOK_DISPATCH(name, parameters, arguments)                                                                     \
-    GPULAP_LAYER_WORK_HOOK(name, DISPATCH, parameters, arguments, one_dispatch)
-#define HOOK_TRACE(name, parameters, arguments) GPULAP_LAYER_WORK_HOOK(name, TRACE, parameters, arguments, one_trace)
-#define HOOK_COPY(name, parameters, arguments) GPULAP_LAYER_WORK_HOOK(name, COPY, parameters, arguments, one_copy)
-#define HOOK_OTHER(name, parameters, arguments) GPULAP_LAYER_WORK_HOOK(name, OTHER, parameters, arguments, one_dispatch)
-#define HOOK_GENERATED(name, parameters, arguments) GPULAP_LAYER_WORK_HOOK(name, OTHER, parameters, arguments, anything)
+    GPULAP_LAYER_WORK_HOOK(name, DISPATCH, parameters, arguments, &one_dispatch)
+#define HOOK_TRACE(name, parameters, arguments) GPULAP_LAYER_WORK_HOOK(name, TRACE, parameters, arguments, &one_trace)
+#define HOOK_COPY(name, parameters, arguments) GPULAP_LAYER_WORK_HOOK(name, COPY, parameters, arguments, &one_copy)
+#define HOOK_OTHER(name, parameters, arguments)                                                                        \
+    GPULAP_LAYER_WORK_HOOK(name, OTHER, parameters, arguments, &one_dispatch)
+#define HOOK_GENERATED(name, parameters, arguments)                                                                    \
+    GPULAP_LAYER_WORK_HOOK(name, OTHER, parameters, arguments, &anything)
 #define HOOK_STATE(name, parameters, arguments)                                                                        \
     static VKAPI_ATTR void VKAPI_CALL hook_##name parameters                                                           \
     {                                                                                                                  \
