@@ -1,4 +1,4 @@
-/* Prints each dispatch of a capture as "NANOSECONDS NAME", in order, for bench/llama-agreement. */
+/* Prints each dispatch of a capture as "START_NS DURATION_NS NAME", in order, for bench/llama-agreement. */
 #include <gpulap/reader.h>
 
 #include <inttypes.h>
@@ -22,7 +22,7 @@ int main(int count, char **arguments)
         const gpulap_span *span = event->span;
         if (span && span->queue && span->path->site->kind == GPULAP_KIND_DISPATCH) {
             is_whole &= span->timing == GPULAP_TIMED;
-            printf("%" PRId64 " %s\n", span->duration_ns, span->path->site->name);
+            printf("%" PRId64 " %" PRId64 " %s\n", span->start_ns, span->duration_ns, span->path->site->name);
         }
     }
     is_whole &= status == GPULAP_END && gpulap_reader_capture(reader)->complete;
