@@ -43,7 +43,7 @@ static uint32_t row_threads(size_t row)
 
 static void print_recording(const bench_cell *cells)
 {
-    bench_row("command\tthreads\tbare\twith stamp\tsubmit\tpass\tdispatch\tpass adds\t+-\ttarget");
+    bench_row("command\tthreads\tbare\twith stamp\tsubmit\tpass\tdispatch\tpass adds\t+-\tat best\ttarget");
     for (size_t row = 0; row < RECORD_ROWS; row++, cells += VARIANT_COUNT) {
         double time_ns[VARIANT_COUNT];
         for (size_t i = 0; i < VARIANT_COUNT; i++) {
@@ -53,11 +53,12 @@ static void print_recording(const bench_cell *cells)
         size_t floor = row_case(row) == RECORD_DISPATCH_AND_BARRIER ? STAMPED : BARE;
         double added_ns = time_ns[PASS] - time_ns[floor];
         double spread_ns = bench_spread(&cells[PASS].samples) + bench_spread(&cells[floor].samples);
+        double at_best_ns = bench_quantile(&cells[PASS].samples, 0) - bench_quantile(&cells[floor].samples, 0);
         bool is_close = added_ns - spread_ns < TARGET_ADDED_NS && added_ns + spread_ns > TARGET_ADDED_NS;
         const char *target = floor == STAMPED ? "at most 100 over stamp" : "at most 100 over bare";
-        bench_row("%s\t%u\t%.0f\t%.0f\t%.0f\t%.0f\t%.0f\t%+.0f\t%.0f\t%s%s", case_names[row_case(row)],
+        bench_row("%s\t%u\t%.0f\t%.0f\t%.0f\t%.0f\t%.0f\t%+.0f\t%.0f\t%+.0f\t%s%s", case_names[row_case(row)],
                   row_threads(row), time_ns[BARE], time_ns[STAMPED], time_ns[SUBMIT], time_ns[PASS], time_ns[DISPATCH],
-                  added_ns, spread_ns, bench_verdict(added_ns <= TARGET_ADDED_NS, target),
+                  added_ns, spread_ns, at_best_ns, bench_verdict(added_ns <= TARGET_ADDED_NS, target),
                   is_close ? ", within the noise" : "");
     }
     bench_print_table();

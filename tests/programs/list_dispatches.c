@@ -1,4 +1,4 @@
-/* Prints each dispatch of a capture as "START_NS DURATION_NS NAME", in order, for bench/llama-agreement. */
+/* Prints each dispatch and submit of a capture as "START_NS DURATION_NS NAME", in order, for bench/llama-agreement. */
 #include <gpulap/reader.h>
 
 #include <inttypes.h>
@@ -20,7 +20,8 @@ int main(int count, char **arguments)
     const gpulap_event *event = NULL;
     while ((status = gpulap_reader_next(reader, &event)) == GPULAP_OK) {
         const gpulap_span *span = event->span;
-        if (span && span->queue && span->path->site->kind == GPULAP_KIND_DISPATCH) {
+        if (span && span->queue &&
+            (span->path->site->kind == GPULAP_KIND_DISPATCH || span->path->site->kind == GPULAP_KIND_SUBMIT)) {
             is_whole &= span->timing == GPULAP_TIMED;
             printf("%" PRId64 " %" PRId64 " %s\n", span->start_ns, span->duration_ns, span->path->site->name);
         }

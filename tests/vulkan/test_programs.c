@@ -124,6 +124,8 @@ static void work_that_is_running_at_exit_is_waited_for(void **state)
     assert_timed(&capture, "last", "dispatch", 1);
 }
 
+#ifndef GPULAP_TEST_GPU
+/* NVIDIA's driver waits for such work for ever at exit, with or without gpulap. */
 static void work_that_is_blocked_at_exit_is_unfinished(void **state)
 {
     recording capture = RECORD("untidy_exit", .variant = "blocked", .ignores_leaks = true);
@@ -131,6 +133,7 @@ static void work_that_is_blocked_at_exit_is_unfinished(void **state)
     assert_int_equal(test_untimed(capture.report, "unfinished"), 2); /* the dispatch and its submit */
     assert_int_equal(test_untimed(capture.report, NULL), 2);
 }
+#endif
 
 static recording kill_when_idle(void **state, bool kills_record_too)
 {
@@ -190,7 +193,9 @@ int main(void)
         TEST_ON_EACH_DRIVER(program_finds_no_feature_that_it_did_not_enable),
         TEST_ON_EACH_DRIVER(exit_without_destroying_anything_loses_nothing),
         TEST_ON_EACH_DRIVER(work_that_is_running_at_exit_is_waited_for),
+#ifndef GPULAP_TEST_GPU
         TEST_ON_EACH_DRIVER(work_that_is_blocked_at_exit_is_unfinished),
+#endif
         TEST_ON_EACH_DRIVER(killed_program_still_gets_a_report_of_its_finished_work),
         TEST_ON_RECENT_DRIVER(capture_opens_after_record_is_killed_as_well),
         TEST_ON_EACH_DRIVER(full_disk_stops_the_recording_and_not_the_program),

@@ -6,11 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-int64_t gpulap_vk_now_ns(void)
-{
-    return gpulap_os_now_ns() / 1000 * 1000;
-}
-
 static bool calibrate(void *queue, uint64_t *ticks, int64_t *host_ns)
 {
     return gpulap_vk_device_calibrate(((gpulap_vk_queue *)queue)->device, ticks, host_ns);
@@ -89,9 +84,9 @@ void gpulap_vk_queue_label(gpulap_vk_queue *queue, const gpulap_site *site)
 {
     gpulap_mutex_lock(&queue->lock);
     if (site) {
-        gpulap_queue_begin_label(queue->core, site, gpulap_vk_now_ns());
+        gpulap_queue_begin_label(queue->core, site, gpulap_os_now_ns());
     } else {
-        gpulap_queue_end_label(queue->core, gpulap_vk_now_ns());
+        gpulap_queue_end_label(queue->core, gpulap_os_now_ns());
     }
     gpulap_mutex_unlock(&queue->lock);
 }

@@ -36,7 +36,4 @@ void gpulap_vk_queue_note_wait(gpulap_vk_queue *queue);
 /* A NULL site ends the innermost label. */
 void gpulap_vk_queue_label(gpulap_vk_queue *queue, const gpulap_site *site);
 
-/* Host times are kept to the microsecond, which is finer than a submit and stores smaller. */
-int64_t gpulap_vk_now_ns(void);
-
 #endif

@@ -2,6 +2,7 @@
 #include "backends/vulkan/chain.h"
 #include "backends/vulkan/wrap.h"
 #include "capture/array.h"
+#include "os/os.h"
 
 #include <stdlib.h>
 
@@ -116,7 +117,7 @@ static void wrap_all(gpulap_vk_flight *flight, uint32_t count, const VkSubmitInf
 
 VkResult gpulap_vk_queue_submit(gpulap_vk_queue *queue, uint32_t count, const VkSubmitInfo *batches, VkFence fence)
 {
-    int64_t submit_ns = gpulap_vk_now_ns();
+    int64_t submit_ns = gpulap_os_now_ns();
     size_t buffer_count = 0;
     for (uint32_t i = 0; i < count; i++) {
         buffer_count += batches[i].commandBufferCount;
@@ -161,7 +162,7 @@ static void wrap_all2(gpulap_vk_flight *flight, uint32_t count, const VkSubmitIn
 VkResult gpulap_vk_queue_submit2(gpulap_vk_queue *queue, PFN_vkQueueSubmit2 submit, uint32_t count,
                                  const VkSubmitInfo2 *batches, VkFence fence)
 {
-    int64_t submit_ns = gpulap_vk_now_ns();
+    int64_t submit_ns = gpulap_os_now_ns();
     size_t buffer_count = 0;
     for (uint32_t i = 0; i < count; i++) {
         buffer_count += batches[i].commandBufferInfoCount;

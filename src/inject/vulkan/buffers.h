@@ -48,6 +48,7 @@ static inline gpulap_layer_buffer *gpulap_layer_buffer_of(VkCommandBuffer handle
 
 /* Records a command in the program's buffer, and in its twin if it has one. `arguments` starts with `handle`, which is
  * a variable. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `type` is a list of parameters */
 #define GPULAP_LAYER_RECORD_AS(type, state, name, handle, arguments)                                                   \
     do {                                                                                                               \
         void(VKAPI_PTR * record) type = (void(VKAPI_PTR *) type)(state)->device->next[GPULAP_LAYER_##name];            \
@@ -57,6 +58,7 @@ static inline gpulap_layer_buffer *gpulap_layer_buffer_of(VkCommandBuffer handle
             record arguments;                                                                                          \
         }                                                                                                              \
     } while (0)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The same, for a command that the headers declare. */
 #define GPULAP_LAYER_RECORD(state, name, ...)                                                                          \

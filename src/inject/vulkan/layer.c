@@ -58,11 +58,13 @@ static bool find_function(const char *name, gpulap_layer_function *function)
 static PFN_vkVoidFunction find_hook(gpulap_layer_function function, bool needs_twins)
 {
     const gpulap_layer_hook *const lists[] = {
-        gpulap_layer_binding_hooks,  gpulap_layer_buffer_hooks, gpulap_layer_device_hooks,
-        gpulap_layer_flow_hooks,     gpulap_layer_name_hooks,   gpulap_layer_pass_hooks,
-        gpulap_layer_pipeline_hooks, gpulap_layer_queue_hooks,  gpulap_layer_work_hooks,
+        gpulap_layer_binding_hooks,  gpulap_layer_buffer_hooks,
+        gpulap_layer_device_hooks,   gpulap_layer_flow_hooks,
+        gpulap_layer_name_hooks,     gpulap_layer_pass_hooks,
+        gpulap_layer_pipeline_hooks, gpulap_layer_queue_hooks,
+        gpulap_layer_work_hooks,     NULL,
     };
-    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) {
+    for (size_t i = 0; lists[i]; i++) {
         for (const gpulap_layer_hook *entry = lists[i]; entry->hook; entry++) {
             if (entry->function == function) {
                 return entry->hook;

@@ -1,6 +1,8 @@
 /* Queues: submits, presents and queue labels. */
 #include "inject/vulkan/buffers.h"
 
+#include "os/os.h"
+
 #include <stdlib.h>
 
 typedef struct gpulap_layer_queue {
@@ -110,7 +112,7 @@ static gpulap_layer_device *note_wait(VkQueue handle)
 static VKAPI_ATTR VkResult VKAPI_CALL present(VkQueue handle, const VkPresentInfoKHR *info)
 {
     gpulap_layer_device *device = note_wait(handle);
-    gpulap_core_frame(device->timing->session, gpulap_vk_now_ns());
+    gpulap_core_present(device->timing->session, gpulap_os_now_ns());
     return GPULAP_LAYER_NEXT(device, QueuePresentKHR)(handle, info);
 }
 

@@ -14,7 +14,7 @@ typedef struct worker {
     pthread_t thread;
     vulkan_kit kit;
     pthread_mutex_t *queue_lock;
-    char name[16];
+    char name[32];
 } worker;
 
 /* 20 submits of 5 dispatches each, from one command buffer that is recorded anew each time. */
