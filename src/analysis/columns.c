@@ -15,7 +15,8 @@ static gpulap_word folded_value(gpulap_column column, const gpulap_summary *summ
 {
     uint32_t device = line->neighbour->device;
     if (column == GPULAP_COLUMN_SHARE && line->folded_ns && !summary->is_flat && device < summary->gpu_count) {
-        return gpulap_word_share(gpulap_ratio(line->folded_ns, summary->devices[device].load.busy_ns));
+        return gpulap_word_share(
+            gpulap_ratio(line->folded_ns, summary->devices[device].whole_ns[line->neighbour->is_library]));
     }
     return (gpulap_word){""};
 }

@@ -45,6 +45,8 @@ static void summarize_queue(gpulap_queue_summary *queue, const gpulap_analysis *
 
 /* What the queues of one physical device add up to. */
 typedef struct queue_totals {
+    uint32_t device;
+    bool is_library; /* of the library's queues alone; otherwise of all, but those seen twice */
     const gpulap_queue_summary *busiest;
     uint32_t busy_queues;
     int64_t sum_ns;
@@ -57,9 +59,10 @@ typedef struct queue_totals {
     bool is_approximate;
 } queue_totals;
 
-static bool counts_as_busy(const gpulap_queue_summary *queue)
+static bool is_chosen(const queue_totals *totals, const gpulap_queue_summary *queue)
 {
-    return queue->load.busy_ns >= 0 && !queue->is_seen_twice;
+    return queue->device == totals->device &&
+           (totals->is_library ? gpulap_is_library(queue->info->device->stream) : !queue->is_seen_twice);
 }
 
 static uint32_t lead_of(const gpulap_summary *summary, const gpulap_queue_summary *queue)
@@ -73,12 +76,12 @@ typedef struct novelty {
     bool has_new_union;
 } novelty;
 
-static novelty novelty_of(const gpulap_summary *summary, const gpulap_analysis *analysis,
+static novelty novelty_of(const queue_totals *totals, const gpulap_summary *summary, const gpulap_analysis *analysis,
                           const gpulap_queue_summary *queue)
 {
     novelty found = {true, true};
     for (const gpulap_queue_summary *other = summary->queues; other != queue; other++) {
-        if (other->device == queue->device && counts_as_busy(other)) {
+        if (is_chosen(totals, other) && other->load.busy_ns >= 0) {
             found.has_new_frames &= lead_of(summary, other) != lead_of(summary, queue) ||
                                     !gpulap_stream_state_of(analysis, other->info->device->stream)->frames;
             found.has_new_union &=
@@ -119,7 +122,7 @@ static bool add_queue(queue_totals *totals, const gpulap_summary *summary, const
     totals->is_approximate |= queue->clock_unaligned != 0;
     gpulap_add_time(&totals->sum_ns, queue->load.busy_ns);
 
-    novelty brought = novelty_of(summary, analysis, queue);
+    novelty brought = novelty_of(totals, summary, analysis, queue);
     const gpulap_stream_state *stream = gpulap_stream_state_of(analysis, queue->info->device->stream);
     if (stream->frames) {
         /* A stream may have recorded only some of its process's frames, and stands for all of them. */
@@ -147,22 +150,38 @@ static gpulap_load device_load(const queue_totals *totals)
     };
 }
 
+static bool find_load(const gpulap_summary *summary, const gpulap_analysis *analysis, queue_totals totals,
+                      gpulap_load *load)
+{
+    bool has_memory = true;
+    for (uint32_t i = 0; i < summary->queue_count && has_memory; i++) {
+        has_memory =
+            !is_chosen(&totals, &summary->queues[i]) || add_queue(&totals, summary, analysis, &summary->queues[i]);
+    }
+    *load = device_load(&totals);
+    gpulap_cover_free(&totals.merged_ns);
+    return has_memory;
+}
+
 static bool summarize_gpu(gpulap_summary *summary, const gpulap_analysis *analysis, uint32_t index)
 {
     gpulap_device_summary *device = &summary->devices[index];
-    queue_totals totals = {0};
-    bool has_memory = true;
-    for (uint32_t i = 0; i < summary->queue_count && has_memory; i++) {
-        if (summary->queues[i].device == index && !summary->queues[i].is_seen_twice) {
-            device->active_queues += summary->queues[i].counts.requested != 0;
-            has_memory = add_queue(&totals, summary, analysis, &summary->queues[i]);
-        }
+    const queue_totals whole = {.device = index};
+    for (uint32_t i = 0; i < summary->queue_count; i++) {
+        device->active_queues += is_chosen(&whole, &summary->queues[i]) && summary->queues[i].counts.requested;
     }
-    device->load = device_load(&totals);
+    if (!find_load(summary, analysis, whole, &device->load)) {
+        return false;
+    }
     if (device->load.busy_ns >= 0) {
         gpulap_add_time(&summary->busy_ns, device->load.busy_ns);
     }
-    gpulap_cover_free(&totals.merged_ns);
+    /* A scope's stamps may enclose a wait for the host, so it can be many times longer than the module's busy time. */
+    gpulap_load library = device->load;
+    bool has_memory = !device->second_sighting ||
+                      find_load(summary, analysis, (queue_totals){.device = index, .is_library = true}, &library);
+    device->whole_ns[false] = device->load.busy_ns;
+    device->whole_ns[true] = library.busy_ns;
     return has_memory;
 }
 
@@ -195,6 +214,7 @@ bool gpulap_summarize_load(gpulap_summary *summary, const gpulap_analysis *analy
     add_up_stamps(summary);
     for (uint32_t i = 0; i <= summary->device_count; i++) {
         summary->devices[i].load = unknown_load;
+        summary->devices[i].whole_ns[false] = summary->devices[i].whole_ns[true] = GPULAP_UNKNOWN_NS;
     }
     summary->busy_ns = GPULAP_UNKNOWN_NS;
     bool has_memory = true;

@@ -183,7 +183,7 @@ static void weigh_rows(gpulap_summary *summary)
 {
     for (uint32_t i = summary->row_count; i-- > 0;) {
         gpulap_row *row = &summary->rows[i];
-        int64_t device_busy_ns = summary->devices[row->device].load.busy_ns;
+        int64_t device_busy_ns = summary->devices[row->device].whole_ns[row->is_library];
         if (row->flags & GPULAP_FLAG_DERIVED) {
             row->busy_ns = gpulap_min(row->busy_ns, device_busy_ns);
         }

@@ -59,7 +59,7 @@ typedef struct gpulap_row {
     int64_t self_ns;
     int64_t busy_ns;   /* the total, less a label's idle gaps */
     int64_t weight_ns; /* what ranks it: busy_ns, or its children's where it has none that can be trusted */
-    double share;      /* busy_ns over the device's */
+    double share;      /* busy_ns over the device's whole_ns */
     int64_t mean_ns;
     int64_t mean_error_ns; /* below the resolution, the mean is within this at 95% confidence */
     int64_t median_ns;     /* unknown below the resolution, like p95, min and max */
@@ -116,7 +116,8 @@ typedef struct gpulap_device_summary {
     const gpulap_device_info *info;            /* NULL for work that reached no device */
     const gpulap_stream_info *second_sighting; /* a module that saw the library's work too, or NULL */
     uint32_t active_queues;                    /* those with spans that are part of its load */
-    /* These two are by `is_library`. */
+    /* These three are by `is_library`. */
+    int64_t whole_ns[2]; /* what shares are of: the busy time, or the library's own union if it is seen twice */
     const char *apis[2]; /* of one of its rows; NULL if it has none */
     bool has_several_apis[2];
     gpulap_load load;

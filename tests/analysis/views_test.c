@@ -86,6 +86,7 @@ static void assert_counted_once(const char *file)
     assert_json_equal(test_row(report, "pass"), "per_frame_ns", 11000);
     assert_float_equal((float)test_json_number(test_row(report, "scope"), "calls_per_frame"), 1, 0);
     assert_json_equal(test_row(report, "submit"), "count", FRAMES + 1);
+    assert_float_equal((float)test_json_number(test_row(report, "scope"), "share"), 66000.0F / OTHER_BUSY_NS, 1e-6F);
     test_assert_accounted(report);
 
     report = test_report(file, TEST_LIST("--frames", "3-4"));
