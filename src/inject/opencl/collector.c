@@ -1,0 +1,465 @@
+#include "inject/opencl/collector.h"
+
+#include "backends/opencl/clock.h"
+#include "backends/opencl/device.h"
+#include "core/handoff.h"
+#include "inject/opencl/layer.h"
+#include "os/os.h"
+#include "os/thread.h"
+
+#include <stdlib.h>
+
+#define MS (1000 * 1000LL)
+
+static const int64_t collect_interval_ns = 10 * MS;
+/* An out-of-order queue is searched whole, so a long one is searched less often. */
+static const int64_t interval_per_waiting_command_ns = 2000;
+static const int64_t max_interval_ns = 100 * MS;
+static const int64_t retry_interval_ns = MS / 10;
+static const int64_t turn_deadline_ns = 200 * MS;
+static const int64_t drain_deadline_ns = 2000 * MS;
+/* At exit, commands that stay queued for this long were never flushed, or wait for a user event. */
+static const int64_t drain_patience_ns = 100 * MS;
+
+enum {
+    MAX_HELD_COMMANDS = 1 << 20,
+    COMMANDS_PER_PUMP = 1024
+};
+
+typedef struct held_command {
+    gpulap_node node;
+    gpulap_cl_command command;
+    gpulap_cl_lane *lane;
+    uint64_t frame;
+    gpulap_cl_times times;
+    int64_t seen_ns;
+} held_command;
+
+typedef struct known_device {
+    struct known_device *next;
+    cl_device_id handle;
+    gpulap_device *device;
+    uint32_t lane_count;
+} known_device;
+
+struct gpulap_cl_lane {
+    gpulap_cl_lane *next;
+    known_device *device;
+    gpulap_queue *queue;
+    bool is_out_of_order;
+    atomic_bool is_released;
+    atomic_uint event_count;
+    gpulap_handoff added;
+    gpulap_cl_clock clock; /* under clock_lock */
+
+    /* Of whoever has the turn. Oldest first. */
+    gpulap_node *waiting;
+    gpulap_node **waiting_end;
+};
+
+/* What a look at the waiting commands found. */
+typedef struct tally {
+    uint32_t over;
+    uint32_t running;
+    uint32_t waiting; /* the running ones too */
+} tally;
+
+static gpulap_mutex setup_lock = GPULAP_MUTEX_INITIALIZER;
+static gpulap_mutex clock_lock = GPULAP_MUTEX_INITIALIZER;
+static gpulap_mutex core_lock = GPULAP_MUTEX_INITIALIZER; /* a queue of the core takes one command at a time */
+static _Atomic(gpulap_recorder *) recorder;
+static known_device *devices;
+static _Atomic(gpulap_cl_lane *) lanes;
+static gpulap_handoff finished;
+static atomic_uint held_count;
+static atomic_bool is_exiting;
+
+/* The turn is the right to read and release our events. It is no mutex, because drivers run the program's callbacks
+ * inside clReleaseEvent and under locks of their own, so a wait for it must be able to fail. */
+static atomic_bool is_turn_taken;
+static _Thread_local bool has_turn;
+
+static bool take_turn(void)
+{
+    int64_t deadline_ns = gpulap_os_now_ns() + turn_deadline_ns;
+    while (atomic_exchange(&is_turn_taken, true)) {
+        if (has_turn || gpulap_os_now_ns() > deadline_ns) {
+            return false;
+        }
+        gpulap_os_sleep_ns(retry_interval_ns);
+    }
+    has_turn = true;
+    return true;
+}
+
+static void end_turn(void)
+{
+    has_turn = false;
+    atomic_store(&is_turn_taken, false);
+}
+
+/* With the turn */
+
+static void take_added(gpulap_cl_lane *lane)
+{
+    *lane->waiting_end = gpulap_handoff_take(&lane->added);
+    while (*lane->waiting_end) {
+        lane->waiting_end = &(*lane->waiting_end)->next;
+    }
+}
+
+static void finish(gpulap_cl_lane *lane, gpulap_node **link)
+{
+    held_command *held = (held_command *)*link;
+    *link = held->node.next;
+    if (!*link) {
+        lane->waiting_end = link;
+    }
+    held->seen_ns = gpulap_os_now_ns();
+    gpulap_handoff_put(&finished, &held->node);
+}
+
+static void collect_lane(gpulap_cl_lane *lane, bool looks_at_all, tally *found)
+{
+    take_added(lane);
+    for (gpulap_node **link = &lane->waiting; *link;) {
+        held_command *held = (held_command *)*link;
+        cl_event event = held->command.event;
+        const cl_icd_dispatch *next = gpulap_cl_next(event);
+        cl_int status = gpulap_cl_event_read(next, event, &held->times);
+        if (status <= CL_COMPLETE) {
+            found->over++;
+            finish(lane, link);
+            next->clReleaseEvent(event);
+            atomic_fetch_sub(&lane->event_count, 1);
+            continue;
+        }
+        found->waiting++;
+        found->running += status != CL_QUEUED;
+        if (!looks_at_all && !lane->is_out_of_order) {
+            return;
+        }
+        link = &held->node.next;
+    }
+}
+
+static tally collect_lanes(bool looks_at_all)
+{
+    tally found = {0};
+    for (gpulap_cl_lane *lane = atomic_load(&lanes); lane; lane = lane->next) {
+        collect_lane(lane, looks_at_all, &found);
+    }
+    return found;
+}
+
+/* To the core */
+
+static gpulap_workload workload_of(const gpulap_cl_work *work)
+{
+    gpulap_workload workload = {0};
+    uint64_t *amounts = workload.amounts;
+    uint64_t wanted = 1U << GPULAP_AMOUNT_DISPATCHES;
+    if (work->kind == GPULAP_KIND_COPY) {
+        amounts[GPULAP_AMOUNT_COPIES] = 1;
+        amounts[GPULAP_AMOUNT_BYTES] = work->amount;
+        wanted = 1U << GPULAP_AMOUNT_BYTES;
+    } else if (work->kind == GPULAP_KIND_DISPATCH) {
+        amounts[GPULAP_AMOUNT_DISPATCHES] = 1;
+        memcpy(&amounts[GPULAP_AMOUNT_GRID_X], work->grid, sizeof work->grid);
+        amounts[GPULAP_AMOUNT_WORKGROUPS] = work->grid[0] * work->grid[1] * work->grid[2];
+        amounts[GPULAP_AMOUNT_ITEMS] = work->amount;
+        wanted = 7U << GPULAP_AMOUNT_GRID_X | 1U << GPULAP_AMOUNT_WORKGROUPS | 1U << GPULAP_AMOUNT_ITEMS;
+    }
+    for (uint32_t i = 0; i < GPULAP_AMOUNT_COUNT; i++) {
+        workload.unknown |= amounts[i] == 0 ? wanted & 1U << i : 0;
+    }
+    return workload;
+}
+
+static void hand_over_one(const held_command *held)
+{
+    const gpulap_cl_command *command = &held->command;
+    gpulap_mutex_lock(&clock_lock);
+    gpulap_cl_clock_observe(&held->lane->clock, &held->times, command->submit_ns, command->returned_ns);
+    gpulap_mutex_unlock(&clock_lock);
+
+    gpulap_workload workload = workload_of(&command->work);
+    gpulap_batch_result result = {held->times.timing, held->times.ticks, held->seen_ns, held->times.has_queue_ticks};
+    /* Any command may wait: for an event, or for the program to flush its queue. */
+    gpulap_queue_work(held->lane->queue, command->work.site, &workload, gpulap_no_parent(),
+                      &GPULAP_COMMAND_DESC(.submit_ns = command->submit_ns, .frame = held->frame, .may_wait = true,
+                                           .result = &result));
+}
+
+static void hand_over(void)
+{
+    gpulap_mutex_lock(&core_lock);
+    uint32_t count = 0;
+    for (gpulap_node *node = gpulap_handoff_take(&finished), *next; node; node = next) {
+        next = node->next;
+        hand_over_one((held_command *)node);
+        free(node);
+        if (++count % COMMANDS_PER_PUMP == 0) {
+            gpulap_recorder_pump(recorder);
+        }
+    }
+    atomic_fetch_sub(&held_count, count);
+    gpulap_mutex_unlock(&core_lock);
+}
+
+static void *run(void *unused)
+{
+    for (;;) {
+        tally found = {0};
+        if (atomic_load(&held_count) && take_turn()) {
+            found = atomic_load(&is_exiting) ? found : collect_lanes(false);
+            end_turn();
+        }
+        hand_over();
+        int64_t interval_ns = collect_interval_ns + found.waiting * interval_per_waiting_command_ns;
+        gpulap_os_sleep_ns(interval_ns < max_interval_ns ? interval_ns : max_interval_ns);
+    }
+    return unused;
+}
+
+/* The end of the process */
+
+static void wait_for_running_commands(void)
+{
+    int64_t start_ns = gpulap_os_now_ns();
+    int64_t active_ns = start_ns;
+    for (int64_t now_ns = start_ns; now_ns - start_ns < drain_deadline_ns && now_ns - active_ns < drain_patience_ns;) {
+        if (take_turn()) {
+            tally found = collect_lanes(true);
+            end_turn();
+            if (found.waiting == 0) {
+                return;
+            }
+            active_ns = found.over || found.running ? gpulap_os_now_ns() : active_ns;
+            gpulap_os_sleep_ns(MS);
+        } else if (has_turn) {
+            return;
+        } else {
+            active_ns = gpulap_os_now_ns();
+        }
+        now_ns = gpulap_os_now_ns();
+    }
+}
+
+void gpulap_cl_collector_drain(void)
+{
+    if (!recorder || atomic_exchange(&is_exiting, true)) {
+        return;
+    }
+    wait_for_running_commands();
+    gpulap_mutex_lock(&clock_lock);
+    for (gpulap_cl_lane *lane = atomic_load(&lanes); lane; lane = lane->next) {
+        lane->clock.timer = NULL;
+    }
+    gpulap_mutex_unlock(&clock_lock);
+    hand_over();
+}
+
+/* After the exit handlers, which may still finish commands, and before the recorder ends the stream. */
+__attribute__((destructor)) static void give_up(void)
+{
+    if (!recorder) {
+        return;
+    }
+    atomic_store(&is_exiting, true);
+    if (take_turn()) {
+        for (gpulap_cl_lane *lane = atomic_load(&lanes); lane; lane = lane->next) {
+            for (take_added(lane); lane->waiting;) {
+                finish(lane, &lane->waiting);
+            }
+        }
+        end_turn();
+    }
+    hand_over();
+    gpulap_core_lose(gpulap_recorder_session(recorder), GPULAP_UNTIMED_UNFINISHED, atomic_load(&held_count));
+    gpulap_recorder_pump(recorder);
+}
+
+/* No driver works in the child of a process that has used it. */
+static void forget_in_child(void)
+{
+    recorder = NULL;
+    lanes = NULL;
+    gpulap_mutex_init(&setup_lock);
+}
+
+/* Setting up */
+
+bool gpulap_cl_collector_start(void)
+{
+    static bool has_tried;
+    gpulap_mutex_lock(&setup_lock);
+    if (!has_tried) {
+        has_tried = true;
+        gpulap_thread_on_fork(forget_in_child);
+        gpulap_recorder *acquired = gpulap_recorder_acquire("opencl layer");
+        gpulap_thread thread;
+        if (acquired && gpulap_thread_start(&thread, run, NULL)) {
+            recorder = acquired;
+        } else if (acquired) {
+            gpulap_core_note(gpulap_recorder_session(acquired), "opencl_unrecorded",
+                             "OpenCL was not recorded: gpulap could not start a thread.");
+        }
+    }
+    gpulap_mutex_unlock(&setup_lock);
+    return gpulap_cl_recorder() != NULL;
+}
+
+gpulap_recorder *gpulap_cl_recorder(void)
+{
+    gpulap_recorder *current = recorder;
+    return current && gpulap_core_is_recording(gpulap_recorder_session(current)) ? current : NULL;
+}
+
+void gpulap_cl_note_once(_Atomic bool *is_noted, const char *id, const char *message)
+{
+    gpulap_recorder *current = gpulap_cl_recorder();
+    if (current && !atomic_exchange(is_noted, true)) {
+        gpulap_core_note(gpulap_recorder_session(current), id, message);
+    }
+}
+
+static known_device *find_or_add_device(cl_device_id handle)
+{
+    known_device *known = devices;
+    while (known && known->handle != handle) {
+        known = known->next;
+    }
+    if (known) {
+        return known;
+    }
+    known = calloc(1, sizeof *known);
+    if (!known || gpulap_cl_device_create(gpulap_cl_next(handle), gpulap_recorder_session(recorder), handle,
+                                          &known->device) != GPULAP_OK) {
+        free(known);
+        return NULL;
+    }
+    known->handle = handle;
+    known->next = devices;
+    devices = known;
+    /* Handlers run in reverse, so this one comes before those with which the driver takes itself apart. */
+    (void)atexit(gpulap_cl_collector_drain);
+    return known;
+}
+
+static bool calibrate(void *user, uint64_t *ticks, int64_t *host_ns)
+{
+    gpulap_cl_lane *lane = user;
+    gpulap_mutex_lock(&clock_lock);
+    bool has_sample = gpulap_cl_clock_sample(&lane->clock, ticks, host_ns);
+    gpulap_mutex_unlock(&clock_lock);
+    return has_sample;
+}
+
+static gpulap_cl_lane *find_or_add_lane(known_device *device, bool is_out_of_order)
+{
+    for (gpulap_cl_lane *lane = atomic_load(&lanes); lane; lane = lane->next) {
+        if (lane->device == device && lane->is_out_of_order == is_out_of_order && atomic_load(&lane->is_released) &&
+            atomic_load(&lane->event_count) == 0) {
+            atomic_store(&lane->is_released, false);
+            return lane;
+        }
+    }
+    gpulap_cl_lane *lane = calloc(1, sizeof *lane);
+    if (!lane) {
+        return NULL;
+    }
+    lane->device = device;
+    lane->is_out_of_order = is_out_of_order;
+    lane->waiting_end = &lane->waiting;
+    lane->clock = gpulap_cl_clock_of(gpulap_cl_next(device->handle), device->handle);
+    lane->clock.timer = atomic_load(&is_exiting) ? NULL : lane->clock.timer;
+    if (gpulap_cl_queue_create(device->device, ++device->lane_count, is_out_of_order,
+                               GPULAP_QUEUE_DESC(.calibrate = calibrate, .user = lane), &lane->queue) != GPULAP_OK) {
+        free(lane);
+        return NULL;
+    }
+    lane->next = atomic_load(&lanes);
+    atomic_store(&lanes, lane);
+    return lane;
+}
+
+/* The program's threads */
+
+gpulap_cl_lane *gpulap_cl_lane_acquire(cl_command_queue queue, bool is_out_of_order)
+{
+    const cl_icd_dispatch *next = gpulap_cl_next(queue);
+    cl_device_id handle = gpulap_cl_root_device(next, gpulap_cl_device_of(next, queue));
+    gpulap_mutex_lock(&setup_lock);
+    known_device *device = handle ? find_or_add_device(handle) : NULL;
+    gpulap_cl_lane *lane = device ? find_or_add_lane(device, is_out_of_order) : NULL;
+    gpulap_mutex_unlock(&setup_lock);
+    return lane;
+}
+
+void gpulap_cl_lane_release(gpulap_cl_lane *lane)
+{
+    atomic_store(&lane->is_released, true);
+}
+
+void gpulap_cl_lane_add(gpulap_cl_lane *lane, const gpulap_cl_command *command)
+{
+    gpulap_session *session = gpulap_recorder_session(recorder);
+    bool has_room = atomic_load_explicit(&held_count, memory_order_relaxed) < MAX_HELD_COMMANDS;
+    held_command *held = has_room ? malloc(sizeof *held) : NULL;
+    if (!held) {
+        gpulap_core_lose(session, has_room ? GPULAP_UNTIMED_OUT_OF_MEMORY : GPULAP_UNTIMED_BACKLOG, 1);
+        gpulap_cl_next(command->event)->clReleaseEvent(command->event);
+        return;
+    }
+    *held = (held_command){.command = *command,
+                           .lane = lane,
+                           .frame = gpulap_core_current_frame(session),
+                           .times.timing = GPULAP_UNTIMED_UNFINISHED};
+    atomic_fetch_add(&held_count, 1);
+    atomic_fetch_add(&lane->event_count, 1);
+    gpulap_handoff_put(&lane->added, &held->node);
+    gpulap_cl_collect_if_exiting();
+}
+
+void gpulap_cl_collect_all(void)
+{
+    if (recorder && take_turn()) {
+        collect_lanes(false);
+        end_turn();
+    }
+}
+
+void gpulap_cl_collect_if_exiting(void)
+{
+    if (atomic_load_explicit(&is_exiting, memory_order_relaxed)) {
+        gpulap_cl_collect_all();
+    }
+}
+
+void gpulap_cl_collect_released(void)
+{
+    for (gpulap_cl_lane *lane = atomic_load(&lanes); lane; lane = lane->next) {
+        if (atomic_load(&lane->is_released) && atomic_load(&lane->event_count) && take_turn()) {
+            collect_lane(lane, false, &(tally){0});
+            end_turn();
+        }
+    }
+}
+
+cl_int gpulap_cl_count_references(cl_event event, cl_uint *ours, cl_uint *all)
+{
+    *ours = 0;
+    bool may_look = recorder && take_turn();
+    for (gpulap_cl_lane *lane = may_look ? atomic_load(&lanes) : NULL; lane; lane = lane->next) {
+        take_added(lane);
+        for (gpulap_node *node = lane->waiting; node; node = node->next) {
+            *ours += ((held_command *)node)->command.event == event;
+        }
+    }
+    cl_int error = gpulap_cl_next(event)->clGetEventInfo(event, CL_EVENT_REFERENCE_COUNT, sizeof *all, all, NULL);
+    if (may_look) {
+        end_turn();
+    }
+    return error;
+}
