@@ -11,7 +11,7 @@ int64_t gpulap_host_now_ns(void)
 void gpulap_device_attach(gpulap_device *device, const gpulap_attach_desc *desc)
 {
     gpulap_desc_copy(&device->attached, sizeof device->attached, desc);
-    gpulap_library *library = device->session->library;
+    gpulap_library *library = gpulap_library_of(device->session);
     if (!library) {
         return;
     }
@@ -69,6 +69,9 @@ void gpulap_device_detach(gpulap_device *device)
     gpulap_library *library = device->session->library;
     if (!library) {
         close_device(device);
+        return;
+    }
+    if (gpulap_library_is_inherited(library)) {
         return;
     }
     bool was_attached = unlink_device(library, device);

@@ -66,11 +66,26 @@ static bool read_limit(const char *name, bool is_size, uint64_t *limit)
     return false;
 }
 
+/* Without the blanks around it, such as the CR from a file with CRLF line ends, unless `gpulap record` chose it. */
+static char *copy_path(const char *value)
+{
+    const char *record_path = getenv("GPULAP_RECORD");
+    if (record_path && strcmp(value, record_path) == 0) {
+        return strdup(value);
+    }
+    value += strspn(value, blanks);
+    size_t length = strlen(value);
+    while (strchr(blanks, value[length - 1])) {
+        length--;
+    }
+    return strndup(value, length);
+}
+
 gpulap_status gpulap_session_start_from_environment_call(gpulap_session **session)
 {
     *session = NULL;
     const char *output = read_variable("GPULAP_OUTPUT");
-    gpulap_session_desc desc = GPULAP_SESSION_DESC(.frame_mark = getenv("GPULAP_FRAME_MARK"));
+    gpulap_session_desc desc = GPULAP_SESSION_DESC(.frame_mark = read_variable("GPULAP_FRAME_MARK"));
     if (!output) {
         return GPULAP_OK;
     }
@@ -78,8 +93,7 @@ gpulap_status gpulap_session_start_from_environment_call(gpulap_session **sessio
         !read_limit("GPULAP_BUDGET_BYTES", true, &desc.budget_bytes)) {
         return GPULAP_ERROR_INVALID_ARGUMENT;
     }
-    /* A variable from a file with CRLF line ends has a CR at its end. */
-    char *path = strndup(output, strcspn(output, "\r\n"));
+    char *path = copy_path(output);
     desc.path = path;
     gpulap_status status = path ? gpulap_session_start_call(&desc, session) : GPULAP_ERROR_OUT_OF_MEMORY;
     free(path);

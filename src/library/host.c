@@ -7,7 +7,7 @@
 
 gpulap_status gpulap_frame_call(gpulap_session *session)
 {
-    gpulap_library *library = session ? session->library : NULL;
+    gpulap_library *library = gpulap_library_of(session);
     if (!library || gpulap_pump_has_ended(library->pump)) {
         return GPULAP_OK;
     }

@@ -13,6 +13,7 @@ typedef struct gpulap_library {
     gpulap_pump *pump;
     gpulap_session *session;
     gpulap_outputs outputs;
+    uint32_t process_id;
     atomic_uint references; /* the owner's, and one for each attached device */
     atomic_uint printed_errors;
 
@@ -35,6 +36,11 @@ typedef struct gpulap_library {
     const gpulap_frame_tree *polled;
     bool has_polled_in_vain;
 } gpulap_library;
+
+/* Whether this is a forked child's copy. Its locks may be held and its lists half changed, so it is left alone. */
+bool gpulap_library_is_inherited(const gpulap_library *library);
+/* NULL for such a copy, and for a session that is NULL or that the caller pumps. */
+gpulap_library *gpulap_library_of(const gpulap_session *session);
 
 /* Tells the program, or else prints, as it does without a library. `format` is as for printf. Returns `status`. */
 gpulap_status gpulap_library_report(gpulap_library *library, gpulap_status status, const char *format, ...)

@@ -11,9 +11,22 @@ enum {
     DEFAULT_DRAIN_MS = 10000
 };
 
-static gpulap_library *library_of(const gpulap_session *session)
+bool gpulap_library_is_inherited(const gpulap_library *library)
 {
-    return session ? session->library : NULL;
+    /* A fork stops the child's copy, so a session that records is spared the system call. */
+    return !gpulap_core_is_recording(library->session) && library->process_id != gpulap_os_process_id();
+}
+
+gpulap_library *gpulap_library_of(const gpulap_session *session)
+{
+    return session && session->library && !gpulap_library_is_inherited(session->library) ? session->library : NULL;
+}
+
+/* In turn rather than at random, so that no two sessions that a program has at once can take each other's handles. */
+static uint32_t next_tag(void)
+{
+    static atomic_uint session_count;
+    return UINT16_MAX - atomic_fetch_add(&session_count, 1) % UINT16_MAX;
 }
 
 static bool write_capture(void *user, const void *bytes, size_t size_bytes)
@@ -72,6 +85,7 @@ static gpulap_status start(gpulap_library *library)
     }
     library->session = gpulap_pump_session(library->pump);
     library->session->library = library;
+    library->session->tag = next_tag();
     return GPULAP_OK;
 }
 
@@ -83,6 +97,7 @@ gpulap_status gpulap_session_start_call(const gpulap_session_desc *desc, gpulap_
         return GPULAP_ERROR_OUT_OF_MEMORY;
     }
     library->references = 1;
+    library->process_id = gpulap_os_process_id();
     gpulap_mutex_init(&library->devices_lock);
     gpulap_mutex_init(&library->live_lock);
     gpulap_status status = GPULAP_ERROR_INVALID_ARGUMENT;
@@ -108,9 +123,9 @@ int64_t gpulap_library_drain_ns(const gpulap_library *library)
 
 gpulap_status gpulap_session_stop_call(gpulap_session *session)
 {
-    gpulap_library *library = library_of(session);
+    gpulap_library *library = gpulap_library_of(session);
     if (!library) {
-        return session ? GPULAP_ERROR_INVALID_ARGUMENT : GPULAP_OK;
+        return session && !session->library ? GPULAP_ERROR_INVALID_ARGUMENT : GPULAP_OK;
     }
     if (gpulap_core_is_recording(session)) {
         gpulap_devices_end_frame(library);
@@ -125,7 +140,7 @@ gpulap_status gpulap_session_stop_call(gpulap_session *session)
 
 void gpulap_session_destroy_call(gpulap_session *session)
 {
-    if (library_of(session)) {
+    if (gpulap_library_of(session)) {
         gpulap_session_stop_call(session);
         gpulap_library_release(session->library);
     }
@@ -138,12 +153,12 @@ bool gpulap_session_is_recording_call(const gpulap_session *session)
 
 bool gpulap_session_has_ended_call(const gpulap_session *session)
 {
-    return !library_of(session) || gpulap_pump_has_ended(session->library->pump);
+    return !gpulap_library_of(session) || gpulap_pump_has_ended(session->library->pump);
 }
 
 const void *gpulap_session_bytes_call(gpulap_session *session, size_t *size_bytes)
 {
-    bool is_whole = library_of(session) && gpulap_pump_has_ended(session->library->pump);
+    bool is_whole = gpulap_library_of(session) && gpulap_pump_has_ended(session->library->pump);
     *size_bytes = is_whole ? session->library->outputs.size_bytes : 0;
     return is_whole ? session->library->outputs.bytes : NULL;
 }
