@@ -120,7 +120,11 @@ void rig_close(test_rig *rig)
     gpulap_core_destroy(rig->session);
     assert_int_equal(fclose(rig->file), 0);
     simulated_device_destroy(rig->device);
+    rig_read(rig);
+}
 
+void rig_read(test_rig *rig)
+{
     read_spans(rig);
     rig->report = test_report(rig->path, NULL);
     test_assert_accounted(rig->report);

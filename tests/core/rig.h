@@ -55,6 +55,8 @@ void rig_end_queue_label(test_rig *rig);
 /* Ends the session as it is, destroys the device, and reads the capture. Unless a write failed, the capture must
  * pass `gpulap check`. */
 void rig_close(test_rig *rig);
+/* The reading and the check alone. */
+void rig_read(test_rig *rig);
 
 /* The span with this path that comes after `index` others. Fails if there is none. */
 const gpulap_span *rig_find(const test_rig *rig, const char *path, size_t index);

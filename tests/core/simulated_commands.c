@@ -108,12 +108,23 @@ void simulated_drop_stamps(simulated_commands *commands, gpulap_timing reason)
     gpulap_recording_drop_stamps(commands->recording, reason);
 }
 
+static void add_work(simulated_commands *commands, int64_t duration_ns)
+{
+    add_step(commands, (simulated_step){.duration_ns = duration_ns});
+    commands->pass_ns = commands->is_in_pass ? commands->pass_ns + duration_ns : 0;
+}
+
 void simulated_work(simulated_commands *commands, const char *name, int64_t duration_ns)
 {
     gpulap_recording_work(commands->recording, simulated_site(commands->device, GPULAP_KIND_DISPATCH, name),
                           &one_dispatch);
-    add_step(commands, (simulated_step){.duration_ns = duration_ns});
-    commands->pass_ns = commands->is_in_pass ? commands->pass_ns + duration_ns : 0;
+    add_work(commands, duration_ns);
+}
+
+void simulated_pass_work(simulated_commands *commands, const gpulap_site *site, int64_t duration_ns)
+{
+    gpulap_recording_pass_work(commands->recording, site, &one_dispatch);
+    add_work(commands, duration_ns);
 }
 
 void simulated_faulty_dispatch(simulated_commands *commands, const char *name, int64_t duration_ns,
@@ -141,45 +152,63 @@ void simulated_end_group(simulated_commands *commands)
     gpulap_recording_end_group(commands->recording, simulated_stamp(commands, SIMULATED_SOUND));
 }
 
-void simulated_begin_pass(simulated_commands *commands, const char *name)
+static gpulap_stamp stamp_pass_begin(simulated_commands *commands)
 {
     commands->pass_step = commands->step_count;
-    gpulap_recording_begin_span(commands->recording, simulated_site(commands->device, GPULAP_KIND_COMPUTE_PASS, name),
-                                simulated_stamp(commands, SIMULATED_SOUND), 0);
+    gpulap_stamp stamp = simulated_stamp(commands, SIMULATED_SOUND);
     commands->is_in_pass = true;
     commands->pass_ns = 0;
+    return stamp;
 }
 
-void simulated_end_pass(simulated_commands *commands)
+static gpulap_stamp stamp_pass_end(simulated_commands *commands)
 {
     commands->is_in_pass = false;
-    gpulap_recording_end_span(commands->recording, simulated_stamp(commands, SIMULATED_SOUND));
+    gpulap_stamp stamp = simulated_stamp(commands, SIMULATED_SOUND);
     if (commands->device->desc.is_metal_like && commands->pass_ns == 0) {
         for (uint32_t i = commands->pass_step; i < commands->step_count; i++) {
             commands->steps[i].fault = SIMULATED_UNWRITTEN;
         }
     }
+    return stamp;
+}
+
+static gpulap_stamp stamp_scope_begin(simulated_commands *commands)
+{
+    commands->pass_ns = commands->is_in_pass ? commands->pass_ns : 0;
+    return simulated_stamp(commands, SIMULATED_SOUND);
+}
+
+static gpulap_stamp stamp_scope_end(simulated_commands *commands)
+{
+    if (!commands->device->desc.is_metal_like) {
+        return simulated_stamp(commands, SIMULATED_SOUND);
+    }
+    bool follows_work = commands->step_count > 0 && !commands->steps[commands->step_count - 1].slot;
+    return simulated_stamp(commands, commands->pass_ns || follows_work ? SIMULATED_SHIFTED(-commands->pass_ns * 2 / 5)
+                                                                       : SIMULATED_READS(0));
+}
+
+void simulated_begin_pass(simulated_commands *commands, const char *name)
+{
+    gpulap_recording_begin_span(commands->recording, simulated_site(commands->device, GPULAP_KIND_COMPUTE_PASS, name),
+                                stamp_pass_begin(commands), 0);
+}
+
+void simulated_end_pass(simulated_commands *commands)
+{
+    gpulap_recording_end_span(commands->recording, stamp_pass_end(commands));
 }
 
 void simulated_begin_scope(simulated_commands *commands, const char *name)
 {
     gpulap_recording_begin_span(commands->recording, simulated_site(commands->device, GPULAP_KIND_SCOPE, name),
-                                simulated_stamp(commands, SIMULATED_SOUND), 0);
-    commands->pass_ns = commands->is_in_pass ? commands->pass_ns : 0;
-}
-
-static simulated_fault encoder_fault(const simulated_commands *commands)
-{
-    if (!commands->device->desc.is_metal_like) {
-        return SIMULATED_SOUND;
-    }
-    bool follows_work = commands->step_count > 0 && !commands->steps[commands->step_count - 1].slot;
-    return commands->pass_ns || follows_work ? SIMULATED_SHIFTED(-commands->pass_ns * 2 / 5) : SIMULATED_READS(0);
+                                stamp_scope_begin(commands), 0);
 }
 
 void simulated_end_scope(simulated_commands *commands)
 {
-    gpulap_recording_end_span(commands->recording, simulated_stamp(commands, encoder_fault(commands)));
+    gpulap_recording_end_span(commands->recording, stamp_scope_end(commands));
 }
 
 void simulated_begin_label(simulated_commands *commands, const char *name)
@@ -190,6 +219,58 @@ void simulated_begin_label(simulated_commands *commands, const char *name)
 void simulated_end_label(simulated_commands *commands)
 {
     gpulap_recording_end_label(commands->recording);
+}
+
+/* The user's scopes */
+
+typedef enum user_scope_type {
+    STAMPED_SCOPE,
+    DERIVED_SCOPE,
+    PASS_SCOPE
+} user_scope_type;
+
+static gpulap_scope begin_user_scope(simulated_commands *commands, const gpulap_scope_desc *desc, user_scope_type type,
+                                     gpulap_stamp stamp)
+{
+    gpulap_kind kind = type == PASS_SCOPE ? GPULAP_KIND_COMPUTE_PASS : GPULAP_KIND_SCOPE;
+    const gpulap_site *site = gpulap_site_of_scope(commands->device->session, desc, kind, "simulated");
+    gpulap_scope scope = gpulap_recording_begin_scope(commands->recording, site, desc, stamp);
+    scope.backend = type;
+    return scope;
+}
+
+gpulap_scope simulated_begin(simulated_commands *commands, const gpulap_scope_desc *desc)
+{
+    return begin_user_scope(commands, desc, STAMPED_SCOPE, stamp_scope_begin(commands));
+}
+
+gpulap_scope simulated_begin_derived(simulated_commands *commands, const gpulap_scope_desc *desc)
+{
+    return begin_user_scope(commands, desc, DERIVED_SCOPE, GPULAP_DERIVED);
+}
+
+gpulap_scope simulated_begin_user_pass(simulated_commands *commands, const gpulap_scope_desc *desc)
+{
+    return begin_user_scope(commands, desc, PASS_SCOPE, stamp_pass_begin(commands));
+}
+
+gpulap_status simulated_end(simulated_commands *commands, gpulap_scope scope)
+{
+    gpulap_status status;
+    if (gpulap_recording_unwind(commands->recording, scope, &status)) {
+        gpulap_stamp stamp = GPULAP_DERIVED;
+        if (scope.backend != DERIVED_SCOPE) {
+            stamp = scope.backend == PASS_SCOPE ? stamp_pass_end(commands) : stamp_scope_end(commands);
+        }
+        gpulap_recording_end_scope(commands->recording, stamp);
+    }
+    return status;
+}
+
+void simulated_tag(simulated_commands *commands, const char *name)
+{
+    gpulap_recording_tag(commands->recording, simulated_site(commands->device, GPULAP_KIND_TAG, name),
+                         simulated_stamp(commands, SIMULATED_SOUND));
 }
 
 /* Other command buffers */

@@ -305,6 +305,11 @@ void simulated_device_destroy(simulated_device *device)
     }
 }
 
+gpulap_device *simulated_handle(const simulated_device *device)
+{
+    return device->device;
+}
+
 gpulap_queue *simulated_queue(const simulated_device *device, uint32_t index)
 {
     return device->queues[index].queue;

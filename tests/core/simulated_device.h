@@ -49,6 +49,7 @@ void simulated_close(simulated_device *device);
 /* On the test's thread. Fails the test if the device was misused, or still has pages, commands or batches. */
 void simulated_device_destroy(simulated_device *device);
 
+gpulap_device *simulated_handle(const simulated_device *device);
 gpulap_queue *simulated_queue(const simulated_device *device, uint32_t index);
 /* The site that commands use for this name. */
 const gpulap_site *simulated_site(const simulated_device *device, gpulap_kind kind, const char *name);
@@ -110,6 +111,16 @@ void simulated_begin_scope(simulated_commands *commands, const char *name);
 void simulated_end_scope(simulated_commands *commands);
 void simulated_begin_label(simulated_commands *commands, const char *name);
 void simulated_end_label(simulated_commands *commands);
+
+/* The user's scopes. A derived one has no stamps, and takes its time from the spans in it. */
+gpulap_scope simulated_begin(simulated_commands *commands, const gpulap_scope_desc *desc);
+gpulap_scope simulated_begin_derived(simulated_commands *commands, const gpulap_scope_desc *desc);
+gpulap_scope simulated_begin_user_pass(simulated_commands *commands, const gpulap_scope_desc *desc);
+/* Ends any of the three. */
+gpulap_status simulated_end(simulated_commands *commands, gpulap_scope scope);
+/* One dispatch of one workgroup in a user's pass. `site` may be NULL. */
+void simulated_pass_work(simulated_commands *commands, const gpulap_site *site, int64_t duration_ns);
+void simulated_tag(simulated_commands *commands, const char *name);
 
 void simulated_include(simulated_commands *commands, simulated_commands *inner);
 /* `inner` must have no stamps. */
