@@ -81,6 +81,8 @@ install_test_sdks() {
     install_packages "${packages[@]}"
     conda_prefix GPULAP_TEST_WGPU_PREFIX wgpu wgpu-native=27.0.4.0
     conda_prefix GPULAP_TEST_WEBGPU_2024_PREFIX webgpu-2024 webgpu-headers=0.0.0.2024.11.12.bac5208
+    conda_prefix GPULAP_TEST_CUDA12_PREFIX cuda12 cuda-{cupti-dev,nvtx-dev,cudart-dev_linux-64,crt-dev_linux-64}=12.9
+    conda_prefix GPULAP_TEST_CUDA13_PREFIX cuda13 cuda-{cupti-dev,nvtx-dev,cudart-dev_linux-64,crt-dev_linux-64}=13.2
 }
 
 # build PRESET FOLDER [TARGET]
