@@ -1,0 +1,244 @@
+#include "cli/record/level_zero.h"
+
+#include "capture/array.h"
+#include "cli/cli.h"
+#include "os/thread.h"
+
+#include <dirent.h>
+#include <fnmatch.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    /* A driver stays mapped from zeInit until its process exits. */
+    SHORTEST_PAUSE_NS = 10 * 1000 * 1000,
+    /* After a look that was costly the pause is longer, so that watching takes at most 1% of a core. */
+    PAUSE_PER_WORK = 100,
+    NAME_BYTES = 64
+};
+
+typedef struct process {
+    int id;
+    bool is_ours;
+    long library_kb; /* when its maps were last read */
+} process;
+
+typedef struct process_table {
+    process *items; /* by id, as /proc lists them */
+    uint32_t count;
+    uint32_t capacity;
+} process_table;
+
+static struct {
+    bool is_running;
+    gpulap_thread thread;
+    gpulap_mutex mutex;
+    gpulap_condition stopped;
+    bool is_stopping;
+
+    /* The thread's, until it is joined. */
+    char *extra_drivers; /* ZE_ENABLE_ALT_DRIVERS, with its links resolved, as in maps */
+    long newest_id;
+    process_table processes;
+    char user[NAME_BYTES]; /* the name of the process that has a driver, or "" */
+} watch;
+
+/* Calls `visit` for each line of /proc/ID/FILE until it returns true. */
+static bool find_line(int id, const char *file, bool (*visit)(char *line, void *state), void *state)
+{
+    char path[NAME_BYTES];
+    snprintf(path, sizeof path, "/proc/%d/%s", id, file);
+    FILE *stream = fopen(path, "re");
+    if (!stream) {
+        return false;
+    }
+    char *line = NULL;
+    size_t capacity_bytes = 0;
+    bool is_found = false;
+    while (!is_found && getline(&line, &capacity_bytes, stream) > 0) {
+        line[strcspn(line, "\n")] = '\0';
+        is_found = visit(line, state);
+    }
+    free(line);
+    fclose(stream);
+    return is_found;
+}
+
+typedef struct status {
+    char name[NAME_BYTES];
+    int parent_id;
+    long library_kb;
+} status;
+
+static bool read_status_line(char *line, void *state)
+{
+    status *read = state;
+    const char *name = strsep(&line, "\t");
+    if (line && strcmp(name, "Name:") == 0) {
+        snprintf(read->name, sizeof read->name, "%s", line);
+    } else if (line && strcmp(name, "PPid:") == 0) {
+        read->parent_id = (int)strtol(line, NULL, 10);
+    } else if (line && strcmp(name, "VmLib:") == 0) {
+        read->library_kb = strtol(line, NULL, 10);
+        return true;
+    }
+    return false;
+}
+
+static status read_status(int id)
+{
+    status read = {0};
+    find_line(id, "status", read_status_line, &read);
+    return read;
+}
+
+/* Orphans are adopted by this process, so their line of parents leads here too. */
+static bool is_descendant(int id)
+{
+    do {
+        id = read_status(id).parent_id;
+    } while (id > 1 && id != getpid());
+    return id == getpid();
+}
+
+/* Threads and processes take their ids from one counter, whose last value ends this file. */
+static bool has_new_processes(void)
+{
+    char text[128] = "";
+    FILE *stream = fopen("/proc/loadavg", "re");
+    const char *last = stream && fgets(text, sizeof text, stream) ? strrchr(text, ' ') : NULL;
+    long earlier_id = watch.newest_id;
+    watch.newest_id = last ? strtol(last, NULL, 10) : 0;
+    if (stream) {
+        fclose(stream);
+    }
+    return watch.newest_id == 0 || watch.newest_id != earlier_id;
+}
+
+static void list_processes(void)
+{
+    DIR *folder = opendir("/proc");
+    if (!folder) {
+        return;
+    }
+    process_table earlier = watch.processes;
+    process_table *table = &watch.processes;
+    *table = (process_table){0};
+    uint32_t known = 0;
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        int id = (int)strtol(entry->d_name, NULL, 10);
+        while (known < earlier.count && earlier.items[known].id < id) {
+            known++;
+        }
+        if (id > 0 && GPULAP_RESERVE(table->items, table->capacity, table->count + 1)) {
+            bool is_known = known < earlier.count && earlier.items[known].id == id;
+            table->items[table->count++] = is_known ? earlier.items[known] : (process){id, is_descendant(id), 0};
+        }
+    }
+    free(earlier.items);
+    closedir(folder);
+}
+
+static bool is_driver(char *line, void *state)
+{
+    (void)state;
+    const char *path = strchr(line, '/');
+    const char *listed = path ? strstr(watch.extra_drivers, path) : NULL;
+    return path && (fnmatch("libze_intel_*", basename(path), 0) == 0 || (listed && listed[strlen(path)] == ','));
+}
+
+/* Reading maps takes a lock that the program needs, so it is done only after its libraries have changed. */
+static void look(void)
+{
+    if (has_new_processes()) {
+        list_processes();
+    }
+    for (uint32_t i = 0; i < watch.processes.count && !*watch.user; i++) {
+        process *each = &watch.processes.items[i];
+        status now = each->is_ours ? read_status(each->id) : (status){0};
+        if (now.library_kb != each->library_kb && find_line(each->id, "maps", is_driver, NULL)) {
+            snprintf(watch.user, sizeof watch.user, "%s", *now.name ? now.name : "the program");
+        }
+        each->library_kb = now.library_kb;
+    }
+}
+
+static int64_t thread_cpu_ns(void)
+{
+    struct timespec used;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return (int64_t)used.tv_sec * 1000 * 1000 * 1000 + used.tv_nsec;
+}
+
+static void *run(void *unused)
+{
+    int64_t pause_ns = SHORTEST_PAUSE_NS;
+    gpulap_mutex_lock(&watch.mutex);
+    while (!watch.is_stopping && !*watch.user) {
+        gpulap_condition_wait(&watch.stopped, &watch.mutex, pause_ns);
+        int64_t before_ns = thread_cpu_ns();
+        if (!watch.is_stopping) {
+            look();
+        }
+        pause_ns = (thread_cpu_ns() - before_ns) * PAUSE_PER_WORK;
+        pause_ns = pause_ns > SHORTEST_PAUSE_NS ? pause_ns : SHORTEST_PAUSE_NS;
+    }
+    gpulap_mutex_unlock(&watch.mutex);
+    return unused;
+}
+
+/* Each is followed by a comma. */
+static char *resolve_extra_drivers(void)
+{
+    const char *variable = getenv("ZE_ENABLE_ALT_DRIVERS");
+    char *names = gpulap_cli_format("%s", variable ? variable : "");
+    char *paths = gpulap_cli_format("%s", "");
+    for (char *rest = names, *name; (name = strsep(&rest, ","));) {
+        char *path = realpath(name, NULL);
+        char *longer = gpulap_cli_format("%s%s,", paths, path ? path : "");
+        free(path);
+        free(paths);
+        paths = longer;
+    }
+    free(names);
+    return paths;
+}
+
+void gpulap_level_zero_watch(void)
+{
+    watch.extra_drivers = resolve_extra_drivers();
+    gpulap_mutex_init(&watch.mutex);
+    gpulap_condition_init(&watch.stopped);
+    watch.is_running = gpulap_thread_start(&watch.thread, run, NULL);
+}
+
+void gpulap_level_zero_stop(void)
+{
+    if (!watch.is_running) {
+        return;
+    }
+    watch.is_running = false;
+    gpulap_mutex_lock(&watch.mutex);
+    watch.is_stopping = true;
+    gpulap_condition_wake_all(&watch.stopped);
+    gpulap_mutex_unlock(&watch.mutex);
+    gpulap_thread_join(watch.thread);
+    free(watch.processes.items);
+    free(watch.extra_drivers);
+}
+
+bool gpulap_level_zero_explain(void)
+{
+    gpulap_level_zero_stop();
+    if (*watch.user) {
+        gpulap_cli_message("nothing was captured: %s loaded a Level Zero driver, and gpulap record cannot see work "
+                           "that runs on Level Zero",
+                           watch.user);
+        gpulap_cli_message("to record a SYCL program, select OpenCL: ONEAPI_DEVICE_SELECTOR=opencl:gpu gpulap record "
+                           "...; to time Level Zero itself, use <gpulap/level_zero.h>");
+    }
+    return *watch.user != '\0';
+}
