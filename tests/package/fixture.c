@@ -90,6 +90,18 @@ const char *package_build(const char *const *options)
     return folder;
 }
 
+void package_assert_builds_webgpu(const char *build_folder, const char *option)
+{
+    test_result result = package_configure(
+        build_folder, TEST_LIST(option, test_format("-DWEBGPU_HEADERS=%s", package_webgpu_headers())));
+    test_assert_status(&result, 0);
+    package_run(TEST_LIST(CMAKE_PROGRAM, "--build", build_folder, "--target", "with_webgpu"));
+    const char *undefined =
+        package_run(TEST_LIST("nm", "--undefined-only", test_format("%s/libwith_webgpu.so", build_folder)));
+    test_assert_contains(undefined, "wgpuQueueSubmit");
+    test_assert_lacks(undefined, " gpulap_");
+}
+
 void package_assert_records(const char *program, const char *const *environment)
 {
     const char *path = test_scratch_path("run.gpulap");

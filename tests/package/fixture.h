@@ -22,6 +22,8 @@ const char *package_consumer(const char *name);
 test_result package_configure(const char *build_folder, const char *const *options);
 /* Configures and builds the consumer. Returns the build folder. */
 const char *package_build(const char *const *options);
+/* Configures the consumer with WebGPU as well, and checks that the back end links. */
+void package_assert_builds_webgpu(const char *build_folder, const char *option);
 /* Runs a program made from consumer/main.c, and checks its capture. */
 void package_assert_records(const char *program, const char *const *environment);
 bool package_needs_shared_library(const char *program);

@@ -34,12 +34,7 @@ static void default_target_follows_build_shared_libs(void **state)
 static void webgpu_back_end_builds_from_its_installed_source(void **state)
 {
     (void)state;
-    const char *folder =
-        package_build(TEST_LIST(prefix_option(), test_format("-DWEBGPU_HEADERS=%s", package_webgpu_headers())));
-    const char *plugin = test_format("%s/libwith_webgpu.so", folder);
-    const char *undefined = package_run(TEST_LIST("nm", "--undefined-only", plugin));
-    test_assert_contains(undefined, "wgpuQueueSubmit");
-    test_assert_lacks(undefined, " gpulap_");
+    package_assert_builds_webgpu(test_scratch_folder(), prefix_option());
 }
 
 static void other_version_or_absent_api_is_refused(void **state)

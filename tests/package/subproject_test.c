@@ -43,7 +43,7 @@ static void parent_builds_and_installs_nothing_else_of_ours(void **state)
     (void)state;
     const char *steps = test_read_file(test_format("%s/build.ninja", fetched_build()), NULL);
     test_assert_contains(steps, "/src/core/");
-    for (const char *const *part = TEST_LIST("/src/cli/", "/src/inject/", "-src/examples/", "-src/tests/"); *part;
+    for (const char *const *part = TEST_LIST("/src/cli/", "-build/src/inject/", "-src/examples/", "-src/tests/"); *part;
          part++) {
         test_assert_lacks(steps, *part);
     }
@@ -65,6 +65,12 @@ static void parent_gets_only_the_public_include_path(void **state)
         test_assert_lacks(command, *flag);
     }
     json_decref(commands);
+}
+
+static void fetched_webgpu_back_end_builds_in_the_parent(void **state)
+{
+    (void)state;
+    package_assert_builds_webgpu(fetched_build(), repository_option());
 }
 
 static void missing_packages_are_named_and_only_xxhash_is_needed(void **state)
@@ -91,6 +97,7 @@ int main(void)
         cmocka_unit_test(fetched_library_has_the_same_targets),
         cmocka_unit_test(parent_builds_and_installs_nothing_else_of_ours),
         cmocka_unit_test(parent_gets_only_the_public_include_path),
+        cmocka_unit_test(fetched_webgpu_back_end_builds_in_the_parent),
         cmocka_unit_test(missing_packages_are_named_and_only_xxhash_is_needed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
