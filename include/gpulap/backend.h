@@ -10,7 +10,8 @@
  *
  * Threads. "Pump only" functions must not run at the same time as each other. A recording belongs to one thread until
  * it is finished, and a queue takes one submit or label at a time. Everything else may be called from any thread.
- * Nothing here takes a lock or blocks, except where it says so and in the callbacks that you supply. */
+ * Nothing here blocks, except where it says so and in the callbacks that you supply. Recording takes no lock; frames,
+ * marks and, under a window, submits hold a spin lock while they are counted. */
 #ifndef GPULAP_BACKEND_H
 #define GPULAP_BACKEND_H
 
@@ -25,6 +26,7 @@ typedef struct gpulap_device gpulap_device;
 typedef struct gpulap_queue gpulap_queue;
 typedef struct gpulap_site gpulap_site;
 typedef struct gpulap_recording gpulap_recording;
+typedef struct gpulap_item gpulap_plan;
 
 /* Sessions that you pump yourself */
 
@@ -43,6 +45,7 @@ typedef struct gpulap_core_desc {
     size_t backlog_bytes;   /* memory for work that waits for the pump; 0 means 16 MiB */
     uint64_t frame_limit;   /* the session stops after so many frames; 0 means never */
     const char *frame_mark; /* the name of the label, scope, mark or command whose end is a frame's, in any case */
+    const gpulap_window_desc *window; /* its debugger and ring are for gpulap_session_start, and ignored here */
     /* Optional. Is told of misuse, on the thread at fault. */
     void (*on_error)(void *user, gpulap_status status, const char *message);
     /* Optional. Gets each span as it is written, in the form that a reader gives. Called by the pump. */
@@ -91,6 +94,36 @@ GPULAP_API gpulap_status gpulap_core_complain(gpulap_session *session, gpulap_st
 GPULAP_API void gpulap_core_note(gpulap_session *session, const char *id, const char *message);
 /* Counts spans that were requested but cannot even be described. */
 GPULAP_API void gpulap_core_lose(gpulap_session *session, gpulap_timing reason, uint64_t span_count);
+
+/* Windows. The core picks the spans that are in the window by itself. What follows lets a back end spare the work
+ * outside it the cost of being timed, and lets a frame debugger start before the driver gets the work. */
+
+typedef enum gpulap_outlook {
+    GPULAP_OUTLOOK_ALWAYS,  /* there is no window or budget: all work is timed */
+    GPULAP_OUTLOOK_MAYBE,   /* submit decides */
+    GPULAP_OUTLOOK_NOT_YET, /* the window is several frames, or half a second, away */
+    GPULAP_OUTLOOK_NEVER    /* nothing more will be recorded, so the core need not be told of it */
+} gpulap_outlook;
+
+/* For commands that are recorded now. If they get no stamps and do fall in the window, they are `outside_window`. */
+GPULAP_API gpulap_outlook gpulap_core_outlook(const gpulap_session *session, int64_t now_ns);
+GPULAP_API void gpulap_core_pause(gpulap_session *session, bool is_paused, int64_t now_ns);
+
+typedef enum gpulap_choice {
+    GPULAP_CHOICE_TIME,
+    GPULAP_CHOICE_SAMPLE_OUT, /* in the window but over the budget: hand it over without times, as `sampled_out` */
+    GPULAP_CHOICE_SKIP        /* outside the window */
+} gpulap_choice;
+
+/* Counts one command, just before the driver gets it, and adds to the `flags` that it is to have. Unless it is skipped,
+ * hand it over with `is_chosen`, now or later. Call gpulap_core_submitted once the driver has it. */
+GPULAP_API gpulap_choice gpulap_core_choose_work(gpulap_session *session, const gpulap_site *site, int64_t now_ns,
+                                                 uint32_t *flags);
+GPULAP_API void gpulap_core_submitted(gpulap_session *session);
+/* Count the begin and the end of a scope or tag that is not in a recording and is handed over with `is_chosen`, or not
+ * at all. The first says whether it is in the window. */
+GPULAP_API bool gpulap_core_enter_scope(gpulap_session *session, const gpulap_site *site, int64_t now_ns);
+GPULAP_API void gpulap_core_leave_scope(gpulap_session *session, const gpulap_site *site, int64_t now_ns);
 
 /* Sites */
 
@@ -216,9 +249,17 @@ typedef struct gpulap_batch_desc {
     int64_t submit_ns; /* read before the work was handed to the driver */
     bool may_wait;     /* for a semaphore or event, so the host cannot tell how long it should take */
     void *batch;       /* passed to poll and release */
+    gpulap_plan *plan; /* if there is one; `parts` then starts with the planned ones */
 } gpulap_batch_desc;
 #define GPULAP_BATCH_DESC(...) ((gpulap_batch_desc){.size = sizeof(gpulap_batch_desc), __VA_ARGS__})
 
+/* Counts a batch, just before the driver gets it. Pass `*plan`, which may be NULL, to gpulap_queue_submit or
+ * gpulap_queue_skip once the driver has it, in the order of the plans. */
+GPULAP_API gpulap_choice gpulap_queue_plan(gpulap_queue *queue, const gpulap_batch_part *parts, uint32_t part_count,
+                                           int64_t submit_ns, gpulap_plan **plan);
+/* For the planned parts of a skipped batch that wrote no stamps. One that did must be submitted, to keep its slots. */
+GPULAP_API void gpulap_queue_skip(gpulap_queue *queue, gpulap_plan *plan, const gpulap_batch_part *parts,
+                                  uint32_t part_count);
 /* Counts the batch's spans as requested. Unless this returns GPULAP_OK, the batch is neither polled nor released. */
 GPULAP_API gpulap_status gpulap_queue_submit(gpulap_queue *queue, const gpulap_batch_desc *desc);
 /* A label around whole batches. It takes its time from the work in it. */
@@ -232,7 +273,8 @@ typedef struct gpulap_command_desc {
     int64_t submit_ns;
     uint64_t frame; /* 0 means the current one */
     bool may_wait;
-    uint32_t flags; /* gpulap_flag bits for the span of work */
+    bool is_chosen; /* the window has counted it already, and any frame that it ends has been ended */
+    uint32_t flags; /* gpulap_flag bits for its span */
     /* Polled and released like a batch. It has two ticks for work, and one for a tag or either end of a scope. */
     void *batch;
     /* Instead, where the outcome is known already: it is copied, and there is nothing to poll or release. */
@@ -300,6 +342,9 @@ GPULAP_API void gpulap_recording_drop_stamps(gpulap_recording *recording, gpulap
 GPULAP_API void gpulap_recording_begin_label(gpulap_recording *recording, const gpulap_site *site);
 GPULAP_API void gpulap_recording_end_label(gpulap_recording *recording);
 
+/* A mark among the commands. It is made at the submit of each execution. */
+GPULAP_API void gpulap_recording_mark(gpulap_recording *recording, const gpulap_site *site);
+
 /* A pass, or a scope with stamps of its own. These nest, and may end in a later recording of the same batch. */
 GPULAP_API void gpulap_recording_begin_span(gpulap_recording *recording, const gpulap_site *site, gpulap_stamp stamp,
                                             uint32_t flags);
@@ -322,13 +367,15 @@ GPULAP_API uint32_t gpulap_recording_open_scopes(const gpulap_recording *recordi
 GPULAP_API void gpulap_recording_pass_work(gpulap_recording *recording, const gpulap_site *site,
                                            const gpulap_workload *workload);
 /* Says that the back end cannot see all work: in each of the user's scopes in the recording, the amounts whose bits are
- * set in `unknown` are unknown, unless the user gives them. */
+ * set in `unknown` are unknown, unless the user gives them. Passes hold no copies. */
 GPULAP_API void gpulap_recording_unseen_work(gpulap_recording *recording, uint64_t unknown);
 GPULAP_API void gpulap_recording_tag(gpulap_recording *recording, const gpulap_site *site, gpulap_stamp stamp);
 /* For a recording that was, or may have been, submitted behind the back end's back: finishes it, reports `problem` of
  * its first scope, and counts its spans as `misuse`. Its slots may yet be written, so keep it until the queue has
  * finished a later batch. */
 GPULAP_API gpulap_status gpulap_recording_miss(gpulap_recording *recording, const char *problem);
+/* For one that cannot have run, but may yet: finishes it, and counts its spans as `not_run`. Keep it as above. */
+GPULAP_API gpulap_status gpulap_recording_abandon(gpulap_recording *recording);
 /* Reports the end of a scope on something that has no recording, unless it is zero or from another session. */
 GPULAP_API gpulap_status gpulap_core_stale_scope(gpulap_session *session, gpulap_scope scope);
 

@@ -26,6 +26,52 @@ typedef struct gpulap_frame_tree gpulap_frame_tree; /* see frame.h */
 
 /* Sessions */
 
+typedef enum gpulap_debugger {
+    GPULAP_DEBUGGER_NONE = 0,
+    GPULAP_DEBUGGER_RENDERDOC,
+    GPULAP_DEBUGGER_NSIGHT
+} gpulap_debugger;
+
+#define GPULAP_FOREVER UINT64_MAX
+
+/* What part of the run to record. Counting is from 1, in the order of submission. A name may hold * and ?, and its
+ * letter case is ignored. A mark is anything with a name: a mark, tag, scope, pass, label, range or kernel. */
+typedef struct gpulap_window_desc {
+    GPULAP_SIZE_FIELD(gpulap_window_desc);
+    /* The window opens once these frames and this time have passed, and then so many such marks have ended. */
+    uint64_t skip_frames;
+    int64_t delay_ns;
+    const char *after;
+    uint64_t after_count; /* 0 means 1 */
+    /* It closes at the first of these. */
+    uint64_t frames;
+    int64_t duration_ns;
+    const char *until;
+    uint64_t limit; /* dispatches */
+
+    const char *kernel;     /* only dispatches of this name are recorded, or the WebGPU passes that hold one; */
+    uint64_t kernel_number; /* and unless this is 0, only that one of them */
+    uint64_t repeat;        /* windows in all, or GPULAP_FOREVER; 0 means 1 */
+    bool paused;            /* until it is resumed, and again after the last window */
+
+    /* Captures the work of each window as well. */
+    gpulap_debugger debugger;
+    /* For any other debugger. Called before a window's first submit and after its last, on the thread that makes it.
+     * When the window opens, return whether a capture has begun: the timings are then flagged. */
+    bool (*on_window)(void *user, bool is_open);
+    void *user;
+
+    /* Keeps only the latest stretch, in memory, and writes it when it is saved: on the trigger, on request, at the end
+     * and when a device is lost. */
+    int64_t ring_ns;
+    uint64_t ring_bytes; /* the most memory for it; 0 means 16 MiB */
+    const char *trigger; /* "frame", or the name of a span or mark, */
+    int64_t trigger_ns;  /* that takes longer than this */
+
+    double budget; /* the share of time that timing may add, such as 0.01; the rest of the work is `sampled_out` */
+} gpulap_window_desc;
+#define GPULAP_WINDOW_DESC(...) ((gpulap_window_desc){.size = sizeof(gpulap_window_desc), __VA_ARGS__})
+
 typedef struct gpulap_session_desc {
     GPULAP_SIZE_FIELD(gpulap_session_desc);
     const char *path; /* the capture file; an earlier one is kept as PATH.prev */
@@ -40,6 +86,8 @@ typedef struct gpulap_session_desc {
     /* The name of a scope, tag or mark whose end is a frame's, in place of gpulap_frame. */
     const char *frame_mark;
 
+    const gpulap_window_desc *window; /* NULL records all of the run */
+
     /* Is told of misuse and failures, from any thread, and must not call gpulap. Without it, the first few are printed
      * on stderr. */
     void (*on_error)(void *user, gpulap_status status, const char *message);
@@ -51,6 +99,7 @@ GPULAP_API gpulap_status gpulap_session_start_call(const gpulap_session_desc *de
 GPULAP_API gpulap_status gpulap_session_start_from_environment_call(gpulap_session **session);
 GPULAP_API gpulap_status gpulap_session_stop_call(gpulap_session *session);
 GPULAP_API void gpulap_session_destroy_call(gpulap_session *session);
+GPULAP_API void gpulap_session_pause_call(gpulap_session *session, bool is_paused);
 GPULAP_API bool gpulap_session_is_recording_call(const gpulap_session *session);
 GPULAP_API bool gpulap_session_has_ended_call(const gpulap_session *session);
 GPULAP_API const void *gpulap_session_bytes_call(gpulap_session *session, size_t *size_bytes);
@@ -63,7 +112,8 @@ static inline gpulap_status gpulap_session_start(const gpulap_session_desc *desc
     return GPULAP_ON(true) ? gpulap_session_start_call(desc, session) : GPULAP_OK;
 }
 
-/* The same from GPULAP_OUTPUT, GPULAP_FRAME_LIMIT, GPULAP_BUDGET_BYTES and GPULAP_FRAME_MARK. Without the first,
+/* The same from GPULAP_OUTPUT, GPULAP_FRAME_LIMIT, GPULAP_BUDGET_BYTES, and the variables of `gpulap record`. Without
+ * the first,
  * `*session` is NULL. */
 static inline gpulap_status gpulap_session_start_from_environment(gpulap_session **session)
 {
@@ -83,6 +133,21 @@ static inline void gpulap_session_destroy(gpulap_session *session)
 {
     if (GPULAP_ON(session)) {
         gpulap_session_destroy_call(session);
+    }
+}
+
+/* Closes the window, and keeps it from opening until the session is resumed. Its conditions then count afresh. */
+static inline void gpulap_session_pause(gpulap_session *session)
+{
+    if (GPULAP_ON(session)) {
+        gpulap_session_pause_call(session, true);
+    }
+}
+
+static inline void gpulap_session_resume(gpulap_session *session)
+{
+    if (GPULAP_ON(session)) {
+        gpulap_session_pause_call(session, false);
     }
 }
 

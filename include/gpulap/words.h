@@ -81,8 +81,9 @@ typedef enum gpulap_timing {
     GPULAP_UNTIMED_NO_WORK = 14,        /* a label around no GPU work */
     GPULAP_UNTIMED_UNKNOWN_PERIOD = 15, /* the ticks are kept, but the device did not say how long one is */
     GPULAP_UNTIMED_OUT_OF_MEMORY = 16,
-    GPULAP_UNTIMED_DAMAGED = 17, /* written, but in a part of the file that cannot be read */
-    GPULAP_UNTIMED_MISUSE = 18,  /* never ended, or submitted without gpulap; an error named it */
+    GPULAP_UNTIMED_DAMAGED = 17,        /* written, but in a part of the file that cannot be read */
+    GPULAP_UNTIMED_MISUSE = 18,         /* never ended, or submitted without gpulap; an error named it */
+    GPULAP_UNTIMED_OUTSIDE_WINDOW = 19, /* part of its work, or the recording of its commands, was outside the window */
     GPULAP_TIMING_COUNT
 } gpulap_timing;
 /* Room for later reasons, so that tables keep their layout. */
@@ -97,9 +98,10 @@ typedef enum gpulap_flag {
     GPULAP_FLAG_OUTSIDE_PARENT = 1 << 5,
     GPULAP_FLAG_CLOCK_UNALIGNED = 1 << 6,
     GPULAP_FLAG_IMPLAUSIBLE = 1 << 7,
-    GPULAP_FLAG_SHARES_GROUP = 1 << 8 /* the label begins or ends inside a group or pass */
+    GPULAP_FLAG_SHARES_GROUP = 1 << 8,  /* the label begins or ends inside a group or pass */
+    GPULAP_FLAG_UNDER_DEBUGGER = 1 << 9 /* a frame debugger was capturing */
 } gpulap_flag;
-#define GPULAP_FLAG_COUNT 9
+#define GPULAP_FLAG_COUNT 10
 
 /* The amounts in a workload. Each adds up over a group or pass, except the grid. */
 typedef enum gpulap_amount {
@@ -125,6 +127,11 @@ typedef struct gpulap_workload {
     uint64_t unknown; /* bit N set: amounts[N] is unknown, which is not the same as zero */
     uint64_t amounts[GPULAP_AMOUNT_CAPACITY];
 } gpulap_workload;
+
+/* The marks that gpulap leaves itself have this API, and one of these names. */
+#define GPULAP_OWN_API "gpulap"
+#define GPULAP_MARK_WINDOW_OPENS "window opens"
+#define GPULAP_MARK_WINDOW_CLOSES "window closes"
 
 /* Longer names are cut, and deeper scopes are untimed. */
 #define GPULAP_MAX_NAME_BYTES 1024

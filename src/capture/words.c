@@ -43,9 +43,9 @@ const char *gpulap_kind_name(gpulap_kind kind)
 const char *gpulap_timing_name(gpulap_timing timing)
 {
     static const char *const names[GPULAP_TIMING_COUNT] = {
-        "timed",   "unsupported",    "pool_exhausted", "backlog",        "not_run",    "zero_stamp",  "reversed",
-        "stale",   "app_owned",      "sampled_out",    "driver_dropped", "unfinished", "device_lost", "shared",
-        "no_work", "unknown_period", "out_of_memory",  "damaged",        "misuse",
+        "timed",   "unsupported",    "pool_exhausted", "backlog",        "not_run",    "zero_stamp",     "reversed",
+        "stale",   "app_owned",      "sampled_out",    "driver_dropped", "unfinished", "device_lost",    "shared",
+        "no_work", "unknown_period", "out_of_memory",  "damaged",        "misuse",     "outside_window",
     };
     return LOOK_UP(names, timing);
 }
@@ -54,7 +54,7 @@ const char *gpulap_flag_name(gpulap_flag flag)
 {
     static const char *const names[GPULAP_FLAG_COUNT] = {
         "below_resolution", "overlapped",      "isolated",    "includes_barrier", "derived",
-        "outside_parent",   "clock_unaligned", "implausible", "shares_group",
+        "outside_parent",   "clock_unaligned", "implausible", "shares_group",     "under_debugger",
     };
     for (unsigned bit = 0; bit < GPULAP_FLAG_COUNT; bit++) {
         if ((unsigned)flag == 1U << bit) {

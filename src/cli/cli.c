@@ -67,9 +67,9 @@ static void print_option(const gpulap_cli_option *option)
     char form[64];
     snprintf(form, sizeof form, "--%s %s", option->name, option->value_name ? option->value_name : "");
     if (option->letter) {
-        printf("  -%c, %-20s %s\n", option->letter, form, option->help);
+        printf("  -%c, %-22s %s\n", option->letter, form, option->help);
     } else {
-        printf("      %-20s %s\n", form, option->help);
+        printf("      %-22s %s\n", form, option->help);
     }
 }
 
@@ -96,7 +96,8 @@ static void fill_tables(const gpulap_cli_command *command, getopt_tables *tables
         assert(count < MAX_OPTIONS);
         tables->names[count] = (struct option){
             .name = option->name,
-            .has_arg = option->value_name ? required_argument : no_argument,
+            .has_arg = !option->value_name ? no_argument
+                                           : (*option->value_name == '[' ? optional_argument : required_argument),
             .val = option->letter ? option->letter : FIRST_LONG_CODE + count,
         };
         if (option->letter) {
@@ -121,6 +122,14 @@ static int explain_bad_option(const char *command, int code, const char *argumen
     return gpulap_cli_usage_error(command, "unknown option '%s'", argument);
 }
 
+/* getopt takes an optional value only after "=". */
+static const char *take_optional_value(const gpulap_cli_option *option, int count, char **arguments)
+{
+    const char *next = option->value_name && optind < count ? arguments[optind] : "";
+    bool is_value = (*next && !next[strspn(next, "0123456789,_")]) || strcasecmp(next, "forever") == 0;
+    return is_value ? arguments[optind++] : option->name;
+}
+
 char **gpulap_cli_parse(const gpulap_cli_command *command, int count, char **arguments, int *exit_status)
 {
     getopt_tables tables = {0};
@@ -141,7 +150,7 @@ char **gpulap_cli_parse(const gpulap_cli_command *command, int count, char **arg
         for (int i = 0; command->options && command->options[i].name; i++) {
             const gpulap_cli_option *option = &command->options[i];
             if (tables.names[i].val == code) {
-                *option->value = optarg ? optarg + has_equals : option->name;
+                *option->value = optarg ? optarg + has_equals : take_optional_value(option, count, arguments);
             }
         }
     }

@@ -21,7 +21,7 @@ char *gpulap_cli_format(const char *format, ...) __attribute__((format(printf, 1
 typedef struct gpulap_cli_option {
     const char *name;       /* without the dashes */
     char letter;            /* 0 if it has no short form */
-    const char *value_name; /* "FILE"; NULL if it takes no value */
+    const char *value_name; /* "FILE"; NULL if it takes no value; "[N]" for a count that may be left out */
     const char *help;
     const char **value; /* gets the value, or the name if it takes none; untouched if the option is absent */
 } gpulap_cli_option;

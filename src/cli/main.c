@@ -1,5 +1,6 @@
 /* The gpulap command: finds the subcommand, and runs it. */
 #include "cli/cli.h"
+#include "cli/control.h"
 #include "cli/record/record.h"
 #include "cli/report/report.h"
 
@@ -20,6 +21,9 @@ static const subcommand subcommands[] = {
     {"record", gpulap_cli_record, "run a program, time its GPU work and print the report"},
     {"report", gpulap_cli_report, "print the report of a capture"},
     {"check", gpulap_cli_check, "check that a capture is whole and its counts add up"},
+    {"pause", gpulap_cli_pause, "pause a recording that is under way"},
+    {"resume", gpulap_cli_resume, "resume it"},
+    {"save", gpulap_cli_save, "have it write its ring"},
     {0},
 };
 

@@ -3,6 +3,8 @@ add_library(gpulap_core STATIC
     # On the program's threads
     recording.c recording_include.c recording_life.c recording_scopes.c recording_slots.c scope_stack.c
     queue_commands.c queue_submit.c
+    # Windows
+    choices.c options.c queue_select.c rules.c typed.c unopened.c window.c
     # On both sides
     lanes.c parents.c
     # On the pump

@@ -1,5 +1,6 @@
 #include "core/lanes.h"
 
+#include "core/choices.h"
 #include "core/scope_stack.h"
 #include "core/scopes.h"
 #include "core/text.h"
@@ -15,7 +16,7 @@ static const char host_api[] = "cpu";
 typedef struct event {
     const gpulap_site *site; /* NULL for an end */
     int64_t host_ns;         /* 0 for an end that never came */
-    uint64_t frame;
+    uint64_t frame;          /* 0 outside the window */
     gpulap_user_amounts amounts;
 } event;
 
@@ -121,20 +122,21 @@ gpulap_scope gpulap_lane_begin(gpulap_lane *lane, const gpulap_scope_desc *desc,
     if (lane->stack.depth > 0 && lane->stack.open[0].place != frame) {
         end_down_to(lane, gpulap_scope_stack_find_leak(&lane->stack, session, site, frame), 0);
     }
+    bool is_chosen = !gpulap_session_has_window(session) || gpulap_core_enter_scope(session, site, now_ns());
     /* A page always has room for the ends of all open scopes, so that none can be lost. */
     gpulap_timing loss = lane->stack.depth == GPULAP_MAX_DEPTH ? GPULAP_UNTIMED_UNSUPPORTED : GPULAP_TIMED;
     if (loss == GPULAP_TIMED && lane->written_count + lane->stack.depth + 2 > PAGE_EVENTS) {
         loss = turn_page(lane);
     }
     if (loss != GPULAP_TIMED) {
-        gpulap_core_lose(session, loss, 1);
+        gpulap_core_lose(session, loss, is_chosen);
         return gpulap_no_scope();
     }
     if (!gpulap_scope_stack_reserve(&lane->stack, session)) {
         return gpulap_no_scope();
     }
     gpulap_scope scope = gpulap_scope_stack_push(&lane->stack, site, frame);
-    lane->writing->events[lane->written_count] = (event){site, 0, frame, gpulap_user_amounts_of(desc)};
+    lane->writing->events[lane->written_count] = (event){site, 0, is_chosen ? frame : 0, gpulap_user_amounts_of(desc)};
     publish(lane, now_ns());
     return scope;
 }
@@ -149,6 +151,9 @@ gpulap_status gpulap_lane_end(gpulap_lane *lane, gpulap_scope scope, int64_t now
     if (is_open) {
         const gpulap_site *site = lane->stack.open[lane->stack.depth - 1].site;
         end_down_to(lane, lane->stack.depth - 1, now_ns);
+        if (site->is_after) {
+            gpulap_core_leave_scope(lane->session, site, now_ns);
+        }
         if (site->is_frame_mark) {
             gpulap_core_frame(lane->session, now_ns);
         }
@@ -171,7 +176,7 @@ static void read_events(gpulap_lane *lane)
     uint32_t count = atomic_load_explicit(&lane->reading->count, memory_order_acquire);
     uint32_t begin_count = 0;
     for (uint32_t i = lane->read_count; i < count; i++) {
-        begin_count += events[i].site != NULL;
+        begin_count += events[i].site && events[i].frame;
     }
     if (begin_count > 0) {
         atomic_fetch_add(&lane->session->requested, begin_count);
@@ -184,6 +189,7 @@ static void read_events(gpulap_lane *lane)
         if (next->site) {
             scopes->submit_ns = next->host_ns;
             scopes->frame = next->frame;
+            scopes->hides = !next->frame;
             scopes->next_extras.amounts = next->amounts;
             gpulap_scopes_begin(scopes, GPULAP_SCOPE_STAMPED, next->site, reading, 0);
         } else {

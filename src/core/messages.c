@@ -1,5 +1,6 @@
 #include "core/messages.h"
 
+#include "core/choices.h"
 #include "core/text.h"
 
 #include <inttypes.h>
@@ -28,7 +29,7 @@ static void post(gpulap_session *session, message *posted)
     gpulap_handoff_put(&session->messages, &posted->pooled.node);
 }
 
-static void post_mark(gpulap_session *session, const gpulap_site *site, uint64_t frame, int64_t now_ns)
+void gpulap_messages_post_mark(gpulap_session *session, const gpulap_site *site, uint64_t frame, int64_t now_ns)
 {
     message *posted = gpulap_pool_take(&session->marks);
     if (!posted) {
@@ -44,15 +45,32 @@ static void post_mark(gpulap_session *session, const gpulap_site *site, uint64_t
     post(session, posted);
 }
 
+void gpulap_messages_end_frame(gpulap_session *session)
+{
+    if (!gpulap_session_enter(session)) {
+        return;
+    }
+    uint64_t frame = atomic_fetch_add(&session->frames, 1) + 1;
+    if (gpulap_choices_frame(session)) {
+        gpulap_messages_post_mark(session, NULL, frame, session->choice_ns);
+    }
+    if (session->guest_of) {
+        gpulap_control_lock(session->guest_of);
+        gpulap_control_frame(session->guest_of, session->stream.id, session->choice_ns);
+        gpulap_control_unlock(session->guest_of);
+    }
+    if (frame == session->frame_limit) {
+        gpulap_core_stop(session);
+    }
+    gpulap_session_leave(session);
+}
+
 void gpulap_core_frame(gpulap_session *session, int64_t now_ns)
 {
-    if (gpulap_session_enter(session)) {
-        uint64_t frame = atomic_fetch_add(&session->frames, 1) + 1;
-        post_mark(session, NULL, frame, now_ns);
-        if (frame == session->frame_limit) {
-            gpulap_core_stop(session);
-        }
-        gpulap_session_leave(session);
+    if (gpulap_core_is_recording(session)) {
+        gpulap_choices_begin(session, now_ns);
+        gpulap_messages_end_frame(session);
+        gpulap_choices_end(session, false);
     }
 }
 
@@ -65,13 +83,23 @@ void gpulap_core_present(gpulap_session *session, int64_t now_ns)
 
 void gpulap_core_mark(gpulap_session *session, const gpulap_site *site, uint64_t frame, int64_t now_ns)
 {
-    if (gpulap_session_enter(session)) {
-        post_mark(session, site, frame ? frame : gpulap_core_current_frame(session), now_ns);
-        gpulap_session_leave(session);
+    if (!gpulap_session_enter(session)) {
+        return;
+    }
+    if (session->guest_of) {
+        gpulap_control_lock(session->guest_of);
+        gpulap_control_mark(session->guest_of, site->info.name, now_ns);
+        gpulap_control_unlock(session->guest_of);
+    }
+    gpulap_choices_begin(session, now_ns);
+    if (gpulap_choices_mark(session, site)) {
+        gpulap_messages_post_mark(session, site, frame ? frame : gpulap_core_current_frame(session), now_ns);
     }
     if (site->is_frame_mark) {
-        gpulap_core_frame(session, now_ns);
+        gpulap_messages_end_frame(session);
     }
+    gpulap_choices_end(session, false);
+    gpulap_session_leave(session);
 }
 
 void gpulap_core_note(gpulap_session *session, const char *id, const char *message_text)

@@ -1,5 +1,6 @@
 #include "core/parents.h"
 
+#include "core/choices.h"
 #include "core/scope_stack.h"
 
 #include <stdio.h>
@@ -26,7 +27,8 @@ struct gpulap_parent_state {
 
     /* Pump only */
     gpulap_path *path;
-    bool is_counted; /* its first span is requested, and not yet written */
+    bool is_awaited; /* it has yet to be written for the first time */
+    bool is_counted; /* and is requested already; under a window, only its children can show whether it is to be */
     bool is_due;
     bool has_discarded_child;
     gpulap_parent_state *next_due;
@@ -114,7 +116,11 @@ void gpulap_parent_release(gpulap_session *session, gpulap_parent_state *parent)
 gpulap_parent gpulap_core_begin_parent(gpulap_session *session, const gpulap_site *site, const gpulap_scope_desc *desc,
                                        int64_t now_ns)
 {
-    if (gpulap_session_admit(session, 1) != GPULAP_OK) {
+    bool is_counted = !gpulap_session_has_window(session);
+    if (site->is_until) {
+        gpulap_core_enter_scope(session, site, now_ns);
+    }
+    if (gpulap_session_admit(session, is_counted) != GPULAP_OK) {
         return gpulap_no_parent();
     }
     gpulap_parent handle = {0};
@@ -133,7 +139,8 @@ gpulap_parent gpulap_core_begin_parent(gpulap_session *session, const gpulap_sit
         parent->amounts = gpulap_user_amounts_of(desc);
         parent->begin_ns = now_ns;
         parent->path = NULL;
-        parent->is_counted = true;
+        parent->is_awaited = true;
+        parent->is_counted = is_counted;
         atomic_store_explicit(&parent->loss, GPULAP_TIMED, memory_order_relaxed);
         atomic_store_explicit(&parent->frame, gpulap_core_current_frame(session), memory_order_relaxed);
         atomic_store_explicit(&parent->references, 1, memory_order_relaxed);
@@ -141,6 +148,7 @@ gpulap_parent gpulap_core_begin_parent(gpulap_session *session, const gpulap_sit
         handle = (gpulap_parent){(uint64_t)session->tag << GPULAP_ID_TAG_SHIFT | generation, site->info.index,
                                  parent->pooled.slot};
     } else {
+        atomic_fetch_add(&session->requested, !is_counted);
         atomic_fetch_add(&session->missing[GPULAP_UNTIMED_POOL_EXHAUSTED], 1);
     }
     gpulap_session_leave(session);
@@ -157,6 +165,7 @@ gpulap_status gpulap_core_end_parent(gpulap_session *session, gpulap_parent pare
         return gpulap_core_complain(session, GPULAP_ERROR_ENDED_TWICE, gpulap_sites_name(&session->sites, parent.site),
                                     "was ended twice, or too late");
     }
+    gpulap_core_leave_scope(session, ended->site, 0);
     gpulap_parent_settle(session, ended, GPULAP_TIMED);
     return GPULAP_OK;
 }
@@ -206,6 +215,7 @@ static gpulap_open_span begin_span(gpulap_session *session, gpulap_parent_state 
         .path = gpulap_parent_path(session, parent),
         .queue = queue,
         .flags = GPULAP_FLAG_DERIVED,
+        .is_hidden = *session->control->rules.kernel,
         .submit_ns = parent->begin_ns,
         .frame = atomic_load(&parent->frame),
     };
@@ -231,7 +241,7 @@ gpulap_open_span *gpulap_parent_span(gpulap_session *session, gpulap_parent_stat
     }
     if (!found->span.site) {
         found->span = begin_span(session, parent, queue);
-        if (!parent->is_counted) {
+        if (!parent->is_awaited) {
             make_due(session, parent);
         }
     }
@@ -240,7 +250,9 @@ gpulap_open_span *gpulap_parent_span(gpulap_session *session, gpulap_parent_stat
 
 static void write_part(gpulap_session *session, gpulap_parent_state *parent, gpulap_open_span *open, bool is_whole)
 {
-    if (!parent->is_counted) {
+    /* A child that is recorded takes a link. */
+    bool is_hidden = !parent->is_counted && !open->link;
+    if (!parent->is_counted && !is_hidden) {
         atomic_fetch_add(&session->requested, 1);
         gpulap_session_update_counts(session);
     }
@@ -258,7 +270,7 @@ static void write_part(gpulap_session *session, gpulap_parent_state *parent, gpu
         gpulap_workload_add(&outer->workload, &open->workload);
     }
     gpulap_span span = gpulap_open_span_describe(open);
-    gpulap_span_write(session, outer, open->site, &span);
+    gpulap_span_write(session, outer, open->site, &span, is_hidden);
     open->site = NULL;
 }
 
@@ -280,6 +292,7 @@ static void write_parent(gpulap_session *session, gpulap_parent_state *parent)
         write_part(session, parent, &each->span, is_whole);
     }
     parent->has_discarded_child = false;
+    parent->is_awaited = false;
 }
 
 /* Children first. */
@@ -308,7 +321,7 @@ void gpulap_parents_write_finished(gpulap_session *session)
             gpulap_parent_state *parent = (gpulap_parent_state *)node;
             node = node->next;
             gpulap_timing loss = atomic_load(&parent->loss);
-            if (parent->is_counted) {
+            if (parent->is_awaited) {
                 write_parent(session, parent);
             }
             if (parent->outer) {
@@ -324,7 +337,7 @@ void gpulap_parents_abandon(gpulap_session *session)
     gpulap_parents_write_finished(session);
     for (uint32_t slot = 0; slot < gpulap_pool_slot_count(&session->parents); slot++) {
         gpulap_parent_state *parent = gpulap_pool_at(&session->parents, slot);
-        if (parent && parent->is_counted) {
+        if (parent && parent->is_awaited) {
             atomic_store(&parent->loss, GPULAP_UNTIMED_UNFINISHED);
             make_due(session, parent);
         }

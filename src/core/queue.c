@@ -106,7 +106,7 @@ void gpulap_queue_abandon(gpulap_queue *queue)
     while (take_submitted(queue)) {
         retire_oldest(queue, &(gpulap_batch_result){.timing = GPULAP_UNTIMED_UNFINISHED});
     }
-    gpulap_scopes_end_all(queue->scopes, queue->has_gap || queue->has_loss ? GPULAP_UNTIMED_BACKLOG : GPULAP_TIMED);
+    gpulap_scopes_end_all(queue->scopes, queue->gap ? queue->gap : queue->loss);
 }
 
 static void free_items(gpulap_node *node)
@@ -114,6 +114,7 @@ static void free_items(gpulap_node *node)
     for (gpulap_node *next; node; node = next) {
         next = node->next;
         free(((gpulap_item *)node)->parts);
+        free(((gpulap_item *)node)->hidden);
         free(node);
     }
 }

@@ -6,6 +6,11 @@
 #include "core/scopes.h"
 #include "core/stamps.h"
 
+typedef struct gpulap_open_sites {
+    uint64_t depth;
+    const gpulap_site *sites[GPULAP_MAX_DEPTH];
+} gpulap_open_sites;
+
 struct gpulap_queue {
     gpulap_node node; /* in the session's new queues */
     gpulap_device *device;
@@ -16,11 +21,11 @@ struct gpulap_queue {
 
     /* The submitting thread's */
     gpulap_node *spare_items;
-    atomic_bool has_gap;  /* labels were lost since the last item */
-    atomic_bool has_loss; /* work was */
+    _Atomic(gpulap_timing) gap;  /* why labels were left out since the last item, or GPULAP_TIMED */
+    _Atomic(gpulap_timing) loss; /* and why work was */
     gpulap_scope_stack stack;
-    uint64_t label_marks;
-    uint64_t queue_label_marks;
+    gpulap_open_sites open_sites[GPULAP_SCOPE_TYPE_COUNT]; /* followed only for a window or a frame mark */
+    uint32_t open_marks;
 
     /* Pump only */
     gpulap_queue *next;

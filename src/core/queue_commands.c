@@ -1,4 +1,5 @@
 /* Single commands, tags and scopes, on the submitting thread. */
+#include "core/choices.h"
 #include "core/queue_item.h"
 #include "core/text.h"
 
@@ -9,108 +10,144 @@ enum {
     COMMAND_OVERHEAD_BYTES = 128
 };
 
-/* After GPULAP_OK, fill the rest in and hand it over. */
-static gpulap_status begin_command(gpulap_queue *queue, gpulap_item_type type, const gpulap_site *site,
-                                   const gpulap_command_desc *command, gpulap_item **item)
+typedef struct request {
+    gpulap_item_type type;
+    const gpulap_site *site;
+    const gpulap_workload *workload;
+    gpulap_parent parent;
+    gpulap_user_amounts amounts;
+} request;
+
+static bool choose(gpulap_session *session, const request *asked, gpulap_command_desc *command)
+{
+    if (command->is_chosen || asked->type == GPULAP_ITEM_END_SCOPE || !gpulap_session_has_window(session)) {
+        return true;
+    }
+    gpulap_choices_begin(session, command->submit_ns);
+    uint32_t open_marks = 0;
+    bool is_chosen = asked->type == GPULAP_ITEM_WORK ? gpulap_choices_work(session, asked->site, NULL, 0)
+                                                     : gpulap_choices_enter(session, asked->site, &open_marks);
+    if (asked->type == GPULAP_ITEM_TAG) {
+        gpulap_choices_leave(session, asked->site, &open_marks);
+    }
+    gpulap_choices_end(session, is_chosen);
+    command->flags |= gpulap_choices_flags(session);
+    return is_chosen;
+}
+
+static void fill(gpulap_queue *queue, gpulap_item *item, const request *asked, const gpulap_command_desc *command)
+{
+    item->site = asked->site;
+    item->frame = command->frame ? command->frame : item->frame;
+    item->flags = command->flags;
+    item->may_wait = command->may_wait;
+    item->extras = (gpulap_scope_extras){
+        .parent = gpulap_parent_claim(queue->device->session, asked->parent, asked->site),
+        .owns_claim = true,
+        .amounts = asked->amounts,
+    };
+    if (asked->workload) {
+        item->workload = *asked->workload;
+    }
+    item->is_polled = !command->result;
+    if (item->is_polled) {
+        item->batch = command->batch;
+        item->backlog_bytes += COMMAND_OVERHEAD_BYTES;
+        return;
+    }
+    item->result = *command->result;
+    if (item->result.ticks) {
+        size_t count =
+            asked->type != GPULAP_ITEM_WORK ? 1 : (item->result.has_queue_ticks ? GPULAP_MAX_COMMAND_TICKS : 2);
+        item->result.ticks = memcpy(item->ticks, item->result.ticks, count * sizeof *item->ticks);
+    }
+}
+
+static void leave_out(gpulap_queue *queue, const request *asked, gpulap_timing reason)
+{
+    gpulap_session *session = queue->device->session;
+    gpulap_parent_state *parent = gpulap_parent_claim(session, asked->parent, asked->site);
+    if (parent) {
+        gpulap_parent_settle(session, parent, reason);
+        gpulap_parent_release(session, parent);
+    } else if (asked->type == GPULAP_ITEM_END_SCOPE) {
+        queue->gap = reason;
+    } else if (asked->type != GPULAP_ITEM_TAG) {
+        queue->loss = reason;
+    }
+}
+
+static gpulap_status hand_over(gpulap_queue *queue, const request *asked, gpulap_command_desc *command)
+{
+    gpulap_session *session = queue->device->session;
+    gpulap_item *item = NULL;
+    gpulap_status status = gpulap_item_take(queue, asked->type, command->submit_ns, &item);
+    if (status == GPULAP_ERROR_STOPPED) {
+        return status;
+    }
+    bool is_chosen = choose(session, asked, command);
+    uint64_t span_count = is_chosen && asked->type != GPULAP_ITEM_END_SCOPE;
+    if (!item) {
+        gpulap_core_lose(session, GPULAP_UNTIMED_OUT_OF_MEMORY, span_count);
+        leave_out(queue, asked, GPULAP_UNTIMED_OUT_OF_MEMORY);
+        return status;
+    }
+    if (!is_chosen && command->result && asked->type != GPULAP_ITEM_BEGIN_SCOPE) {
+        leave_out(queue, asked, GPULAP_UNTIMED_OUTSIDE_WINDOW);
+        gpulap_item_drop(queue, item);
+        return GPULAP_OK;
+    }
+    item->span_count = span_count;
+    item->selection = is_chosen ? GPULAP_SELECTS_ALL : GPULAP_SELECTS_NONE;
+    status = gpulap_item_admit(queue, item);
+    if (status == GPULAP_OK) {
+        fill(queue, item, asked, command);
+        gpulap_item_hand_over(queue, item);
+    } else {
+        leave_out(queue, asked, GPULAP_UNTIMED_BACKLOG);
+    }
+    return status;
+}
+
+/* `ended` is the site of what this command ends, or NULL. */
+static gpulap_status submit(gpulap_queue *queue, const request *asked, const gpulap_command_desc *command,
+                            const gpulap_site *ended)
 {
     gpulap_command_desc own;
     if (!gpulap_desc_copy(&own, sizeof own, command) || (!own.result && !queue->desc.poll)) {
         return GPULAP_ERROR_INVALID_ARGUMENT;
     }
-    gpulap_status status = gpulap_item_begin(queue, type, type != GPULAP_ITEM_END_SCOPE, 0, item);
-    if (status != GPULAP_OK) {
+    gpulap_session *session = queue->device->session;
+    gpulap_status status = hand_over(queue, asked, &own);
+    if (own.is_chosen) {
         return status;
     }
-    gpulap_item *begun = *item;
-    begun->site = site;
-    begun->submit_ns = own.submit_ns;
-    begun->frame = own.frame ? own.frame : begun->frame;
-    begun->flags = own.flags;
-    begun->may_wait = own.may_wait;
-    begun->is_polled = !own.result;
-    if (begun->is_polled) {
-        begun->batch = own.batch;
-        begun->backlog_bytes += COMMAND_OVERHEAD_BYTES;
-        return GPULAP_OK;
+    if (ended && asked->type == GPULAP_ITEM_END_SCOPE) {
+        gpulap_core_leave_scope(session, ended, own.submit_ns);
     }
-    begun->result = *own.result;
-    if (own.result->ticks) {
-        size_t count = type != GPULAP_ITEM_WORK ? 1 : (own.result->has_queue_ticks ? GPULAP_MAX_COMMAND_TICKS : 2);
-        begun->result.ticks = memcpy(begun->ticks, own.result->ticks, count * sizeof *begun->ticks);
+    if (ended && ended->is_frame_mark && !own.frame) {
+        gpulap_core_frame(session, own.submit_ns);
     }
-    return GPULAP_OK;
-}
-
-static bool is_loss(gpulap_status status)
-{
-    return status == GPULAP_ERROR_BACKLOG || status == GPULAP_ERROR_OUT_OF_MEMORY;
-}
-
-static void note_loss(gpulap_queue *queue, gpulap_parent handle, const gpulap_site *child)
-{
-    gpulap_session *session = queue->device->session;
-    gpulap_parent_state *parent = gpulap_parent_claim(session, handle, child);
-    if (parent) {
-        gpulap_parent_settle(session, parent, GPULAP_UNTIMED_BACKLOG);
-        gpulap_parent_release(session, parent);
-    } else {
-        queue->has_loss = true;
-    }
-}
-
-static void end_marked_frame(gpulap_queue *queue, const gpulap_site *site, const gpulap_command_desc *command)
-{
-    if (site->is_frame_mark && !command->frame) {
-        gpulap_core_frame(queue->device->session, command->submit_ns);
-    }
+    gpulap_core_submitted(session);
+    return status;
 }
 
 gpulap_status gpulap_queue_work(gpulap_queue *queue, const gpulap_site *site, const gpulap_workload *workload,
                                 gpulap_parent parent, const gpulap_command_desc *command)
 {
-    gpulap_item *item = NULL;
-    gpulap_status status = begin_command(queue, GPULAP_ITEM_WORK, site, command, &item);
-    if (status == GPULAP_OK) {
-        item->workload = *workload;
-        item->extras.parent = gpulap_parent_claim(queue->device->session, parent, site);
-        gpulap_item_hand_over(queue, item);
-    } else if (is_loss(status)) {
-        note_loss(queue, parent, site);
-    }
-    if (status != GPULAP_ERROR_INVALID_ARGUMENT) {
-        end_marked_frame(queue, site, command);
-    }
-    return status;
+    return submit(queue, &(request){GPULAP_ITEM_WORK, site, workload, parent, {0}}, command, site);
 }
 
 gpulap_status gpulap_queue_tag(gpulap_queue *queue, const gpulap_site *site, const gpulap_command_desc *command)
 {
-    gpulap_item *item = NULL;
-    gpulap_status status = begin_command(queue, GPULAP_ITEM_TAG, site, command, &item);
-    if (status == GPULAP_OK) {
-        gpulap_item_hand_over(queue, item);
-        end_marked_frame(queue, site, command);
-    }
-    return status;
-}
-
-static gpulap_status end_innermost(gpulap_queue *queue, const gpulap_command_desc *command)
-{
-    queue->stack.depth--;
-    gpulap_item *item = NULL;
-    gpulap_status status = begin_command(queue, GPULAP_ITEM_END_SCOPE, NULL, command, &item);
-    if (status == GPULAP_OK) {
-        gpulap_item_hand_over(queue, item);
-    } else if (status != GPULAP_ERROR_STOPPED) {
-        queue->has_gap = true;
-    }
-    return status;
+    return submit(queue, &(request){.type = GPULAP_ITEM_TAG, .site = site}, command, site);
 }
 
 static void end_unclosed(gpulap_queue *queue, uint32_t depth)
 {
-    while (queue->stack.depth > depth) {
-        end_innermost(queue, &GPULAP_COMMAND_DESC(.result = &(gpulap_batch_result){.timing = GPULAP_UNTIMED_MISUSE}));
+    for (; queue->stack.depth > depth; queue->stack.depth--) {
+        submit(queue, &(request){.type = GPULAP_ITEM_END_SCOPE},
+               &GPULAP_COMMAND_DESC(.result = &(gpulap_batch_result){.timing = GPULAP_UNTIMED_MISUSE}), NULL);
     }
 }
 
@@ -124,19 +161,11 @@ gpulap_status gpulap_queue_begin_scope(gpulap_queue *queue, const gpulap_site *s
     if (!gpulap_scope_stack_reserve(&queue->stack, session)) {
         return GPULAP_ERROR_OUT_OF_MEMORY;
     }
-    gpulap_parent parent = desc ? desc->parent : gpulap_no_parent();
-    gpulap_item *item = NULL;
-    gpulap_status status = begin_command(queue, GPULAP_ITEM_BEGIN_SCOPE, site, command, &item);
+    request asked = {GPULAP_ITEM_BEGIN_SCOPE, site, NULL, desc ? desc->parent : gpulap_no_parent(),
+                     gpulap_user_amounts_of(desc)};
+    gpulap_status status = submit(queue, &asked, command, NULL);
     if (status == GPULAP_OK) {
-        item->extras = (gpulap_scope_extras){
-            .parent = gpulap_parent_claim(session, parent, site),
-            .owns_claim = true,
-            .amounts = gpulap_user_amounts_of(desc),
-        };
-        gpulap_item_hand_over(queue, item);
         *scope = gpulap_scope_stack_push(&queue->stack, site, frame);
-    } else if (is_loss(status)) {
-        note_loss(queue, parent, site);
     }
     return status;
 }
@@ -150,11 +179,11 @@ bool gpulap_queue_unwind(gpulap_queue *queue, gpulap_scope scope, gpulap_status 
 
 gpulap_status gpulap_queue_end_scope(gpulap_queue *queue, const gpulap_command_desc *command)
 {
-    if (queue->stack.depth == 0 || !command) {
+    if (queue->stack.depth == 0) {
         return GPULAP_ERROR_INVALID_ARGUMENT;
     }
-    const gpulap_site *site = queue->stack.open[queue->stack.depth - 1].site;
-    gpulap_status status = end_innermost(queue, command);
-    end_marked_frame(queue, site, command);
+    gpulap_status status = submit(queue, &(request){.type = GPULAP_ITEM_END_SCOPE}, command,
+                                  queue->stack.open[queue->stack.depth - 1].site);
+    queue->stack.depth -= status != GPULAP_ERROR_INVALID_ARGUMENT;
     return status;
 }

@@ -18,11 +18,18 @@ enum {
     GPULAP_MAX_COMMAND_TICKS = 4
 };
 
+/* Which of an item's spans are in the window. */
+typedef enum gpulap_selection {
+    GPULAP_SELECTS_ALL,
+    GPULAP_SELECTS_SOME,
+    GPULAP_SELECTS_NONE
+} gpulap_selection;
+
 typedef struct gpulap_item {
     gpulap_node node;
     gpulap_item_type type;
-    bool follows_gap;
-    bool follows_loss;
+    gpulap_timing gap; /* the queue's, as they stood before this item */
+    gpulap_timing loss;
     bool may_wait;
     bool is_polled;
     int64_t submit_ns;
@@ -35,6 +42,14 @@ typedef struct gpulap_item {
     uint32_t part_capacity;
     gpulap_batch_part *parts;
 
+    uint64_t span_count;
+    gpulap_selection selection;
+    bool hides_work; /* so the batch's own span is not recorded */
+    uint32_t planned_part_count;
+    size_t step_count; /* of the planned parts */
+    uint64_t *hidden;  /* where some are selected, a bit for each of those steps */
+    uint32_t hidden_capacity;
+
     const gpulap_site *site;
     uint32_t flags;
     gpulap_scope_extras extras;
@@ -43,9 +58,11 @@ typedef struct gpulap_item {
     uint64_t ticks[GPULAP_MAX_COMMAND_TICKS];
 } gpulap_item;
 
-/* After GPULAP_OK, fill the item in and hand it over. */
-gpulap_status gpulap_item_begin(gpulap_queue *queue, gpulap_item_type type, uint64_t span_count, uint32_t part_count,
-                                gpulap_item **item);
+/* After GPULAP_OK the caller is in the session, until the item is dropped or handed over. */
+gpulap_status gpulap_item_take(gpulap_queue *queue, gpulap_item_type type, int64_t submit_ns, gpulap_item **item);
+void gpulap_item_drop(gpulap_queue *queue, gpulap_item *item);
+/* Counts its spans as requested. Unless there is room to hand it over, they are lost and it is dropped. */
+gpulap_status gpulap_item_admit(gpulap_queue *queue, gpulap_item *item);
 void gpulap_item_hand_over(gpulap_queue *queue, gpulap_item *item);
 
 /* Pump only. Writes the item's spans. */

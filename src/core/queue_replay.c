@@ -15,7 +15,7 @@ static void place(gpulap_queue *queue, const gpulap_item *item, const gpulap_bat
     if (extent) {
         int64_t ready_ns = item->submit_ns > queue->free_since_ns ? item->submit_ns : queue->free_since_ns;
         double known_rate = queue->info.wrong_clock_rate;
-        queue->scopes->flags =
+        queue->scopes->flags |=
             gpulap_clock_place(&queue->clock, extent, item->may_wait ? 0 : item->running_ns - ready_ns);
         if (known_rate == 0 && queue->info.wrong_clock_rate != 0) {
             queue->next_state_ns = INT64_MIN;
@@ -31,12 +31,16 @@ static void replay_batch(gpulap_queue *queue, const gpulap_item *batch, const gp
     if (timing == GPULAP_TIMED) {
         gpulap_sighting extent = {.after_ns = batch->submit_ns, .before_ns = result->seen_ns};
         bool has_good_stamp;
+        uint64_t earlier_stamps = queue->info.stamps;
         timing = gpulap_stamps_judge(&queue->judge, batch->parts, batch->part_count, result->ticks, &extent,
                                      &has_good_stamp);
+        /* Their cost is set against the work in the window. */
+        queue->info.stamps = batch->selection == GPULAP_SELECTS_NONE ? earlier_stamps : queue->info.stamps;
         place(queue, batch, result, has_good_stamp ? &extent : NULL);
     }
     gpulap_workload workload = {0};
     size_t first_slot = 0;
+    size_t first_step = 0;
     for (uint32_t i = 0; i < batch->part_count; i++) {
         const gpulap_batch_part *part = &batch->parts[i];
         gpulap_execution execution = {
@@ -46,6 +50,13 @@ static void replay_batch(gpulap_queue *queue, const gpulap_item *batch, const gp
             .batch_workload = &workload,
             .stamp_cost_ns = &queue->info.stamp_cost_ns,
         };
+        bool is_planned = i < batch->planned_part_count;
+        queue->scopes->hides = is_planned ? batch->selection == GPULAP_SELECTS_NONE : batch->hides_work;
+        if (is_planned && batch->selection == GPULAP_SELECTS_SOME && !part->recording->lacks_steps) {
+            execution.hidden = batch->hidden;
+            execution.first_step = first_step;
+            first_step += part->recording->step_count;
+        }
         if (execution.timing == GPULAP_TIMED && part->recording->slot_count > 0) {
             execution.ticks = &result->ticks[first_slot];
             execution.verdicts = &queue->judge.verdicts[first_slot];
@@ -66,7 +77,7 @@ static void read_command(gpulap_queue *queue, const gpulap_item *item, const gpu
         return;
     }
     bool is_work = item->type == GPULAP_ITEM_WORK;
-    queue->info.stamps += !is_work;
+    queue->info.stamps += !is_work && item->selection == GPULAP_SELECTS_ALL;
     *begin = (gpulap_reading){result->ticks[0], gpulap_stamps_judge_one(&queue->judge, result->ticks[0])};
     *end =
         is_work ? (gpulap_reading){result->ticks[1], gpulap_stamps_judge_one(&queue->judge, result->ticks[1])} : *begin;
@@ -77,7 +88,7 @@ static void read_command(gpulap_queue *queue, const gpulap_item *item, const gpu
 static void replay_command(gpulap_queue *queue, gpulap_item *item, const gpulap_batch_result *result)
 {
     gpulap_scopes *scopes = queue->scopes;
-    gpulap_leaf leaf = {.site = item->site, .parent = item->extras.parent, .flags = item->flags};
+    gpulap_leaf leaf = {.site = item->site, .parent = item->extras.parent};
     read_command(queue, item, result, &leaf.begin, &leaf.end);
     if (item->type == GPULAP_ITEM_BEGIN_SCOPE) {
         scopes->next_extras = item->extras;
@@ -106,14 +117,15 @@ static void replay_command(gpulap_queue *queue, gpulap_item *item, const gpulap_
 void gpulap_item_replay(gpulap_queue *queue, gpulap_item *item, const gpulap_batch_result *result)
 {
     gpulap_scopes *scopes = queue->scopes;
-    if (item->follows_gap) {
-        gpulap_scopes_end_all(scopes, GPULAP_UNTIMED_BACKLOG);
+    if (item->gap) {
+        gpulap_scopes_end_all(scopes, item->gap);
     }
     scopes->submit_ns = item->submit_ns;
     scopes->frame = item->frame;
-    scopes->flags = 0;
-    if (item->follows_loss) {
-        gpulap_scopes_lose_work(scopes, GPULAP_UNTIMED_BACKLOG);
+    scopes->flags = item->flags;
+    scopes->hides = item->selection == GPULAP_SELECTS_NONE;
+    if (item->loss) {
+        gpulap_scopes_lose_work(scopes, item->loss);
     }
     if (item->type == GPULAP_ITEM_BEGIN_LABEL) {
         gpulap_scopes_begin(scopes, GPULAP_SCOPE_QUEUE_LABEL, item->site, (gpulap_reading){0}, 0);

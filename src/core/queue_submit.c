@@ -1,5 +1,6 @@
 /* Batches and labels, on the submitting thread. */
-#include "core/queue_item.h"
+#include "core/choices.h"
+#include "core/queue_select.h"
 #include "core/text.h"
 
 #include <stdlib.h>
@@ -9,42 +10,47 @@ enum {
     BATCH_OVERHEAD_BYTES = 2048
 };
 
-gpulap_status gpulap_item_begin(gpulap_queue *queue, gpulap_item_type type, uint64_t span_count, uint32_t part_count,
-                                gpulap_item **item)
+gpulap_status gpulap_item_take(gpulap_queue *queue, gpulap_item_type type, int64_t submit_ns, gpulap_item **item)
 {
     gpulap_session *session = queue->device->session;
-    if (!gpulap_core_is_recording(session) || queue->is_closed) {
+    if (queue->is_closed || !gpulap_session_enter(session)) {
         return GPULAP_ERROR_STOPPED;
     }
     if (!queue->spare_items) {
         queue->spare_items = gpulap_handoff_take(&queue->retired);
     }
-    if (!queue->spare_items) {
-        queue->spare_items = calloc(1, sizeof(gpulap_item));
-    }
-    gpulap_item *spare = (gpulap_item *)queue->spare_items;
-    if (!spare || !GPULAP_RESERVE(spare->parts, spare->part_capacity, part_count)) {
-        gpulap_core_lose(session, GPULAP_UNTIMED_OUT_OF_MEMORY, span_count);
+    gpulap_item *spare = queue->spare_items ? (gpulap_item *)queue->spare_items : calloc(1, sizeof *spare);
+    if (!spare) {
+        gpulap_session_leave(session);
         return GPULAP_ERROR_OUT_OF_MEMORY;
     }
-    gpulap_status status = gpulap_session_admit(session, span_count);
-    if (status == GPULAP_OK) {
-        queue->spare_items = spare->node.next;
-        *spare = (gpulap_item){
-            .type = type,
-            .follows_gap = queue->has_gap,
-            .follows_loss = queue->has_loss,
-            .frame = gpulap_core_current_frame(session),
-            .backlog_bytes = sizeof *spare,
-            .part_count = part_count,
-            .part_capacity = spare->part_capacity,
-            .parts = spare->parts,
-        };
-        if (spare->follows_gap || spare->follows_loss) {
-            queue->has_gap = false;
-            queue->has_loss = false;
-        }
-        *item = spare;
+    queue->spare_items = spare->node.next;
+    *spare = (gpulap_item){
+        .type = type,
+        .submit_ns = submit_ns,
+        .frame = gpulap_core_current_frame(session),
+        .backlog_bytes = sizeof *spare,
+        .part_capacity = spare->part_capacity,
+        .parts = spare->parts,
+        .hidden_capacity = spare->hidden_capacity,
+        .hidden = spare->hidden,
+    };
+    *item = spare;
+    return GPULAP_OK;
+}
+
+void gpulap_item_drop(gpulap_queue *queue, gpulap_item *item)
+{
+    item->node.next = queue->spare_items;
+    queue->spare_items = &item->node;
+    gpulap_session_leave(queue->device->session);
+}
+
+gpulap_status gpulap_item_admit(gpulap_queue *queue, gpulap_item *item)
+{
+    gpulap_status status = gpulap_session_request(queue->device->session, item->span_count);
+    if (status != GPULAP_OK) {
+        gpulap_item_drop(queue, item);
     }
     return status;
 }
@@ -53,93 +59,187 @@ void gpulap_item_hand_over(gpulap_queue *queue, gpulap_item *item)
 {
     gpulap_session *session = queue->device->session;
     item->running_ns = item->submit_ns;
+    item->gap = queue->gap ? atomic_exchange(&queue->gap, GPULAP_TIMED) : GPULAP_TIMED;
+    item->loss = queue->loss ? atomic_exchange(&queue->loss, GPULAP_TIMED) : GPULAP_TIMED;
     atomic_fetch_add(&session->backlog_bytes, item->backlog_bytes);
     gpulap_handoff_put(&queue->submitted, &item->node);
     gpulap_session_leave(session);
 }
 
-/* `marks` has a bit for each open label, innermost lowest, that is set if its end is a frame's. */
-static void follow_label(gpulap_session *session, uint64_t *marks, const gpulap_site *begun, int64_t now_ns)
-{
-    if (!begun && *marks & 1) {
-        gpulap_core_frame(session, now_ns);
-    }
-    *marks = begun ? *marks << 1 | begun->is_frame_mark : *marks >> 1;
-}
+/* Batches */
 
-static void end_marked_frames(gpulap_queue *queue, const gpulap_recording *recording, int64_t now_ns)
+static bool are_valid(const gpulap_batch_part *parts, uint32_t part_count)
 {
-    gpulap_session *session = queue->device->session;
-    for (uint32_t i = 0; i < recording->step_count; i++) {
-        const gpulap_step *step = &recording->arrays.steps[i];
-        if (step->type == GPULAP_STEP_BEGIN_LABEL || step->type == GPULAP_STEP_END_LABEL) {
-            follow_label(session, &queue->label_marks, step->site, now_ns);
-        } else if (step->type == GPULAP_STEP_BEGIN_SPAN && step->site->is_frame_mark) {
-            gpulap_core_frame(session, now_ns);
+    for (uint32_t i = 0; i < part_count; i++) {
+        if (!parts[i].recording || !parts[i].recording->is_finished ||
+            (unsigned)parts[i].timing >= GPULAP_TIMING_COUNT) {
+            return false;
         }
     }
+    return true;
+}
+
+static uint64_t count_spans(const gpulap_batch_part *parts, uint32_t part_count)
+{
+    uint64_t span_count = 0;
+    for (uint32_t i = 0; i < part_count; i++) {
+        span_count += parts[i].recording->span_count;
+        atomic_store_explicit(&parts[i].recording->is_used, true, memory_order_relaxed);
+    }
+    return span_count;
+}
+
+static bool are_unbalanced(const gpulap_batch_part *parts, uint32_t part_count)
+{
+    while (part_count > 0 && !gpulap_recording_is_unbalanced(parts[part_count - 1].recording)) {
+        part_count--;
+    }
+    return part_count > 0;
+}
+
+/* The pump will not see these, so the labels and parents around them are short of their work. */
+static void leave_out(gpulap_queue *queue, const gpulap_batch_part *parts, uint32_t part_count, gpulap_timing reason)
+{
+    for (uint32_t i = 0; i < part_count; i++) {
+        gpulap_recording_settle_parents(parts[i].recording, reason);
+        if (gpulap_recording_is_unbalanced(parts[i].recording)) {
+            queue->gap = reason;
+        } else if (parts[i].recording->span_count > 0) {
+            queue->loss = reason;
+        }
+    }
+}
+
+static gpulap_status plan_batch(gpulap_queue *queue, const gpulap_batch_part *parts, uint32_t part_count,
+                                int64_t submit_ns, gpulap_item **plan)
+{
+    gpulap_status status = gpulap_item_take(queue, GPULAP_ITEM_BATCH, submit_ns, plan);
+    if (status != GPULAP_OK) {
+        return status;
+    }
+    gpulap_item *item = *plan;
+    item->span_count = count_spans(parts, part_count);
+    item->planned_part_count = part_count;
+    gpulap_session *session = queue->device->session;
+    if (!gpulap_session_has_window(session) && !*session->frame_mark) {
+        return GPULAP_OK;
+    }
+    for (uint32_t i = 0; i < part_count; i++) {
+        item->step_count += parts[i].recording->step_count;
+    }
+    if (!GPULAP_RESERVE(item->hidden, item->hidden_capacity, item->step_count / 64 + 1)) {
+        gpulap_item_drop(queue, item);
+        *plan = NULL;
+        return GPULAP_ERROR_OUT_OF_MEMORY;
+    }
+    gpulap_select_batch(queue, item, parts, part_count);
+    return GPULAP_OK;
+}
+
+gpulap_choice gpulap_queue_plan(gpulap_queue *queue, const gpulap_batch_part *parts, uint32_t part_count,
+                                int64_t submit_ns, gpulap_plan **plan)
+{
+    *plan = NULL;
+    if (!are_valid(parts, part_count)) {
+        return GPULAP_CHOICE_SKIP;
+    }
+    gpulap_status status = plan_batch(queue, parts, part_count, submit_ns, plan);
+    return status == GPULAP_ERROR_STOPPED || (*plan && (*plan)->selection == GPULAP_SELECTS_NONE) ? GPULAP_CHOICE_SKIP
+                                                                                                  : GPULAP_CHOICE_TIME;
+}
+
+/* Takes the item over, whatever comes of it. */
+static gpulap_status hand_over_batch(gpulap_queue *queue, gpulap_item *item, const gpulap_batch_part *parts,
+                                     uint32_t part_count)
+{
+    uint64_t added_count = count_spans(parts + item->planned_part_count, part_count - item->planned_part_count);
+    item->span_count += item->hides_work ? 0 : added_count;
+    if (!GPULAP_RESERVE(item->parts, item->part_capacity, part_count)) {
+        gpulap_core_lose(queue->device->session, GPULAP_UNTIMED_OUT_OF_MEMORY, item->span_count);
+        gpulap_item_drop(queue, item);
+        leave_out(queue, parts, part_count, GPULAP_UNTIMED_OUT_OF_MEMORY);
+        return GPULAP_ERROR_OUT_OF_MEMORY;
+    }
+    gpulap_status status = gpulap_item_admit(queue, item);
+    if (status != GPULAP_OK) {
+        leave_out(queue, parts, part_count, GPULAP_UNTIMED_BACKLOG);
+        return status;
+    }
+    item->part_count = part_count;
+    item->backlog_bytes += BATCH_OVERHEAD_BYTES;
+    for (uint32_t i = 0; i < part_count; i++) {
+        item->parts[i] = parts[i];
+        item->backlog_bytes += parts[i].recording->slot_count * sizeof(uint64_t);
+        gpulap_recording_enter_backlog(parts[i].recording);
+    }
+    gpulap_item_hand_over(queue, item);
+    return GPULAP_OK;
 }
 
 gpulap_status gpulap_queue_submit(gpulap_queue *queue, const gpulap_batch_desc *desc)
 {
+    gpulap_session *session = queue->device->session;
     gpulap_batch_desc own;
-    if (!gpulap_desc_copy(&own, sizeof own, desc) || !queue->desc.poll) {
+    bool is_valid =
+        gpulap_desc_copy(&own, sizeof own, desc) && queue->desc.poll && are_valid(own.parts, own.part_count);
+    gpulap_item *item = own.plan;
+    if (!is_valid || (item && item->planned_part_count > own.part_count)) {
+        if (item) {
+            gpulap_item_drop(queue, item);
+        }
         return GPULAP_ERROR_INVALID_ARGUMENT;
     }
-    uint64_t span_count = 0;
-    bool is_unbalanced = false;
-    for (uint32_t i = 0; i < own.part_count; i++) {
-        gpulap_recording *recording = own.parts[i].recording;
-        if (!recording || !recording->is_finished || (unsigned)own.parts[i].timing >= GPULAP_TIMING_COUNT) {
-            return GPULAP_ERROR_INVALID_ARGUMENT;
-        }
-        span_count += recording->span_count;
-        is_unbalanced |= gpulap_recording_is_unbalanced(recording);
-    }
-    for (uint32_t i = 0; i < own.part_count; i++) {
-        atomic_store(&own.parts[i].recording->is_used, true);
-    }
-    gpulap_item *batch = NULL;
-    gpulap_status status = gpulap_item_begin(queue, GPULAP_ITEM_BATCH, span_count, own.part_count, &batch);
+    gpulap_status status = item ? GPULAP_OK : plan_batch(queue, own.parts, own.part_count, own.submit_ns, &item);
     if (status == GPULAP_OK) {
-        batch->is_polled = true;
-        batch->may_wait = own.may_wait;
-        batch->submit_ns = own.submit_ns;
-        batch->batch = own.batch;
-        batch->backlog_bytes += BATCH_OVERHEAD_BYTES;
-        for (uint32_t i = 0; i < own.part_count; i++) {
-            batch->parts[i] = own.parts[i];
-            batch->backlog_bytes += own.parts[i].recording->slot_count * sizeof(uint64_t);
-            gpulap_recording_enter_backlog(own.parts[i].recording);
-        }
-        gpulap_item_hand_over(queue, batch);
-    } else if (status != GPULAP_ERROR_STOPPED) {
-        queue->has_gap = queue->has_gap || is_unbalanced;
-        queue->has_loss = queue->has_loss || span_count > 0;
-        for (uint32_t i = 0; i < own.part_count; i++) {
-            gpulap_recording_settle_parents(own.parts[i].recording, GPULAP_UNTIMED_BACKLOG);
-        }
+        item->is_polled = true;
+        item->may_wait = own.may_wait;
+        item->batch = own.batch;
+        status = hand_over_batch(queue, item, own.parts, own.part_count);
+    } else if (status == GPULAP_ERROR_OUT_OF_MEMORY) {
+        gpulap_core_lose(session, GPULAP_UNTIMED_OUT_OF_MEMORY, count_spans(own.parts, own.part_count));
+        leave_out(queue, own.parts, own.part_count, GPULAP_UNTIMED_OUT_OF_MEMORY);
     }
-    for (uint32_t i = 0; *queue->device->session->frame_mark && i < own.part_count; i++) {
-        end_marked_frames(queue, own.parts[i].recording, own.submit_ns);
-    }
+    gpulap_core_submitted(session);
     return status;
 }
 
-/* A NULL site ends one. */
+void gpulap_queue_skip(gpulap_queue *queue, gpulap_plan *plan, const gpulap_batch_part *parts, uint32_t part_count)
+{
+    if (plan && (plan->selection != GPULAP_SELECTS_NONE || are_unbalanced(parts, part_count))) {
+        /* The pump must still follow the labels, for later work to be under the right ones. */
+        plan->result.timing = GPULAP_UNTIMED_OUTSIDE_WINDOW;
+        hand_over_batch(queue, plan, parts, part_count);
+    } else if (plan) {
+        leave_out(queue, parts, part_count, GPULAP_UNTIMED_OUTSIDE_WINDOW);
+        gpulap_item_drop(queue, plan);
+    }
+    gpulap_core_submitted(queue->device->session);
+}
+
+/* Labels. A NULL site ends one. */
+
 static void submit_label(gpulap_queue *queue, const gpulap_site *site, int64_t now_ns)
 {
     gpulap_item *label = NULL;
     gpulap_status status =
-        gpulap_item_begin(queue, site ? GPULAP_ITEM_BEGIN_LABEL : GPULAP_ITEM_END_LABEL, site != NULL, 0, &label);
-    if (status == GPULAP_OK) {
-        label->site = site;
-        label->submit_ns = now_ns;
-        gpulap_item_hand_over(queue, label);
-    } else if (status != GPULAP_ERROR_STOPPED) {
-        queue->has_gap = true;
+        gpulap_item_take(queue, site ? GPULAP_ITEM_BEGIN_LABEL : GPULAP_ITEM_END_LABEL, now_ns, &label);
+    if (status == GPULAP_ERROR_STOPPED) {
+        return;
     }
-    follow_label(queue->device->session, &queue->queue_label_marks, site, now_ns);
+    bool is_chosen = gpulap_select_label(queue, site, now_ns);
+    if (label) {
+        label->site = site;
+        label->selection = is_chosen ? GPULAP_SELECTS_ALL : GPULAP_SELECTS_NONE;
+        label->span_count = site && is_chosen;
+        status = gpulap_item_admit(queue, label);
+    } else {
+        gpulap_core_lose(queue->device->session, GPULAP_UNTIMED_OUT_OF_MEMORY, site && is_chosen);
+    }
+    if (status == GPULAP_OK) {
+        gpulap_item_hand_over(queue, label);
+    } else {
+        queue->gap = GPULAP_UNTIMED_BACKLOG;
+    }
 }
 
 void gpulap_queue_begin_label(gpulap_queue *queue, const gpulap_site *site, int64_t now_ns)

@@ -63,6 +63,13 @@ void gpulap_recording_end_label(gpulap_recording *recording)
     gpulap_recording_close(recording, GPULAP_STEP_END_LABEL, GPULAP_DERIVED);
 }
 
+void gpulap_recording_mark(gpulap_recording *recording, const gpulap_site *site)
+{
+    gpulap_recording_add_step(
+        recording,
+        (gpulap_step){.site = site, .begin = GPULAP_DERIVED, .end = GPULAP_DERIVED, .type = GPULAP_STEP_MARK});
+}
+
 void gpulap_recording_begin_span(gpulap_recording *recording, const gpulap_site *site, gpulap_stamp stamp,
                                  uint32_t flags)
 {

@@ -15,6 +15,7 @@ typedef enum gpulap_step_type {
     GPULAP_STEP_SUBMIT,
     GPULAP_STEP_PROBE,
     GPULAP_STEP_TAG,
+    GPULAP_STEP_MARK,
     GPULAP_STEP_EXTRAS /* the parent and amounts of the scope that begins next */
 } gpulap_step_type;
 

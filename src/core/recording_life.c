@@ -1,4 +1,5 @@
 /* Who holds a recording, and what becomes of it afterwards. */
+#include "core/choices.h"
 #include "core/recording.h"
 
 #include <stdlib.h>
@@ -63,7 +64,8 @@ static void keep_as_spare(gpulap_recording *recording)
 bool gpulap_recording_discard(gpulap_recording *recording)
 {
     gpulap_session *session = recording->device->session;
-    if (atomic_exchange(&recording->is_used, true) || recording->span_count == 0 ||
+    bool is_in_window = gpulap_choices_are_open(session) && !*session->control->rules.kernel;
+    if (atomic_exchange(&recording->is_used, true) || recording->span_count == 0 || !is_in_window ||
         gpulap_session_admit(session, recording->span_count) != GPULAP_OK) {
         return false;
     }

@@ -153,6 +153,13 @@ gpulap_status gpulap_recording_miss(gpulap_recording *recording, const char *pro
     return GPULAP_OK;
 }
 
+gpulap_status gpulap_recording_abandon(gpulap_recording *recording)
+{
+    gpulap_status status = gpulap_recording_finish(recording);
+    gpulap_recording_discard(recording);
+    return status;
+}
+
 void gpulap_recording_settle_parents(gpulap_recording *recording, gpulap_timing loss)
 {
     if (!recording->has_parents || !atomic_exchange(&recording->has_claims, false)) {

@@ -85,8 +85,33 @@ static void replay_probe(const gpulap_scopes *scopes, const gpulap_execution *ex
     }
 }
 
+static void select_step(gpulap_scopes *scopes, const gpulap_execution *execution, const gpulap_step *step)
+{
+    if (execution->hidden) {
+        size_t bit = execution->first_step + (size_t)(step - execution->recording->arrays.steps);
+        scopes->hides = execution->hidden[bit / 64] >> bit % 64 & 1;
+    }
+}
+
+static void replay_instant(gpulap_scopes *scopes, const gpulap_execution *execution, const gpulap_step *step)
+{
+    if (step->type == GPULAP_STEP_TAG) {
+        gpulap_reading reading = read_stamp(execution, step->begin);
+        gpulap_scopes_write(scopes, scopes->depth,
+                            &(gpulap_leaf){.site = step->site, .begin = reading, .end = reading});
+    } else if (scopes->queue && !scopes->hides) {
+        gpulap_writer_mark(scopes->session->writer,
+                           &(gpulap_mark){.size = sizeof(gpulap_mark),
+                                          .site = &step->site->info,
+                                          .frame = scopes->frame,
+                                          .host_ns = gpulap_whole_microseconds(scopes->submit_ns)});
+    }
+    scopes->frame += step->site->is_frame_mark && scopes->queue;
+}
+
 static void replay_step(gpulap_scopes *scopes, const gpulap_execution *execution, const gpulap_step *step, group *open)
 {
+    select_step(scopes, execution, step);
     switch ((gpulap_step_type)step->type) {
     case GPULAP_STEP_BEGIN_LABEL:
         gpulap_scopes_begin(scopes, GPULAP_SCOPE_LABEL, step->site, (gpulap_reading){0}, 0);
@@ -106,12 +131,10 @@ static void replay_step(gpulap_scopes *scopes, const gpulap_execution *execution
     case GPULAP_STEP_SUBMIT:
         replay_submit(scopes, execution, step);
         break;
-    case GPULAP_STEP_TAG: {
-        gpulap_reading reading = read_stamp(execution, step->begin);
-        gpulap_scopes_write(scopes, scopes->depth,
-                            &(gpulap_leaf){.site = step->site, .begin = reading, .end = reading});
+    case GPULAP_STEP_TAG:
+    case GPULAP_STEP_MARK:
+        replay_instant(scopes, execution, step);
         break;
-    }
     case GPULAP_STEP_EXTRAS:
         replay_extras(scopes, execution, step);
         break;
@@ -134,6 +157,7 @@ static void replay_group(gpulap_scopes *scopes, const gpulap_execution *executio
     for (uint32_t i = 1; i <= step->value; i++) {
         replay_step(scopes, execution, &step[i], &open);
     }
+    select_step(scopes, execution, step);
     bool is_single = open.members.command_count == 1;
     const gpulap_path_info *owner =
         scopes->lowest_depth ? &scopes->open[scopes->lowest_depth - 1].span.path->info : NULL;
@@ -153,7 +177,8 @@ void gpulap_replay(gpulap_scopes *scopes, const gpulap_execution *execution)
 {
     gpulap_recording *recording = execution->recording;
     if (recording->lacks_steps) {
-        atomic_fetch_add(&scopes->session->missing[GPULAP_UNTIMED_OUT_OF_MEMORY], recording->span_count);
+        atomic_fetch_add(&scopes->session->missing[GPULAP_UNTIMED_OUT_OF_MEMORY],
+                         scopes->hides ? 0 : recording->span_count);
         execution->batch_workload->unknown = ((uint64_t)1 << GPULAP_AMOUNT_COUNT) - 1;
         gpulap_scopes_end_all(scopes, GPULAP_UNTIMED_OUT_OF_MEMORY);
         gpulap_recording_settle_parents(recording, GPULAP_UNTIMED_OUT_OF_MEMORY);

@@ -10,6 +10,8 @@ typedef struct gpulap_execution {
     gpulap_timing timing; /* unless GPULAP_TIMED, there are no ticks */
     const uint64_t *ticks;
     const uint8_t *verdicts;
+    const uint64_t *hidden; /* if not NULL, a bit for each step whose span is outside the window, */
+    size_t first_step;      /* from this one on */
     uint64_t batch_frame;
     gpulap_workload *batch_workload; /* added to */
     double *stamp_cost_ns;           /* lowered to what a probe measures */

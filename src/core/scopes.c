@@ -54,7 +54,7 @@ void gpulap_scopes_write(gpulap_scopes *scopes, uint32_t depth, const gpulap_lea
     if (leaf->parent && above) {
         gpulap_workload_add(&above->workload, span.workload);
     }
-    gpulap_span_write(scopes->session, above, leaf->site, &span);
+    gpulap_span_write(scopes->session, above, leaf->site, &span, scopes->hides);
 }
 
 static void let_go(gpulap_scopes *scopes, const gpulap_scope_extras *extras, gpulap_timing loss)
@@ -63,6 +63,16 @@ static void let_go(gpulap_scopes *scopes, const gpulap_scope_extras *extras, gpu
         gpulap_parent_settle(scopes->session, extras->parent, loss);
         gpulap_parent_release(scopes->session, extras->parent);
     }
+}
+
+static uint64_t unseen_amounts(const gpulap_scopes *scopes, const gpulap_site *site)
+{
+    const uint64_t copies = (uint64_t)1 << GPULAP_AMOUNT_COPIES;
+    bool is_in_pass = gpulap_site_is_pass(site);
+    for (uint32_t i = 0; scopes->unseen_amounts & copies && i < scopes->depth; i++) {
+        is_in_pass |= gpulap_site_is_pass(scopes->open[i].span.site);
+    }
+    return scopes->unseen_amounts & ~(is_in_pass ? copies : 0);
 }
 
 void gpulap_scopes_begin(gpulap_scopes *scopes, gpulap_scope_type type, const gpulap_site *site, gpulap_reading begin,
@@ -93,7 +103,8 @@ void gpulap_scopes_begin(gpulap_scopes *scopes, gpulap_scope_type type, const gp
                                                       : GPULAP_FLAG_DERIVED,
                 .submit_ns = scopes->submit_ns,
                 .frame = scopes->frame,
-                .workload.unknown = scopes->unseen_amounts,
+                .workload.unknown = unseen_amounts(scopes, site),
+                .is_hidden = scopes->hides,
             },
         .type = type,
         .extras = extras,
@@ -124,7 +135,7 @@ static void close_at(gpulap_scopes *scopes, uint32_t index)
         span.members = scopes->pass_members.list;
         span.member_count = scopes->pass_members.count;
     }
-    gpulap_span_write(scopes->session, above, open->site, &span);
+    gpulap_span_write(scopes->session, above, open->site, &span, open->is_hidden);
     let_go(scopes, &scope->extras, GPULAP_TIMED);
     scopes->frame += open->site->is_frame_mark && scopes->queue;
 

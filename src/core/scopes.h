@@ -35,6 +35,7 @@ typedef struct gpulap_scopes {
     int64_t submit_ns;
     uint64_t frame;
     uint32_t flags;
+    bool hides;              /* the span at hand is outside the window */
     uint64_t unseen_amounts; /* of the recording at hand */
 
     gpulap_scope_extras next_extras; /* the next scope to begin takes these */

@@ -1,5 +1,6 @@
 #include "core/session.h"
 
+#include "core/choices.h"
 #include "core/device.h"
 #include "core/lanes.h"
 #include "core/messages.h"
@@ -7,8 +8,10 @@
 #include "core/recording.h"
 #include "core/replay.h"
 #include "core/text.h"
+#include "core/typed.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     DEFAULT_BACKLOG_BYTES = 16 << 20,
@@ -17,7 +20,31 @@ enum {
     MAX_SPINS_AT_END = 1 << 28
 };
 
-gpulap_status gpulap_core_create(const gpulap_core_desc *desc, gpulap_session **session)
+static void set_up_window(gpulap_session *session, const gpulap_window_setup *setup)
+{
+    if (!setup->shared) {
+        gpulap_control_init(&session->own_control, setup->rules, session->stream.start_ns);
+    }
+    session->control = setup->shared ? setup->shared : &session->own_control;
+    session->window = &session->control->windows[setup->view];
+    session->guest_of = setup->guest_of;
+    session->on_window = setup->on_window;
+    session->window_user = setup->user;
+    session->has_window = gpulap_rules_have_window(&session->control->rules) || setup->on_window;
+    session->choice_ns = session->stream.start_ns;
+}
+
+/* Without the white space that typing leaves around it. */
+static const char *trim(char *text)
+{
+    for (size_t length = strlen(text); length > 0 && strchr(GPULAP_BLANKS, text[length - 1]); length--) {
+        text[length - 1] = '\0';
+    }
+    return text + strspn(text, GPULAP_BLANKS);
+}
+
+gpulap_status gpulap_session_create(const gpulap_core_desc *desc, const gpulap_window_setup *setup,
+                                    gpulap_session **session)
 {
     *session = NULL;
     gpulap_core_desc own;
@@ -52,15 +79,35 @@ gpulap_status gpulap_core_create(const gpulap_core_desc *desc, gpulap_session **
     created->backlog_limit_bytes = own.backlog_bytes ? own.backlog_bytes : DEFAULT_BACKLOG_BYTES;
     created->tag = (uint32_t)(own.stream_id % UINT16_MAX) + 1;
     created->frame_limit = own.frame_limit;
-    created->frame_mark = texts[2];
+    created->frame_mark = trim((char *)texts[2]);
     created->on_error = own.on_error;
     created->on_span = own.on_span;
     created->user = own.user;
-    gpulap_sites_init(&created->sites, created->frame_mark);
+    set_up_window(created, setup);
+    gpulap_sites_init(&created->sites, created->frame_mark, &created->control->rules);
     gpulap_messages_init(created);
     gpulap_parents_init(created);
     *session = created;
     return GPULAP_OK;
+}
+
+gpulap_status gpulap_core_create(const gpulap_core_desc *desc, gpulap_session **session)
+{
+    gpulap_core_desc own;
+    gpulap_desc_copy(&own, sizeof own, desc);
+    gpulap_rules rules;
+    char problem[GPULAP_RULE_PROBLEM_BYTES];
+    if (!gpulap_rules_from_desc(&rules, own.window, problem)) {
+        *session = NULL;
+        if (own.on_error) {
+            own.on_error(own.user, GPULAP_ERROR_INVALID_ARGUMENT, problem);
+        }
+        return GPULAP_ERROR_INVALID_ARGUMENT;
+    }
+    gpulap_window_desc window;
+    gpulap_desc_copy(&window, sizeof window, own.window);
+    return gpulap_session_create(
+        desc, &(gpulap_window_setup){.rules = &rules, .on_window = window.on_window, .user = window.user}, session);
 }
 
 bool gpulap_core_is_recording(const gpulap_session *session)
@@ -85,7 +132,7 @@ uint64_t gpulap_core_finished_frames(const gpulap_session *session)
 
 bool gpulap_core_is_frame_mark(const gpulap_session *session, const char *name)
 {
-    return name && *session->frame_mark && gpulap_text_is_same_name(name, session->frame_mark);
+    return name && gpulap_text_matches_glob(name, session->frame_mark);
 }
 
 const gpulap_site *gpulap_site_of_scope(gpulap_session *session, const gpulap_scope_desc *desc, gpulap_kind kind,
@@ -120,18 +167,26 @@ void gpulap_session_leave(gpulap_session *session)
     atomic_fetch_sub(&session->admitted, 1);
 }
 
-gpulap_status gpulap_session_admit(gpulap_session *session, uint64_t span_count)
+gpulap_status gpulap_session_request(gpulap_session *session, uint64_t span_count)
 {
-    if (!gpulap_session_enter(session)) {
-        return GPULAP_ERROR_STOPPED;
-    }
     atomic_fetch_add(&session->requested, span_count);
     if (atomic_load(&session->backlog_bytes) < session->backlog_limit_bytes) {
         return GPULAP_OK;
     }
     atomic_fetch_add(&session->missing[GPULAP_UNTIMED_BACKLOG], span_count);
-    gpulap_session_leave(session);
     return GPULAP_ERROR_BACKLOG;
+}
+
+gpulap_status gpulap_session_admit(gpulap_session *session, uint64_t span_count)
+{
+    if (!gpulap_session_enter(session)) {
+        return GPULAP_ERROR_STOPPED;
+    }
+    gpulap_status status = gpulap_session_request(session, span_count);
+    if (status != GPULAP_OK) {
+        gpulap_session_leave(session);
+    }
+    return status;
 }
 
 void gpulap_core_lose(gpulap_session *session, gpulap_timing reason, uint64_t span_count)
@@ -197,6 +252,7 @@ bool gpulap_core_pump(gpulap_session *session, int64_t now_ns)
     if (session->stream.ended) {
         return false;
     }
+    gpulap_choices_notice_pause(session);
     uint64_t open_frame = gpulap_core_current_frame(session);
     gpulap_session_take_messages(session);
     /* A CPU scope around a frame ends just after it, so the frame waits for that, though no longer than the next. */
@@ -230,6 +286,7 @@ gpulap_status gpulap_core_end(gpulap_session *session, int64_t now_ns)
         gpulap_core_stop(session);
         for (uint32_t spins = 0; atomic_load(&session->admitted) && spins < MAX_SPINS_AT_END; spins++) {
         }
+        gpulap_choices_conclude(session, now_ns);
         gpulap_session_take_messages(session);
         for (gpulap_queue *queue = session->queues; queue; queue = queue->next) {
             gpulap_queue_abandon(queue);

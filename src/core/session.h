@@ -6,6 +6,7 @@
 #include "core/handoff.h"
 #include "core/paths.h"
 #include "core/pool.h"
+#include "core/window.h"
 
 struct gpulap_session {
     /* Read by every scope, so kept apart from what every submit writes */
@@ -18,6 +19,12 @@ struct gpulap_session {
     void (*on_error)(void *user, gpulap_status status, const char *message);
     void (*on_span)(void *user, const gpulap_span *span);
     void *user;
+    atomic_bool has_window;
+    gpulap_control *control;
+    gpulap_window *window;    /* this stream's view in it */
+    gpulap_control *guest_of; /* that of `gpulap record`, if it is another: it is told of frames and marks */
+    bool (*on_window)(void *user, bool is_open);
+    void *window_user;
     struct gpulap_library *library; /* set by gpulap_session_start, for its own use */
     gpulap_sites sites;
 
@@ -39,6 +46,16 @@ struct gpulap_session {
     gpulap_handoff finished_parents;
     gpulap_pool marks;
     gpulap_pool parents;
+    atomic_bool has_told_open; /* through on_window */
+    atomic_bool is_under_debugger;
+
+    /* Under the control's lock */
+    int64_t choice_ns; /* of what is being counted */
+    uint64_t shown_windows;
+    uint64_t debugged_window;
+    bool shows_open;
+    bool has_chosen_in_frame;
+    gpulap_control own_control;
 
     /* Pump only */
     gpulap_stream_info stream;
@@ -56,6 +73,19 @@ struct gpulap_session {
     gpulap_paths paths;
 };
 
+/* What a session that shares its window is made with, in place of the descriptor's `window`. */
+typedef struct gpulap_window_setup {
+    const gpulap_rules *rules;
+    gpulap_control *shared; /* if not NULL, its rules hold. This and the next must outlast the session */
+    gpulap_control *guest_of;
+    gpulap_window_view view;
+    bool (*on_window)(void *user, bool is_open);
+    void *user;
+} gpulap_window_setup;
+
+gpulap_status gpulap_session_create(const gpulap_core_desc *desc, const gpulap_window_setup *setup,
+                                    gpulap_session **session);
+
 /* Host times are kept to the microsecond, which is finer than a submit and stores smaller. */
 static inline int64_t gpulap_whole_microseconds(int64_t time_ns)
 {
@@ -67,6 +97,8 @@ static inline int64_t gpulap_whole_microseconds(int64_t time_ns)
 gpulap_status gpulap_session_admit(gpulap_session *session, uint64_t span_count);
 /* The same without spans, and whatever the backlog. False once the session has stopped. */
 bool gpulap_session_enter(gpulap_session *session);
+/* The counting of gpulap_session_admit, for a thread that has entered. It does not leave. */
+gpulap_status gpulap_session_request(gpulap_session *session, uint64_t span_count);
 void gpulap_session_leave(gpulap_session *session);
 
 /* Pump only. Takes what other threads have left, batches aside. */

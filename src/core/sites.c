@@ -14,8 +14,9 @@ enum {
 
 static const char stand_in_name[] = "(too many names)";
 
-void gpulap_sites_init(gpulap_sites *sites, const char *frame_mark)
+void gpulap_sites_init(gpulap_sites *sites, const char *frame_mark, const gpulap_rules *rules)
 {
+    sites->rules = rules;
     sites->frame_mark = frame_mark;
     for (uint32_t kind = 0; kind < GPULAP_KIND_COUNT; kind++) {
         gpulap_site *site = &sites->last_resort[kind];
@@ -112,6 +113,13 @@ static bool take_room(gpulap_sites *sites, const gpulap_site_desc *desc)
     return true;
 }
 
+static bool is_named_by(const gpulap_site *site, const char *glob)
+{
+    const gpulap_site_info *info = &site->info;
+    return gpulap_text_matches_glob(info->name, glob) ||
+           (*info->full_name && gpulap_text_matches_glob(info->full_name, glob));
+}
+
 static gpulap_site *create(gpulap_sites *sites, const gpulap_site_desc *desc)
 {
     const char *texts[] = {desc->name, desc->api, desc->file};
@@ -136,7 +144,10 @@ static gpulap_site *create(gpulap_sites *sites, const gpulap_site_desc *desc)
         .registers = desc->registers,
         .shared_bytes = desc->shared_bytes,
     };
-    site->is_frame_mark = gpulap_text_is_same_name(texts[0], sites->frame_mark);
+    site->is_frame_mark = is_named_by(site, sites->frame_mark);
+    site->is_after = is_named_by(site, sites->rules->after);
+    site->is_until = is_named_by(site, sites->rules->until);
+    site->is_kernel = is_named_by(site, sites->rules->kernel);
     site->root = &site->root_storage;
     return site;
 }

@@ -2,6 +2,8 @@
 #ifndef GPULAP_CORE_SITES_H
 #define GPULAP_CORE_SITES_H
 
+#include "core/rules.h"
+
 #include <gpulap/backend.h>
 #include <gpulap/reader.h>
 
@@ -21,6 +23,9 @@ struct gpulap_site {
     struct gpulap_site *next;
     bool is_stand_in;
     bool is_frame_mark;
+    bool is_after; /* these three: the rule of that name matches it */
+    bool is_until;
+    bool is_kernel;
     gpulap_path *root; /* points at root_storage: the pump writes it, also through a const site */
     gpulap_path root_storage;
 };
@@ -32,6 +37,7 @@ enum {
 typedef struct gpulap_sites {
     _Atomic(gpulap_site *) buckets[GPULAP_SITE_BUCKETS];
     const char *frame_mark;
+    const gpulap_rules *rules;
     atomic_uint next_index;
     atomic_uint counts[GPULAP_KIND_COUNT];
     atomic_size_t name_bytes[GPULAP_KIND_COUNT];
@@ -43,8 +49,8 @@ static inline bool gpulap_site_is_pass(const gpulap_site *site)
     return site->info.kind == GPULAP_KIND_RENDER_PASS || site->info.kind == GPULAP_KIND_COMPUTE_PASS;
 }
 
-/* `frame_mark` is "" or a name, and must last. */
-void gpulap_sites_init(gpulap_sites *sites, const char *frame_mark);
+/* `frame_mark` is "" or a name, and it and the rules must last. */
+void gpulap_sites_init(gpulap_sites *sites, const char *frame_mark, const gpulap_rules *rules);
 void gpulap_sites_free(gpulap_sites *sites);
 const gpulap_site *gpulap_sites_intern(gpulap_sites *sites, const gpulap_site_desc *desc);
 /* The same, quicker for one that has been seen. */

@@ -78,10 +78,11 @@ void gpulap_open_span_extend(gpulap_open_span *open, const gpulap_span *child)
             open->end = end;
         }
     }
-    open->flags |= child->flags & (GPULAP_FLAG_IMPLAUSIBLE | GPULAP_FLAG_CLOCK_UNALIGNED);
+    open->flags |= child->flags & (GPULAP_FLAG_IMPLAUSIBLE | GPULAP_FLAG_CLOCK_UNALIGNED | GPULAP_FLAG_UNDER_DEBUGGER);
 }
 
-void gpulap_span_write(gpulap_session *session, gpulap_open_span *parent, const gpulap_site *site, gpulap_span *span)
+void gpulap_span_write(gpulap_session *session, gpulap_open_span *parent, const gpulap_site *site, gpulap_span *span,
+                       bool is_hidden)
 {
     /* A parent that was cut off by the end can still finish afterwards. */
     if (session->stream.ended) {
@@ -95,11 +96,14 @@ void gpulap_span_write(gpulap_session *session, gpulap_open_span *parent, const 
         span->flags |= GPULAP_FLAG_CLOCK_UNALIGNED;
     }
     if (parent) {
-        if (!parent->link) {
-            parent->link = gpulap_paths_take_link(&session->paths);
-        }
-        span->parent_link = parent->link;
         gpulap_open_span_extend(parent, span);
+    }
+    if (is_hidden) {
+        return;
+    }
+    if (parent && !parent->is_hidden) {
+        parent->link = parent->link ? parent->link : gpulap_paths_take_link(&session->paths);
+        span->parent_link = parent->link;
     }
     session->stream.names_dropped += site->is_stand_in || (parent && !span->path->parent);
     gpulap_writer_span(session->writer, span);

@@ -28,6 +28,7 @@ typedef struct gpulap_open_span {
     const gpulap_queue_info *queue; /* NULL for work that never ran */
     uint32_t link;
     uint32_t flags; /* with GPULAP_FLAG_DERIVED, it runs from its first child's begin to its last one's end */
+    bool is_hidden; /* outside the window: it gives its children their path, and is not written */
     bool has_child;
     gpulap_reading begin;
     gpulap_reading end;
@@ -41,8 +42,9 @@ typedef struct gpulap_open_span {
 } gpulap_open_span;
 
 gpulap_timing gpulap_span_judge(const gpulap_queue_info *queue, gpulap_reading begin, gpulap_reading end);
-/* `parent` may be NULL. */
-void gpulap_span_write(gpulap_session *session, gpulap_open_span *parent, const gpulap_site *site, gpulap_span *span);
+/* `parent` may be NULL. A hidden span only gives it its time. */
+void gpulap_span_write(gpulap_session *session, gpulap_open_span *parent, const gpulap_site *site, gpulap_span *span,
+                       bool is_hidden);
 
 /* As it stands, pointing into `open`. */
 gpulap_span gpulap_open_span_describe(const gpulap_open_span *open);

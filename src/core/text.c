@@ -1,5 +1,7 @@
 #include "core/text.h"
 
+#include "core/typed.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,7 +20,7 @@ size_t gpulap_text_length_within(const char *text, size_t max_bytes)
 
 bool gpulap_text_is_same_name(const char *name, const char *typed)
 {
-    static const char blanks[] = " \t\r\n";
+    static const char blanks[] = GPULAP_BLANKS;
     name += strspn(name, blanks);
     typed += strspn(typed, blanks);
     if (!*typed) {
@@ -29,6 +31,37 @@ bool gpulap_text_is_same_name(const char *name, const char *typed)
         typed++;
     }
     return !name[strspn(name, blanks)] && !typed[strspn(typed, blanks)];
+}
+
+static const char *next_character(const char *text)
+{
+    do {
+        text++;
+    } while (((unsigned char)*text & 0xc0) == 0x80);
+    return text;
+}
+
+bool gpulap_text_matches_glob(const char *name, const char *glob)
+{
+    if (!*glob) {
+        return false;
+    }
+    const char *after_star = NULL;
+    const char *retry = NULL;
+    while (*name) {
+        if (*glob == '*') {
+            after_star = ++glob;
+            retry = name;
+        } else if (*glob == '?' || tolower((unsigned char)*glob) == tolower((unsigned char)*name)) {
+            name = *glob++ == '?' ? next_character(name) : name + 1;
+        } else if (after_star) {
+            name = retry = next_character(retry);
+            glob = after_star;
+        } else {
+            return false;
+        }
+    }
+    return !glob[strspn(glob, "*")];
 }
 
 void *gpulap_text_allocate(size_t struct_bytes, const char **texts, size_t text_count)

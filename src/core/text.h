@@ -14,6 +14,9 @@ static inline size_t gpulap_text_length(const char *text)
 /* But for letter case and white space at the ends. Never for a blank `typed`. */
 bool gpulap_text_is_same_name(const char *name, const char *typed);
 
+/* With * for any text and ? for any character, and whatever the case of ASCII letters. Never for an empty `glob`. */
+bool gpulap_text_matches_glob(const char *name, const char *glob);
+
 /* Allocates `struct_bytes` of zeros followed by copies of the strings, and points `texts` at the copies. One free()
  * releases it all. */
 void *gpulap_text_allocate(size_t struct_bytes, const char **texts, size_t text_count);

@@ -1,5 +1,6 @@
 #include "inject/recorder.h"
 
+#include "core/options.h"
 #include "library/pump.h"
 #include "os/os.h"
 #include "os/thread.h"
@@ -47,7 +48,7 @@ static void forget_in_child(void)
     current = NULL;
 }
 
-static gpulap_recorder *start(const char *producer, const char *path, gpulap_detail detail)
+static gpulap_recorder *start(const char *producer, const char *path, gpulap_detail detail, const gpulap_rules *rules)
 {
     /* A variable from a file with CRLF line ends has a CR at its end. */
     size_t path_length = strcspn(path, "\r\n");
@@ -60,6 +61,9 @@ static gpulap_recorder *start(const char *producer, const char *path, gpulap_det
     recorder->pump = gpulap_pump_start(&(gpulap_pump_desc){
         .core = GPULAP_CORE_DESC(.write = write_chunks, .user = recorder, .producer = producer, .detail = detail,
                                  .frame_mark = getenv("GPULAP_FRAME_MARK")),
+        .rules = rules,
+        .path = recorder->path,
+        .view = GPULAP_WINDOW_OF_MODULES,
     });
     if (!recorder->pump) {
         free(recorder);
@@ -81,7 +85,14 @@ static gpulap_recorder *start_from_environment(const char *producer)
         dprintf(2, "gpulap: GPULAP_DETAIL is not submit, pass or dispatch. The program goes on, unrecorded.\n");
         return NULL;
     }
-    gpulap_recorder *recorder = start(producer, path, detail);
+    gpulap_rules rules;
+    char problem[GPULAP_RULE_PROBLEM_BYTES];
+    if (!gpulap_options_read(&rules, NULL, getenv, problem)) {
+        dprintf(2, "gpulap: %s. The program goes on, unrecorded.\n", problem);
+        return NULL;
+    }
+    gpulap_recorder *recorder =
+        start(producer, path, gpulap_rules_pick_dispatches(&rules) ? GPULAP_DETAIL_DISPATCH : detail, &rules);
     if (!recorder) {
         say("cannot start recording to", path, ENOMEM);
     }

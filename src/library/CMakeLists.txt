@@ -1,5 +1,5 @@
 # Injected modules share the pump, and none of the rest.
-add_library(gpulap_pump STATIC pump.c)
+add_library(gpulap_pump STATIC control_file.c pump.c)
 target_link_libraries(gpulap_pump PUBLIC gpulap_core gpulap_os)
 
 add_library(gpulap_library STATIC devices.c environment.c errors.c host.c live.c outputs.c session.c)

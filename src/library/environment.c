@@ -1,12 +1,12 @@
 /* A session from GPULAP_* variables. */
+#include "core/options.h"
+#include "core/typed.h"
 #include "library/library.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
-static const char blanks[] = " \t\r\n";
+static const char blanks[] = GPULAP_BLANKS;
 
 /* NULL if it is unset or blank. */
 static const char *read_variable(const char *name)
@@ -15,50 +15,11 @@ static const char *read_variable(const char *name)
     return value && value[strspn(value, blanks)] ? value : NULL;
 }
 
-/* Takes "", "B", or K, M or G with or without "B" or "iB", which all count in 1,024s. */
-static const char *read_unit(const char *text, double *number)
-{
-    static const char prefixes[] = "kmg";
-    const char *prefix = *text ? strchr(prefixes, tolower((unsigned char)*text)) : NULL;
-    if (prefix) {
-        *number *= (double)(1U << 10 * (prefix - prefixes + 1));
-        text += strncasecmp(text + 1, "ib", 2) == 0 ? 2 : 1;
-    }
-    return text + (tolower((unsigned char)*text) == 'b');
-}
-
-/* Not by strtod, which would take the program's own locale. */
-static const char *read_decimal(const char *text, double *number)
-{
-    double scale = 0;
-    for (*number = 0; isdigit((unsigned char)*text) || (*text == '.' && scale == 0); text++) {
-        if (*text == '.') {
-            scale = 1;
-        } else {
-            *number = *number * 10 + (*text - '0');
-            scale *= 10;
-        }
-    }
-    *number /= scale == 0 ? 1 : scale;
-    return text;
-}
-
 static bool read_limit(const char *name, bool is_size, uint64_t *limit)
 {
     const char *value = read_variable(name);
-    if (!value) {
+    if (!value || (is_size ? gpulap_typed_bytes(value, limit) : gpulap_typed_count(value, limit))) {
         return true;
-    }
-    const char *digits = value + strspn(value, blanks);
-    double number;
-    const char *rest = read_decimal(digits, &number);
-    rest += strspn(rest, blanks);
-    rest = is_size ? read_unit(rest, &number) : rest;
-    if (isdigit((unsigned char)*digits) && !rest[strspn(rest, blanks)] && number < 0x1p63) {
-        *limit = (uint64_t)number;
-        if ((double)*limit == number || (is_size && *limit > 0)) {
-            return true;
-        }
     }
     gpulap_library_report(NULL, GPULAP_ERROR_INVALID_ARGUMENT,
                           "%s must be %s, not '%s'. The program goes on, unrecorded.", name,
@@ -89,13 +50,19 @@ gpulap_status gpulap_session_start_from_environment_call(gpulap_session **sessio
     if (!output) {
         return GPULAP_OK;
     }
+    gpulap_rules rules;
+    char problem[GPULAP_RULE_PROBLEM_BYTES];
+    if (!gpulap_options_read(&rules, NULL, getenv, problem)) {
+        return gpulap_library_report(NULL, GPULAP_ERROR_INVALID_ARGUMENT, "%s. The program goes on, unrecorded.",
+                                     problem);
+    }
     if (!read_limit("GPULAP_FRAME_LIMIT", false, &desc.frame_limit) ||
         !read_limit("GPULAP_BUDGET_BYTES", true, &desc.budget_bytes)) {
         return GPULAP_ERROR_INVALID_ARGUMENT;
     }
     char *path = copy_path(output);
     desc.path = path;
-    gpulap_status status = path ? gpulap_session_start_call(&desc, session) : GPULAP_ERROR_OUT_OF_MEMORY;
+    gpulap_status status = path ? gpulap_library_start(&desc, &rules, session) : GPULAP_ERROR_OUT_OF_MEMORY;
     free(path);
     return status;
 }

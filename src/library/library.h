@@ -46,6 +46,9 @@ gpulap_library *gpulap_library_of(const gpulap_session *session);
 gpulap_status gpulap_library_report(gpulap_library *library, gpulap_status status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 void gpulap_library_on_error(void *library, gpulap_status status, const char *message);
+/* `rules`, if not NULL, take the place of the descriptor's window. */
+gpulap_status gpulap_library_start(const gpulap_session_desc *desc, const gpulap_rules *rules,
+                                   gpulap_session **session);
 void gpulap_library_release(gpulap_library *library);
 int64_t gpulap_library_drain_ns(const gpulap_library *library);
 

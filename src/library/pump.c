@@ -2,6 +2,7 @@
 
 #include "capture/array.h"
 #include "core/queue.h"
+#include "library/control_file.h"
 #include "os/os.h"
 #include "os/thread.h"
 
@@ -29,6 +30,8 @@ struct gpulap_pump {
     gpulap_thread thread;
     gpulap_pump *next;
     atomic_bool has_ended;
+    gpulap_os_shared *control_file;
+    gpulap_os_shared *record_control_file;
 
     /* Whoever holds this is the pump. */
     gpulap_mutex lock;
@@ -150,6 +153,8 @@ static void *run(void *argument)
     }
     gpulap_mutex_unlock(&pump->lock);
     free(writing.bytes);
+    gpulap_os_shared_leave(pump->control_file);
+    gpulap_os_shared_leave(pump->record_control_file);
     if (pump->desc.after_end) {
         pump->desc.after_end(pump->desc.core.user);
     }
@@ -253,7 +258,7 @@ static void drain_at_exit(void)
 
 void gpulap_pump_drain_at_exit(void)
 {
-    (void)atexit(drain_at_exit);
+    gpulap_thread_before_exit_handlers(drain_at_exit);
 }
 
 /* After the exit handlers, which may still submit work or destroy devices, and after a module's own destructors. */
@@ -290,10 +295,28 @@ static void enlist(gpulap_pump *pump)
 static void free_pump(gpulap_pump *pump)
 {
     gpulap_core_destroy(pump->session);
+    gpulap_os_shared_close(pump->control_file);
+    gpulap_os_shared_close(pump->record_control_file);
     gpulap_condition_destroy(&pump->changed);
     gpulap_mutex_destroy(&pump->lock);
     free(pump->gathered.bytes);
     free(pump);
+}
+
+/* Without the file, a stream keeps to the same rules by itself. */
+static gpulap_window_setup share_window(gpulap_pump *pump)
+{
+    const gpulap_pump_desc *desc = &pump->desc;
+    gpulap_window_setup setup = {
+        .rules = desc->rules, .view = desc->view, .on_window = desc->on_window, .user = desc->window_user};
+    if (desc->path && gpulap_rules_have_any(desc->rules)) {
+        setup.shared = gpulap_control_file_open(desc->path, desc->rules, &pump->control_file);
+    }
+    const char *record_path = getenv("GPULAP_RECORD");
+    if (record_path && !(setup.shared && gpulap_os_file_is_same(record_path, desc->path))) {
+        setup.guest_of = gpulap_control_file_open(record_path, NULL, &pump->record_control_file);
+    }
+    return setup;
 }
 
 gpulap_pump *gpulap_pump_start(const gpulap_pump_desc *desc)
@@ -315,7 +338,9 @@ gpulap_pump *gpulap_pump_start(const gpulap_pump_desc *desc)
     core.stream_id = gpulap_os_unique_id();
     core.program = gpulap_os_program_name();
     core.now_ns = gpulap_whole_microseconds(gpulap_os_now_ns());
-    if (gpulap_core_create(&core, &pump->session) != GPULAP_OK || !gpulap_thread_start(&pump->thread, run, pump)) {
+    gpulap_window_setup setup = share_window(pump);
+    if (gpulap_session_create(&core, &setup, &pump->session) != GPULAP_OK ||
+        !gpulap_thread_start(&pump->thread, run, pump)) {
         free_pump(pump);
         return NULL;
     }

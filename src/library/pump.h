@@ -4,6 +4,8 @@
 #ifndef GPULAP_LIBRARY_PUMP_H
 #define GPULAP_LIBRARY_PUMP_H
 
+#include "core/window.h"
+
 #include <gpulap/backend.h>
 
 typedef struct gpulap_pump gpulap_pump;
@@ -11,6 +13,11 @@ typedef struct gpulap_pump gpulap_pump;
 typedef struct gpulap_pump_desc {
     /* Its `write` is called on the thread alone. Its stream, process and time are filled in. */
     gpulap_core_desc core;
+    const gpulap_rules *rules; /* in place of the core's `window` */
+    const char *path;          /* of the capture, whose streams share their window; may be NULL */
+    gpulap_window_view view;
+    bool (*on_window)(void *user, bool is_open);
+    void *window_user;
     uint64_t budget_bytes;
     void (*after_pump)(void *user, const gpulap_session *session); /* optional; as the pump */
     void (*after_end)(void *user);                                 /* optional; on the thread, after the last write */

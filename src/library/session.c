@@ -62,7 +62,7 @@ void gpulap_library_release(gpulap_library *library)
     free(library);
 }
 
-static gpulap_status start(gpulap_library *library)
+static gpulap_status start(gpulap_library *library, const gpulap_rules *rules)
 {
     const gpulap_session_desc *desc = &library->desc;
     if (!gpulap_outputs_open(&library->outputs, desc->path, desc->to_memory)) {
@@ -70,6 +70,8 @@ static gpulap_status start(gpulap_library *library)
                                      strerror(errno));
     }
     library->collector = desc->live ? gpulap_frame_collector_create(&(gpulap_frame_collector_desc){0}) : NULL;
+    gpulap_window_desc window;
+    gpulap_desc_copy(&window, sizeof window, desc->window);
     gpulap_pump_desc pump = {
         .core = GPULAP_CORE_DESC(.write = write_capture, .user = library, .producer = "library",
                                  .frame_limit = desc->frame_limit, .frame_mark = desc->frame_mark,
@@ -77,6 +79,11 @@ static gpulap_status start(gpulap_library *library)
         .budget_bytes = desc->budget_bytes,
         .after_pump = desc->live ? gpulap_live_publish : NULL,
         .after_end = close_outputs,
+        .rules = rules,
+        .path = desc->path,
+        .view = GPULAP_WINDOW_OF_LIBRARY,
+        .on_window = window.on_window,
+        .window_user = window.user,
     };
     library->pump = !desc->live || library->collector ? gpulap_pump_start(&pump) : NULL;
     if (!library->pump) {
@@ -89,7 +96,7 @@ static gpulap_status start(gpulap_library *library)
     return GPULAP_OK;
 }
 
-gpulap_status gpulap_session_start_call(const gpulap_session_desc *desc, gpulap_session **session)
+gpulap_status gpulap_library_start(const gpulap_session_desc *desc, const gpulap_rules *rules, gpulap_session **session)
 {
     *session = NULL;
     gpulap_library *library = calloc(1, sizeof *library);
@@ -101,12 +108,16 @@ gpulap_status gpulap_session_start_call(const gpulap_session_desc *desc, gpulap_
     gpulap_mutex_init(&library->devices_lock);
     gpulap_mutex_init(&library->live_lock);
     gpulap_status status = GPULAP_ERROR_INVALID_ARGUMENT;
+    gpulap_rules own_rules;
+    char problem[GPULAP_RULE_PROBLEM_BYTES];
     if (!gpulap_desc_copy(&library->desc, sizeof library->desc, desc)) {
         gpulap_library_report(library, status, "a session's descriptor has no size; make it with GPULAP_SESSION_DESC");
     } else if (!library->desc.path && !library->desc.to_memory && !library->desc.live) {
         gpulap_library_report(library, status, "a session needs a path, to_memory or live");
+    } else if (!rules && !gpulap_rules_from_desc(&own_rules, library->desc.window, problem)) {
+        gpulap_library_report(library, status, "%s", problem);
     } else {
-        status = start(library);
+        status = start(library, rules ? rules : &own_rules);
     }
     if (status == GPULAP_OK) {
         *session = library->session;
@@ -114,6 +125,11 @@ gpulap_status gpulap_session_start_call(const gpulap_session_desc *desc, gpulap_
         gpulap_library_release(library);
     }
     return status;
+}
+
+gpulap_status gpulap_session_start_call(const gpulap_session_desc *desc, gpulap_session **session)
+{
+    return gpulap_library_start(desc, NULL, session);
 }
 
 int64_t gpulap_library_drain_ns(const gpulap_library *library)
@@ -143,6 +159,13 @@ void gpulap_session_destroy_call(gpulap_session *session)
     if (gpulap_library_of(session)) {
         gpulap_session_stop_call(session);
         gpulap_library_release(session->library);
+    }
+}
+
+void gpulap_session_pause_call(gpulap_session *session, bool is_paused)
+{
+    if (gpulap_session_is_recording_call(session)) {
+        gpulap_core_pause(session, is_paused, gpulap_os_now_ns());
     }
 }
 

@@ -3,6 +3,7 @@
 #include "os/os.h"
 
 #include <signal.h>
+#include <stdlib.h>
 #include <time.h>
 
 void gpulap_mutex_init(gpulap_mutex *mutex)
@@ -69,6 +70,29 @@ bool gpulap_thread_start(gpulap_thread *thread, void *(*run)(void *argument), vo
 void gpulap_thread_join(gpulap_thread thread)
 {
     pthread_join(thread, NULL);
+}
+
+/* What C++ compilers call for a thread_local object. Not every C library has it. */
+int __cxa_thread_atexit_impl(void (*destructor)(void *), void *object, void *module) __attribute__((weak));
+
+static _Thread_local void (*exit_handler)(void);
+
+static void register_again(void *unused)
+{
+    (void)unused;
+    (void)atexit(exit_handler);
+}
+
+/* Handlers run newest first, and C++ registers one whenever a local static is first used, which may be at any time. */
+void gpulap_thread_before_exit_handlers(void (*handler)(void))
+{
+    static char in_this_module;
+    (void)atexit(handler);
+    /* exit() runs its own thread's destructors before any handler, so from there ours is the newest. */
+    if (!exit_handler && __cxa_thread_atexit_impl) {
+        exit_handler = handler;
+        __cxa_thread_atexit_impl(register_again, NULL, &in_this_module);
+    }
 }
 
 void gpulap_thread_on_fork(void (*forget)(void))

@@ -36,6 +36,10 @@ typedef struct gpulap_seat {
 } gpulap_seat;
 gpulap_seat gpulap_thread_seat(void);
 
+/* Has exit() call `handler` before those registered so far and, if it is this thread that exits, before later ones too.
+ * A module has one such handler, which may be called several times. Each call of this costs a little memory. */
+void gpulap_thread_before_exit_handlers(void (*handler)(void));
+
 /* Calls `forget` in the child of every later fork, where other threads are gone. */
 void gpulap_thread_on_fork(void (*forget)(void));
 

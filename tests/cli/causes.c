@@ -6,12 +6,12 @@
 
 #include <signal.h>
 
-static void program_without_vulkan_is_told_so(void **state)
+static void program_without_a_gpu_api_is_told_so(void **state)
 {
     (void)state;
     test_result result = RUN_GPULAP(NULL, "record", "true");
-    assert_says(result, 0, "nothing was captured: true never created a Vulkan instance");
-    assert_says(result, 0, "if it does use Vulkan");
+    assert_says(result, 0, "nothing was captured: true never started Vulkan, CUDA or OpenCL");
+    assert_says(result, 0, "if it does use one");
 }
 
 static void early_failure_or_crash_is_pointed_out(void **state)
@@ -46,7 +46,8 @@ static void variable_that_disables_the_layer_is_named(void **state)
 static void cleared_environment_is_named(void **state)
 {
     (void)state;
-    assert_says(RUN_GPULAP(NULL, "record", "env", "-i", PROBE), 0, "with a cleared environment, where gpulap's layer");
+    assert_says(RUN_GPULAP(NULL, "record", "env", "-i", PROBE), 0,
+                "with a cleared environment, where gpulap's modules");
 }
 
 static void setuid_program_is_named(void **state)
@@ -69,7 +70,7 @@ static void gpulap_without_its_layer_says_so(void **state)
     (void)state;
     test_result result = run_script(NULL, "mkdir bin; cp \"$0\" bin; bin/gpulap record \"$1\" work");
     assert_says(result, 0, "the layer is not in");
-    test_assert_lacks(result.err, "never created");
+    test_assert_lacks(result.err, "never started");
     assert_string_equal(result.out, "probe done\n");
 }
 
@@ -98,7 +99,7 @@ static void modules_notes_are_printed_once(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(program_without_vulkan_is_told_so),
+        cmocka_unit_test(program_without_a_gpu_api_is_told_so),
         cmocka_unit_test(early_failure_or_crash_is_pointed_out),
         cmocka_unit_test(instance_without_a_device_is_told_from_a_device_without_work),
         cmocka_unit_test(variable_that_disables_the_layer_is_named),

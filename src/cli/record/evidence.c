@@ -34,8 +34,10 @@ gpulap_evidence gpulap_evidence_read(const char *path)
     const gpulap_event *event = NULL;
     while (!evidence.has_work && (evidence.status = gpulap_reader_next(reader, &event)) == GPULAP_OK) {
         evidence.has_work = event->span != NULL;
+        evidence.has_window |= event->mark && event->mark->site && strcmp(event->mark->site->api, GPULAP_OWN_API) == 0;
         if (event->note) {
             add_note(&evidence, event->note->message);
+            evidence.has_empty_window |= strcmp(event->note->id, "empty_window") == 0;
         }
     }
 
@@ -46,6 +48,7 @@ gpulap_evidence gpulap_evidence_read(const char *path)
         const gpulap_stream_info *stream = capture->streams[i];
         if (strcmp(stream->producer, GPULAP_RECORD_PRODUCER) != 0) {
             evidence.has_module = true;
+            evidence.has_vulkan |= strcmp(stream->producer, "vulkan layer") == 0;
             evidence.was_cut_off |= !stream->ended;
             evidence.has_work |= stream->requested > 0;
         }
@@ -85,14 +88,14 @@ static const char *find_barrier(char *const *arguments)
 {
     gpulap_os_program program = gpulap_os_program_inspect(arguments[0]);
     if (drops_environment(arguments) || program.is_snap) {
-        return "runs programs in a sandbox or with a cleared environment, where gpulap's layer is not found; "
+        return "runs programs in a sandbox or with a cleared environment, where gpulap's modules are not found; "
                "run gpulap record inside it";
     }
     if (program.is_privileged) {
         return "is setuid, setgid or has capabilities, so the Vulkan loader ignores gpulap's layer; "
                "record a copy without them";
     }
-    return program.is_32_bit ? "is a 32-bit program, which cannot load gpulap's 64-bit layer" : NULL;
+    return program.is_32_bit ? "is a 32-bit program, which cannot load gpulap's 64-bit modules" : NULL;
 }
 
 static void explain_missing_module(char *const *arguments, const gpulap_os_exit *outcome)
@@ -104,9 +107,9 @@ static void explain_missing_module(char *const *arguments, const gpulap_os_exit 
     } else if (barrier) {
         gpulap_cli_message("nothing was captured: %s %s", arguments[0], barrier);
     } else {
-        gpulap_cli_message("nothing was captured: %s never created a Vulkan instance", arguments[0]);
+        gpulap_cli_message("nothing was captured: %s never started Vulkan, CUDA or OpenCL", arguments[0]);
         if (outcome->status == 0 && !outcome->left_processes) {
-            gpulap_cli_message("if it does use Vulkan, that work was out of reach: in a process that was already "
+            gpulap_cli_message("if it does use one, that work was out of reach: in a process that was already "
                                "running, a sandbox, a 32-bit process or one with a cleared environment");
         }
     }
@@ -120,15 +123,22 @@ void gpulap_evidence_explain(const gpulap_evidence *evidence, char *const *argum
     } else if (!evidence->has_module) {
         explain_missing_module(arguments, outcome);
     } else if (evidence->was_cut_off) {
-        gpulap_cli_message("nothing was captured: %s used Vulkan, but the recording stopped before any GPU work was "
-                           "written",
-                           program);
+        gpulap_cli_message(
+            "nothing was captured: %s started a GPU API, but the recording stopped before any GPU work was "
+            "written",
+            program);
+    } else if (evidence->has_empty_window) {
+        gpulap_cli_message("nothing was captured: none of %s's work was in the window", program);
+    } else if (!evidence->has_vulkan) {
+        gpulap_cli_message("nothing was captured: %s started a GPU API, but %s", program,
+                           evidence->note_count ? "none of its work was recorded" : "gave it no work");
     } else if (!evidence->has_device) {
         gpulap_cli_message("nothing was captured: %s created a Vulkan instance, but no device; if it found none that "
                            "suits it, see what vulkaninfo lists",
                            program);
     } else {
-        gpulap_cli_message("nothing was captured: %s created a Vulkan device, but submitted no work to it", program);
+        gpulap_cli_message("nothing was captured: %s created a Vulkan device, but submitted no work to it%s", program,
+                           evidence->has_window ? " in the window" : "");
     }
 
     if (outcome->signal) {

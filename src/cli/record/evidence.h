@@ -15,6 +15,9 @@ typedef struct gpulap_evidence {
     bool has_module;  /* a stream other than record's own */
     bool was_cut_off; /* such a stream never ended */
     bool has_device;
+    bool has_empty_window;
+    bool has_window;
+    bool has_vulkan;
     char **notes; /* each different message once */
     uint32_t note_count;
     uint32_t note_capacity;

@@ -44,11 +44,28 @@ static bool inject_vulkan(const char *prefix)
     return is_usable;
 }
 
-bool gpulap_inject(const char *capture_path, gpulap_detail detail)
+static bool inject_cuda(const char *prefix)
+{
+    static const char cuda_variable[] = "CUDA_INJECTION64_PATH";
+    char *module = gpulap_cli_format("%s/lib/libgpulap_cuda.so", prefix);
+    const char *other = getenv(cuda_variable);
+    bool is_usable = access(module, R_OK) == 0;
+    if (is_usable && other && *other && strcmp(basename(other), basename(module)) != 0) {
+        gpulap_cli_message("cannot record CUDA: it takes one tool at a time, and %s already names %s", cuda_variable,
+                           other);
+        is_usable = false;
+    } else if (is_usable) {
+        setenv(cuda_variable, module, 1);
+        setenv("NVTX_INJECTION64_PATH", module, 1);
+    }
+    free(module);
+    return is_usable;
+}
+
+bool gpulap_inject(const char *capture_path)
 {
     setenv("GPULAP_OUTPUT", capture_path, 1);
     setenv("GPULAP_RECORD", capture_path, 1);
-    setenv("GPULAP_DETAIL", gpulap_detail_name(detail), 1);
 
     char *prefix = gpulap_os_process_prefix();
     if (!prefix) {
@@ -56,6 +73,7 @@ bool gpulap_inject(const char *capture_path, gpulap_detail detail)
         return false;
     }
     bool has_module = inject_vulkan(prefix);
+    has_module |= inject_cuda(prefix);
     free(prefix);
     return has_module;
 }

@@ -6,7 +6,7 @@
 
 /* Changes this process's environment, for the program to inherit. False, after saying why, if no module can be
  * used. */
-bool gpulap_inject(const char *capture_path, gpulap_detail detail);
+bool gpulap_inject(const char *capture_path);
 
 /* The variable of the user's that switches the Vulkan layer off, or NULL. */
 const char *gpulap_inject_vulkan_veto(void);

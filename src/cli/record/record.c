@@ -5,7 +5,9 @@
 #include "cli/record/evidence.h"
 #include "cli/record/inject.h"
 #include "cli/record/output.h"
+#include "cli/record/request.h"
 #include "cli/report/report.h"
+#include "library/control_file.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -16,67 +18,6 @@ enum {
     EXIT_CANNOT_RUN = 126,
     EXIT_NOT_FOUND = 127
 };
-
-typedef struct record_request {
-    char **arguments; /* of the program */
-    const char *program_name;
-    char *output_name;
-    gpulap_detail detail;
-} record_request;
-
-/* NULL if it is unset or blank. */
-static const char *read_variable(const char *name)
-{
-    const char *value = getenv(name);
-    return value && value[strspn(value, " \t\r\n")] ? value : NULL;
-}
-
-/* Returns false, with the status to exit with, if there is nothing to run. */
-static bool parse_request(int count, char **arguments, record_request *request, int *exit_status)
-{
-    const char *detail_variable = read_variable("GPULAP_DETAIL");
-    const char *detail = detail_variable;
-    const char *output = read_variable("GPULAP_OUTPUT");
-    const gpulap_cli_option options[] = {
-        {"output", 'o', "FILE", "the capture; PROGRAM.gpulap by default [GPULAP_OUTPUT]", &output},
-        {"detail", 0, "LEVEL", "submit, pass (the default) or dispatch [GPULAP_DETAIL]", &detail},
-        {0},
-    };
-    const gpulap_cli_command command = {
-        .name = "record",
-        .operands = "[--] PROGRAM [ARGS...]",
-        .description =
-            "Runs PROGRAM, times its GPU work, and prints the report on stderr. Exits as PROGRAM did.\n"
-            "An earlier capture of the same name is kept as FILE.prev.\n\n"
-            "Detail levels:\n"
-            "  submit    each submitted batch; nearly free\n"
-            "  pass      also render passes, and dispatches between barriers; the program as it really runs\n"
-            "  dispatch  every dispatch, draw and copy, isolated by barriers; slows work that overlaps",
-        .options = options,
-        .stops_at_operand = true,
-    };
-    request->arguments = gpulap_cli_parse(&command, count, arguments, exit_status);
-    if (!request->arguments) {
-        return false;
-    }
-
-    /* A variable from a file with CRLF line ends has a CR at its end. */
-    int output_length = output ? (int)strcspn(output, "\r\n") : 0;
-    if (!request->arguments[0]) {
-        *exit_status = gpulap_cli_usage_error("record", "no program to run");
-    } else if (detail && !gpulap_detail_parse(detail, &request->detail)) {
-        *exit_status = gpulap_cli_usage_error("record", "%s must be submit, pass or dispatch, not '%s'",
-                                              detail == detail_variable ? "GPULAP_DETAIL" : "--detail", detail);
-    } else if (output && (output_length == 0 || strcmp(output, "-") == 0 || strcmp(output, "--") == 0)) {
-        *exit_status = gpulap_cli_usage_error("record", "-o needs a file's name, not '%s'", output);
-    } else {
-        request->program_name = basename(request->arguments[0]);
-        request->output_name = output ? gpulap_cli_format("%.*s", output_length, output)
-                                      : gpulap_cli_format("%s.gpulap", request->program_name);
-        return true;
-    }
-    return false;
-}
 
 static int explain_failed_start(const char *program, int cause)
 {
@@ -109,7 +50,7 @@ static void settle_empty_capture(gpulap_output *output, const gpulap_os_exit *ou
     }
 }
 
-static void conclude(const record_request *request, gpulap_output *output, const gpulap_os_exit *outcome)
+static void conclude(const gpulap_record_request *request, gpulap_output *output, const gpulap_os_exit *outcome)
 {
     bool has_ended = gpulap_output_end(output);
     if (output->is_device) {
@@ -135,16 +76,32 @@ static void conclude(const record_request *request, gpulap_output *output, const
     gpulap_evidence_free(&evidence);
 }
 
-/* `output` is NULL to run the program without recording it. */
-static int run_program(const record_request *request, gpulap_output *output)
+/* Held for the whole run, so that the window goes on from one process to the next. */
+static void share_window(const gpulap_record_request *request, const gpulap_output *output, gpulap_os_shared **file)
 {
-    if (output && !gpulap_inject(output->path, request->detail)) {
+    if (gpulap_rules_have_any(&request->rules) && !gpulap_control_file_open(output->path, &request->rules, file) &&
+        !output->is_device) {
+        gpulap_cli_message("cannot make %s.control: %s; each process counts its own window, and none can be steered",
+                           output->name, strerror(errno));
+    }
+}
+
+/* `output` is NULL to run the program without recording it. */
+static int run_program(const gpulap_record_request *request, gpulap_output *output)
+{
+    if (output && !gpulap_inject(output->path)) {
         gpulap_output_undo(output);
         gpulap_cli_message("the program runs without being recorded");
         output = NULL;
     }
+    gpulap_os_shared *control_file = NULL;
+    if (output) {
+        gpulap_record_request_export(request);
+        share_window(request, output, &control_file);
+    }
     gpulap_os_exit outcome = {0};
     int cause = gpulap_os_process_run(request->arguments, &outcome);
+    gpulap_os_shared_close(control_file);
     if (output && cause) {
         gpulap_output_undo(output);
     } else if (output) {
@@ -155,9 +112,9 @@ static int run_program(const record_request *request, gpulap_output *output)
 
 int gpulap_cli_record(int count, char **arguments)
 {
-    record_request request = {.detail = GPULAP_DETAIL_PASS};
+    gpulap_record_request request;
     int exit_status = GPULAP_EXIT_USAGE;
-    if (!parse_request(count, arguments, &request, &exit_status)) {
+    if (!gpulap_record_request_parse(count, arguments, &request, &exit_status)) {
         return exit_status;
     }
     gpulap_os_process_prepare();

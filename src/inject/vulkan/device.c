@@ -106,7 +106,7 @@ static void start_timing(gpulap_layer_device *device, gpulap_recorder *recorder,
     for (uint32_t i = 0; i < physical->family_count; i++) {
         device->needs_twins |= device->timing->families[i].queue_count > 1;
     }
-    gpulap_layer_watch_exit();
+    gpulap_recorder_drain_at_exit();
 }
 
 static void free_device(gpulap_layer_device *device)

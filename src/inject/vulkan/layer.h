@@ -148,8 +148,7 @@ VKAPI_ATTR VkResult VKAPI_CALL gpulap_layer_create_device(VkPhysicalDevice physi
 const char **gpulap_layer_add_extensions(const char *const *names, uint32_t *count, const char *const *wanted,
                                          uint32_t wanted_count);
 
-/* Both see to it that what is in flight at exit is drained. Call the second after each submit. */
-void gpulap_layer_watch_exit(void);
+/* Call after each submit, so that what is in flight at exit is drained. */
 void gpulap_layer_count_submit(gpulap_layer_device *device);
 
 bool gpulap_layer_has_busy_queue(void *device);

@@ -1,0 +1,116 @@
+#include "cli/record/request.h"
+
+#include "cli/cli.h"
+#include "core/typed.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    OWN_OPTION_COUNT = 3
+};
+
+static const char description[] =
+    "Runs PROGRAM, times its Vulkan, CUDA and OpenCL work, and prints the report on stderr. Exits as PROGRAM did.\n"
+    "An earlier capture of the same name is kept as FILE.prev. Each option has a variable: GPULAP_SKIP_FRAMES for\n"
+    "--skip-frames, and so on.\n\n"
+    "Detail levels, for Vulkan:\n"
+    "  submit    each submitted batch; nearly free\n"
+    "  pass      also render passes, and dispatches between barriers; the program as it really runs\n"
+    "  dispatch  every dispatch, draw and copy, isolated by barriers; slows work that overlaps";
+
+static bool is_blank(const char *text)
+{
+    return !text[strspn(text, GPULAP_BLANKS)];
+}
+
+/* NULL if it is unset or blank. */
+static const char *read_variable(const char *name)
+{
+    const char *value = getenv(name);
+    return value && !is_blank(value) ? value : NULL;
+}
+
+static int read_detail(gpulap_record_request *request, const char *flag)
+{
+    const char *detail = flag ? flag : read_variable("GPULAP_DETAIL");
+    if (detail && !gpulap_detail_parse(detail, &request->detail)) {
+        return gpulap_cli_usage_error("record", "%s must be submit, pass or dispatch, not '%s'",
+                                      flag ? "--detail" : "GPULAP_DETAIL", detail);
+    }
+    const gpulap_rules *rules = &request->rules;
+    if (gpulap_rules_pick_dispatches(rules)) {
+        if (flag && request->detail != GPULAP_DETAIL_DISPATCH) {
+            return gpulap_cli_usage_error("record", "--%s picks single dispatches, so it cannot go with --detail %s",
+                                          rules->limit ? "limit" : "kernel", gpulap_detail_name(request->detail));
+        }
+        request->detail = GPULAP_DETAIL_DISPATCH;
+    }
+    if (request->detail == GPULAP_DETAIL_SUBMIT && (*rules->after || *rules->until || request->frame_mark)) {
+        gpulap_cli_message(
+            "at --detail submit, labels and kernels in Vulkan command buffers are not seen, so they are no marks");
+    }
+    return GPULAP_EXIT_OK;
+}
+
+static int read_output(gpulap_record_request *request, const char *flag)
+{
+    const char *output = flag ? flag : read_variable("GPULAP_OUTPUT");
+    /* A variable from a file with CRLF line ends has a CR at its end. */
+    int length = output ? (int)strcspn(output, "\r\n") : 0;
+    if (output && (length == 0 || strcmp(output, "-") == 0 || strcmp(output, "--") == 0)) {
+        return gpulap_cli_usage_error("record", "-o needs a file's name, not '%s'", output);
+    }
+    request->program_name = basename(request->arguments[0]);
+    request->output_name =
+        output ? gpulap_cli_format("%.*s", length, output) : gpulap_cli_format("%s.gpulap", request->program_name);
+    return GPULAP_EXIT_OK;
+}
+
+bool gpulap_record_request_parse(int count, char **arguments, gpulap_record_request *request, int *exit_status)
+{
+    *request = (gpulap_record_request){.detail = GPULAP_DETAIL_PASS, .frame_mark = read_variable("GPULAP_FRAME_MARK")};
+    const char *detail = NULL;
+    const char *output = NULL;
+    gpulap_cli_option options[OWN_OPTION_COUNT + GPULAP_OPTION_COUNT + 1] = {
+        {"output", 'o', "FILE", "the capture; PROGRAM.gpulap by default", &output},
+        {"detail", 0, "LEVEL", "submit, pass (the default) or dispatch", &detail},
+        {"frame-mark", 0, "NAME", "end a frame with each label, range, mark or kernel of this name",
+         &request->frame_mark},
+    };
+    for (size_t i = 0; i < GPULAP_OPTION_COUNT; i++) {
+        const gpulap_option *rule = &gpulap_options[i];
+        options[OWN_OPTION_COUNT + i] =
+            (gpulap_cli_option){rule->name, 0, rule->value_name, rule->help, &request->rule_flags[i]};
+    }
+    const gpulap_cli_command command = {"record", "[--] PROGRAM [ARGS...]", description, options, true};
+    request->arguments = gpulap_cli_parse(&command, count, arguments, exit_status);
+    if (!request->arguments) {
+        return false;
+    }
+    char problem[GPULAP_RULE_PROBLEM_BYTES];
+    if (!gpulap_options_read(&request->rules, request->rule_flags, getenv, problem)) {
+        *exit_status = gpulap_cli_usage_error("record", "%s", problem);
+    } else if (request->frame_mark && is_blank(request->frame_mark)) {
+        *exit_status = gpulap_cli_usage_error("record", "--frame-mark needs a name");
+    } else if (!request->arguments[0]) {
+        *exit_status = gpulap_cli_usage_error("record", "no program to run");
+    } else {
+        *exit_status = read_detail(request, detail);
+        *exit_status = *exit_status == GPULAP_EXIT_OK ? read_output(request, output) : *exit_status;
+    }
+    return *exit_status == GPULAP_EXIT_OK;
+}
+
+void gpulap_record_request_export(const gpulap_record_request *request)
+{
+    setenv("GPULAP_DETAIL", gpulap_detail_name(request->detail), 1);
+    if (request->frame_mark) {
+        setenv("GPULAP_FRAME_MARK", request->frame_mark, 1);
+    }
+    for (size_t i = 0; i < GPULAP_OPTION_COUNT; i++) {
+        if (request->rule_flags[i]) {
+            setenv(gpulap_options[i].variable, request->rule_flags[i], 1);
+        }
+    }
+}

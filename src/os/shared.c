@@ -1,0 +1,142 @@
+/* Each user holds a shared lock on one byte of the file, so one that a killed run left behind is known to be stale.
+ * A lock on another byte lets one process at a time come or go. */
+#include "os/shared.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    DOOR_BYTE,
+    USERS_BYTE
+};
+
+struct gpulap_os_shared {
+    int descriptor;
+    void *memory;
+    size_t size_bytes;
+    char path[PATH_MAX + NAME_MAX];
+};
+
+static bool lock(int descriptor, int command, short type, off_t byte)
+{
+    struct flock range = {.l_type = type, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1};
+    while (fcntl(descriptor, command, &range) != 0) {
+        if (errno != EINTR) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool is_alone(int descriptor)
+{
+    return lock(descriptor, F_OFD_SETLK, F_WRLCK, USERS_BYTE);
+}
+
+/* The last user may remove the file between our opening it and getting in. */
+static bool enter_door(gpulap_os_shared *shared, bool creates, struct stat *status)
+{
+    for (;;) {
+        shared->descriptor = open(shared->path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | (creates ? O_CREAT : 0), 0600);
+        if (shared->descriptor < 0 || !lock(shared->descriptor, F_OFD_SETLKW, F_WRLCK, DOOR_BYTE) ||
+            fstat(shared->descriptor, status) != 0) {
+            errno = errno == ENOENT && !creates ? ESRCH : errno;
+            return false;
+        }
+        if (status->st_nlink > 0) {
+            return true;
+        }
+        close(shared->descriptor);
+    }
+}
+
+/* Written, and not only sized, so that a full disk is an error here and not a signal later. */
+static bool fill(const gpulap_os_shared *shared, const void *first_bytes)
+{
+    errno = ESRCH;
+    if (!first_bytes || ftruncate(shared->descriptor, 0) != 0) {
+        return false;
+    }
+    errno = ENOSPC;
+    return write(shared->descriptor, first_bytes, shared->size_bytes) == (ssize_t)shared->size_bytes;
+}
+
+static bool join(gpulap_os_shared *shared, const void *first_bytes)
+{
+    struct stat status;
+    if (!enter_door(shared, first_bytes != NULL, &status)) {
+        return false;
+    }
+    if (is_alone(shared->descriptor)) {
+        if (!fill(shared, first_bytes)) {
+            return false;
+        }
+    } else if ((size_t)status.st_size != shared->size_bytes) {
+        errno = EPROTO;
+        return false;
+    }
+    void *memory = mmap(NULL, shared->size_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, shared->descriptor, 0);
+    shared->memory = memory == MAP_FAILED ? NULL : memory;
+    return shared->memory && lock(shared->descriptor, F_OFD_SETLK, F_RDLCK, USERS_BYTE) &&
+           lock(shared->descriptor, F_OFD_SETLK, F_UNLCK, DOOR_BYTE);
+}
+
+gpulap_os_shared *gpulap_os_shared_open(const char *beside, const char *suffix, const void *first_bytes,
+                                        size_t size_bytes)
+{
+    char real_path[PATH_MAX];
+    struct stat status;
+    if (stat(beside, &status) == 0 && !S_ISREG(status.st_mode)) {
+        errno = ENOTSUP;
+        return NULL;
+    }
+    gpulap_os_shared *shared = calloc(1, sizeof *shared);
+    if (!shared) {
+        return NULL;
+    }
+    shared->size_bytes = size_bytes;
+    snprintf(shared->path, sizeof shared->path, "%s%s", realpath(beside, real_path) ? real_path : beside, suffix);
+    if (!join(shared, first_bytes)) {
+        int cause = errno;
+        gpulap_os_shared_close(shared);
+        errno = cause;
+        return NULL;
+    }
+    return shared;
+}
+
+void *gpulap_os_shared_memory(const gpulap_os_shared *shared)
+{
+    return shared->memory;
+}
+
+void gpulap_os_shared_leave(gpulap_os_shared *shared)
+{
+    if (!shared || shared->descriptor < 0) {
+        return;
+    }
+    if (lock(shared->descriptor, F_OFD_SETLKW, F_WRLCK, DOOR_BYTE) && is_alone(shared->descriptor)) {
+        unlink(shared->path);
+    }
+    /* The mapping, and any forked child, would keep the locks past the close. */
+    lock(shared->descriptor, F_OFD_SETLK, F_UNLCK, USERS_BYTE);
+    lock(shared->descriptor, F_OFD_SETLK, F_UNLCK, DOOR_BYTE);
+    close(shared->descriptor);
+    shared->descriptor = -1;
+}
+
+void gpulap_os_shared_close(gpulap_os_shared *shared)
+{
+    gpulap_os_shared_leave(shared);
+    if (shared && shared->memory) {
+        munmap(shared->memory, shared->size_bytes);
+    }
+    free(shared);
+}
