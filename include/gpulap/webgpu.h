@@ -76,7 +76,7 @@ static inline gpulap_status gpulap_wgpu_attach(gpulap_wgpu *recorder, gpulap_ses
     return GPULAP_ON(recorder) ? gpulap_wgpu_attach_call(recorder, session) : GPULAP_OK;
 }
 
-/* Detaches first. The session may be destroyed before or after. */
+/* Detaches first. The session may be destroyed before or after. Do one or the other before wgpuDeviceDestroy. */
 static inline void gpulap_wgpu_destroy(gpulap_wgpu *recorder)
 {
     if (GPULAP_ON(recorder)) {
@@ -213,8 +213,8 @@ WGPUComputePassEncoder gpulap_wgpu_begin_compute_pass_call(gpulap_wgpu *recorder
 WGPURenderPassEncoder gpulap_wgpu_begin_render_pass_call(gpulap_wgpu *recorder, WGPUCommandEncoder encoder,
                                                          const WGPURenderPassDescriptor *descriptor,
                                                          const gpulap_scope_desc *desc);
+gpulap_status gpulap_wgpu_end_pass_call(gpulap_wgpu *recorder, gpulap_wgpu_type type, void *pass);
 /* These only take note: the caller makes the WebGPU call afterwards. */
-gpulap_status gpulap_wgpu_end_pass_call(gpulap_wgpu *recorder, void *pass);
 void gpulap_wgpu_set_pipeline_call(gpulap_wgpu *recorder, void *pass, const void *pipeline);
 void gpulap_wgpu_unseen_work_call(gpulap_wgpu *recorder, void *on);
 void gpulap_wgpu_dispatch_call(gpulap_wgpu *recorder, WGPUComputePassEncoder pass, uint32_t x, uint32_t y, uint32_t z);
@@ -255,18 +255,20 @@ static inline WGPURenderPassEncoder gpulap_wgpu_begin_render_pass_with(gpulap_wg
 /* A scope that is still open in the pass is an error. You still release the pass. */
 static inline gpulap_status gpulap_wgpu_end_compute_pass(gpulap_wgpu *recorder, WGPUComputePassEncoder pass)
 {
-    gpulap_status status =
-        GPULAP_ON(gpulap_is_attached(recorder)) ? gpulap_wgpu_end_pass_call(recorder, pass) : GPULAP_OK;
+    if (GPULAP_ON(gpulap_is_attached(recorder))) {
+        return gpulap_wgpu_end_pass_call(recorder, GPULAP_WGPU_COMPUTE_PASS, pass);
+    }
     wgpuComputePassEncoderEnd(pass);
-    return status;
+    return GPULAP_OK;
 }
 
 static inline gpulap_status gpulap_wgpu_end_render_pass(gpulap_wgpu *recorder, WGPURenderPassEncoder pass)
 {
-    gpulap_status status =
-        GPULAP_ON(gpulap_is_attached(recorder)) ? gpulap_wgpu_end_pass_call(recorder, pass) : GPULAP_OK;
+    if (GPULAP_ON(gpulap_is_attached(recorder))) {
+        return gpulap_wgpu_end_pass_call(recorder, GPULAP_WGPU_RENDER_PASS, pass);
+    }
     wgpuRenderPassEncoderEnd(pass);
-    return status;
+    return GPULAP_OK;
 }
 
 /* Work in a pass. Each takes the arguments of the WebGPU call that it makes. */
