@@ -73,7 +73,7 @@ include(cmake/Library.cmake)
 if(GPULAP_BUILD_TOOLS)
     include(cmake/Shaders.cmake)
     gpulap_add_folders(
-        src/inject src/inject/vulkan src/inject/opencl src/inject/cuda src/export src/cli
+        src/inject src/inject/vulkan src/inject/opencl src/inject/cuda src/export src/doctor src/cli
         examples examples/webgpu examples/opencl examples/cuda examples/level_zero)
 endif()
 if(GPULAP_INSTALL)
@@ -83,6 +83,7 @@ if(GPULAP_BUILD_TESTS)
     enable_testing()
     gpulap_add_folders(
         tests/support tests/capture tests/reflect tests/core tests/analysis tests/cli tests/library tests/vulkan
-        tests/webgpu tests/opencl tests/cuda tests/level_zero tests/export tests/windows tests/compare tests/programs
-        tests/package bench bench/library bench/webgpu bench/opencl bench/cuda bench/report)
+        tests/webgpu tests/opencl tests/cuda tests/level_zero tests/export tests/windows tests/compare tests/ring
+        tests/doctor tests/findings tests/programs tests/package
+        bench bench/library bench/webgpu bench/opencl bench/cuda bench/report bench/compare bench/windows)
 endif()

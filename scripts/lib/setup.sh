@@ -7,7 +7,7 @@ build_folder=$(realpath -m "${GPULAP_BUILD_DIR:-build}")
 # PACKAGE=COMMAND is satisfied by that command on PATH, wherever it came from.
 # shellcheck disable=SC2034
 build_packages=(gcc=cc libc6-dev cmake=cmake ninja-build=ninja libvulkan-dev libxxhash-dev libjansson-dev spirv-headers
-    opencl-c-headers glslang-tools=glslangValidator)
+    opencl-c-headers libsqlite3-dev glslang-tools=glslangValidator)
 
 say() {
     printf '==> %s\n' "$*" >&2

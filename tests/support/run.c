@@ -43,6 +43,16 @@ static const char *const *sanitizer_environment(const test_command *command)
         NULL);
 }
 
+/* A GPU may come with a validation layer of any age. */
+static bool has_recent_validation(const test_driver *driver)
+{
+    const char *folder = getenv("VK_LAYER_PATH");
+    const char *manifest =
+        test_format("%s/VkLayer_khronos_validation.json", folder ? folder : "/usr/share/vulkan/explicit_layer.d");
+    return driver == &test_conda_lavapipe ||
+           (test_file_exists(manifest) && strstr(test_read_file(manifest, NULL), "\"validate_sync\""));
+}
+
 static const char *const *whole_environment(const test_command *command)
 {
     /* The caller's own settings must not reach the program under test. */
@@ -56,7 +66,7 @@ static const char *const *whole_environment(const test_command *command)
         changes = test_join(
             changes,
             TEST_LIST("VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation", "VK_KHRONOS_VALIDATION_VALIDATE_SYNC=true",
-                      command->driver == &test_conda_lavapipe
+                      has_recent_validation(command->driver)
                           ? "VK_LAYER_ENABLES"
                           : "VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT"));
     }
