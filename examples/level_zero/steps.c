@@ -92,7 +92,7 @@ static void upload(const program *app)
 static void record_step(const program *app, ze_command_list_handle_t list)
 {
     const ze_group_count_t groups = {GROUP_COUNT, 1, 1};
-    CHECK(zeKernelSetArgumentValue(app->kernel, 0, sizeof(void *), &app->values));
+    CHECK(zeKernelSetArgumentValue(app->kernel, 0, sizeof app->values, &app->values));
     CHECK(gpulap_ze_set_group_size(app->recorder, app->kernel, GROUP_SIZE, 1, 1));
 
     gpulap_scope step = gpulap_ze_begin(app->recorder, list, "step");

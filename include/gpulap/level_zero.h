@@ -154,7 +154,7 @@ static inline void gpulap_ze_tag_with(gpulap_ze *recorder, ze_command_list_handl
     }
 }
 #define gpulap_ze_tag(recorder, list, name)                                                                            \
-    ((void)GPULAP_IF(gpulap_is_attached(recorder), (gpulap_ze_tag_call(recorder, list, GPULAP_NAMED(name)), 0), 0))
+    (GPULAP_ON(gpulap_is_attached(recorder)) ? gpulap_ze_tag_call(recorder, list, GPULAP_NAMED(name)) : (void)0)
 
 /* zeCommandListAppendLaunchKernel. A kernel without a `signal` event is timed by an event of gpulap's. One that has
  * keeps it, and is timed between two stamps, which keep it from overlapping other work. */

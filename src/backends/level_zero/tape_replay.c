@@ -3,6 +3,11 @@
 
 static const gpulap_stamp no_stamp = GPULAP_NO_STAMP(GPULAP_UNTIMED_NOT_RUN);
 
+/* The program may append kernels and copies to the list without gpulap. */
+static const uint64_t unseen_amounts = 1 << GPULAP_AMOUNT_DISPATCHES | 1 << GPULAP_AMOUNT_COPIES |
+                                       1 << GPULAP_AMOUNT_GRID_X | 1 << GPULAP_AMOUNT_GRID_Y |
+                                       1 << GPULAP_AMOUNT_GRID_Z | 1 << GPULAP_AMOUNT_WORKGROUPS;
+
 static gpulap_stamp number_stamp(const gpulap_ze_tape *tape, const gpulap_ze_step *step)
 {
     gpulap_slot_range unused;
@@ -58,8 +63,7 @@ gpulap_status gpulap_ze_tape_replay(gpulap_ze_tape *tape)
         tape->recording = gpulap_recording_create(tape->recorder->device);
     }
     if (tape->recording && tape->replayed_count == 0) {
-        /* The program may append anything to the list without gpulap. */
-        gpulap_recording_unseen_work(tape->recording, UINT64_MAX);
+        gpulap_recording_unseen_work(tape->recording, unseen_amounts);
     }
     gpulap_status status = GPULAP_OK;
     while (tape->recording && tape->replayed_count < tape->step_count) {

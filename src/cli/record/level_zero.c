@@ -15,8 +15,9 @@
 enum {
     /* A driver stays mapped from zeInit until its process exits. */
     SHORTEST_PAUSE_NS = 10 * 1000 * 1000,
-    /* After a look that was costly the pause is longer, so that watching takes at most 1% of a core. */
+    /* After a look that was costly the pause is longer, so that watching takes about 1% of a core. */
     PAUSE_PER_WORK = 100,
+    LONGEST_PAUSE_NS = 250 * 1000 * 1000,
     NAME_BYTES = 64
 };
 
@@ -42,6 +43,7 @@ static struct {
     /* The thread's, until it is joined. */
     char *extra_drivers; /* ZE_ENABLE_ALT_DRIVERS, with its links resolved, as in maps */
     long newest_id;
+    bool had_new_processes;
     process_table processes;
     char user[NAME_BYTES]; /* the name of the process that has a driver, or "" */
 } watch;
@@ -98,10 +100,15 @@ static status read_status(int id)
 /* Orphans are adopted by this process, so their line of parents leads here too. */
 static bool is_descendant(int id)
 {
-    do {
-        id = read_status(id).parent_id;
-    } while (id > 1 && id != getpid());
-    return id == getpid();
+    int ancestor = 0;
+    /* The line breaks off if a parent exits on the way, and is whole again once its child has been adopted. */
+    for (int attempt = 0; attempt < 2 && ancestor == 0; attempt++) {
+        ancestor = id;
+        do {
+            ancestor = read_status(ancestor).parent_id;
+        } while (ancestor > 1 && ancestor != getpid());
+    }
+    return ancestor == getpid();
 }
 
 /* Threads and processes take their ids from one counter, whose last value ends this file. */
@@ -118,7 +125,7 @@ static bool has_new_processes(void)
     return watch.newest_id == 0 || watch.newest_id != earlier_id;
 }
 
-static void list_processes(void)
+static void list_processes(bool may_be_ours)
 {
     DIR *folder = opendir("/proc");
     if (!folder) {
@@ -135,7 +142,8 @@ static void list_processes(void)
         }
         if (id > 0 && GPULAP_RESERVE(table->items, table->capacity, table->count + 1)) {
             bool is_known = known < earlier.count && earlier.items[known].id == id;
-            table->items[table->count++] = is_known ? earlier.items[known] : (process){id, is_descendant(id), 0};
+            table->items[table->count++] =
+                is_known ? earlier.items[known] : (process){id, may_be_ours && is_descendant(id), 0};
         }
     }
     free(earlier.items);
@@ -153,9 +161,12 @@ static bool is_driver(char *line, void *state)
 /* Reading maps takes a lock that the program needs, so it is done only after its libraries have changed. */
 static void look(void)
 {
-    if (has_new_processes()) {
-        list_processes();
+    /* Twice, since a process has its id a moment before it is listed. */
+    bool has_new = has_new_processes();
+    if (has_new || watch.had_new_processes) {
+        list_processes(true);
     }
+    watch.had_new_processes = has_new;
     for (uint32_t i = 0; i < watch.processes.count && !*watch.user; i++) {
         process *each = &watch.processes.items[i];
         status now = each->is_ours ? read_status(each->id) : (status){0};
@@ -185,6 +196,7 @@ static void *run(void *unused)
         }
         pause_ns = (thread_cpu_ns() - before_ns) * PAUSE_PER_WORK;
         pause_ns = pause_ns > SHORTEST_PAUSE_NS ? pause_ns : SHORTEST_PAUSE_NS;
+        pause_ns = pause_ns < LONGEST_PAUSE_NS ? pause_ns : LONGEST_PAUSE_NS;
     }
     gpulap_mutex_unlock(&watch.mutex);
     return unused;
@@ -210,6 +222,7 @@ static char *resolve_extra_drivers(void)
 void gpulap_level_zero_watch(void)
 {
     watch.extra_drivers = resolve_extra_drivers();
+    list_processes(false);
     gpulap_mutex_init(&watch.mutex);
     gpulap_condition_init(&watch.stopped);
     watch.is_running = gpulap_thread_start(&watch.thread, run, NULL);
