@@ -22,6 +22,14 @@ static void record_says_how_to_get_from_level_zero_to_opencl(void **state)
     }
 }
 
+static void intels_driver_is_known_by_its_name(void **state)
+{
+    (void)state;
+    test_result result = record_script("cp \"$ZE_ENABLE_ALT_DRIVERS\" libze_intel_gpu.so.1; "
+                                       "env -u ZE_ENABLE_ALT_DRIVERS LD_LIBRARY_PATH=\"$PWD\" \"$0\"");
+    test_assert_contains(result.err, "ONEAPI_DEVICE_SELECTOR=opencl:gpu");
+}
+
 static void loader_without_a_driver_is_not_taken_for_level_zero(void **state)
 {
     (void)state;
@@ -41,6 +49,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(record_says_how_to_get_from_level_zero_to_opencl),
+        cmocka_unit_test(intels_driver_is_known_by_its_name),
         cmocka_unit_test(loader_without_a_driver_is_not_taken_for_level_zero),
         cmocka_unit_test(another_programs_use_of_level_zero_is_not_reported),
     };
