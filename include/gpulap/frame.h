@@ -60,6 +60,18 @@ typedef struct gpulap_frame_tree {
  * is 0. Returns -1 without memory. A NULL tree gives "". Any thread may call it. It allocates, and does not block. */
 GPULAP_API int gpulap_frame_format(const gpulap_frame_tree *tree, char *text, size_t capacity_bytes);
 
+#ifdef GPULAP_DISABLED
+static inline int gpulap_frame_format_disabled(const gpulap_frame_tree *tree, char *text, size_t capacity_bytes)
+{
+    (void)tree;
+    if (capacity_bytes > 0) {
+        *text = 0;
+    }
+    return 0;
+}
+#define gpulap_frame_format gpulap_frame_format_disabled
+#endif
+
 #ifdef __cplusplus
 }
 #endif

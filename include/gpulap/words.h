@@ -145,6 +145,14 @@ GPULAP_API const char *gpulap_timing_name(gpulap_timing timing);
 GPULAP_API const char *gpulap_flag_name(gpulap_flag flag);
 GPULAP_API const char *gpulap_amount_name(gpulap_amount amount);
 
+#ifdef GPULAP_DISABLED /* so that a program's own error messages and overlay need no library either */
+#define gpulap_status_message(status) ((void)(status), "")
+#define gpulap_kind_name(kind) ((void)(kind), "")
+#define gpulap_timing_name(timing) ((void)(timing), "")
+#define gpulap_flag_name(flag) ((void)(flag), "")
+#define gpulap_amount_name(amount) ((void)(amount), "")
+#endif
+
 /* Reads a detail level's name, in any letter case and with any white space around it. */
 GPULAP_API bool gpulap_detail_parse(const char *text, gpulap_detail *detail);
 

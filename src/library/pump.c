@@ -40,6 +40,7 @@ struct gpulap_pump {
     uint64_t gathered_bytes; /* since the start */
     uint64_t written_bytes;
     uint64_t gathered_requests;
+    int64_t stopped_ns; /* when the thread first saw the session stopped */
     bool has_failed;
     bool is_exiting; /* the driver may be gone, so it is called only when the program calls it too */
 };
@@ -134,6 +135,13 @@ static void write_gathered(gpulap_pump *pump, buffer *writing)
     gpulap_condition_wake_all(&pump->changed);
 }
 
+static bool is_overdue(gpulap_pump *pump)
+{
+    int64_t now_ns = gpulap_os_now_ns();
+    pump->stopped_ns = pump->stopped_ns ? pump->stopped_ns : now_ns;
+    return pump->desc.drain_ns && now_ns - pump->stopped_ns >= pump->desc.drain_ns;
+}
+
 static void *run(void *argument)
 {
     gpulap_pump *pump = argument;
@@ -142,7 +150,8 @@ static void *run(void *argument)
     gpulap_mutex_lock(&pump->lock);
     while (!session->stream.ended || pump->gathered.size_bytes > 0) {
         bool takes_no_more = !gpulap_core_is_recording(session) && atomic_load(&session->admitted) == 0;
-        if (!pump->is_exiting && !pump_once(pump) && takes_no_more) {
+        bool is_idle = !pump->is_exiting && !pump_once(pump);
+        if (takes_no_more && !pump->is_exiting && (is_idle || is_overdue(pump))) {
             end_stream(pump);
         }
         if (pump->gathered.size_bytes > 0) {

@@ -19,6 +19,7 @@ typedef struct gpulap_pump_desc {
     bool (*on_window)(void *user, bool is_open);
     void *window_user;
     uint64_t budget_bytes;
+    int64_t drain_ns; /* how long a session that has stopped by itself waits for work in flight; 0 is without end */
     void (*after_pump)(void *user, const gpulap_session *session); /* optional; as the pump */
     void (*after_end)(void *user);                                 /* optional; on the thread, after the last write */
 } gpulap_pump_desc;

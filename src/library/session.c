@@ -77,6 +77,7 @@ static gpulap_status start(gpulap_library *library, const gpulap_rules *rules)
                                  .frame_limit = desc->frame_limit, .frame_mark = desc->frame_mark,
                                  .on_error = gpulap_library_on_error, .on_span = desc->live ? gpulap_live_add : NULL),
         .budget_bytes = desc->budget_bytes,
+        .drain_ns = gpulap_library_drain_ns(library),
         .after_pump = desc->live ? gpulap_live_publish : NULL,
         .after_end = close_outputs,
         .rules = rules,

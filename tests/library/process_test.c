@@ -146,6 +146,14 @@ static void null_session_does_nothing_and_allocates_nothing(void **state)
     assert_does_nothing("bin/gpulap-test-library-off", "GPULAP_OUTPUT");
 }
 
+static void disabled_program_needs_no_library_and_writes_no_file(void **state)
+{
+    (void)state;
+    const char *path = test_scratch_path("run.gpulap");
+    assert_does_nothing("bin/gpulap-test-library-disabled", test_format("GPULAP_OUTPUT=%s", path));
+    assert_false(test_file_exists(path));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -158,6 +166,7 @@ int main(void)
         cmocka_unit_test(misuse_is_printed_a_few_times_and_as_plain_text),
         cmocka_unit_test(session_lands_once_in_the_capture_of_gpulap_record),
         cmocka_unit_test(null_session_does_nothing_and_allocates_nothing),
+        cmocka_unit_test(disabled_program_needs_no_library_and_writes_no_file),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

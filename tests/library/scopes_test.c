@@ -178,12 +178,24 @@ static void step_by_scope(const test_rig *rig, simulated_commands *commands)
     library_scope(commands, GPULAP_NAMED("step"), US);
 }
 
+static void step_by_tag(const test_rig *rig, simulated_commands *commands)
+{
+    (void)rig;
+    simulated_tag(commands, "step");
+}
+
 static void frame_mark_ends_frames_in_place_of_gpulap_frame(void **state)
 {
     (void)state;
     assert_ends_frames(step_by_mark);
     assert_ends_frames(step_by_cpu_scope);
     assert_ends_frames(step_by_scope);
+}
+
+static void frame_mark_can_be_a_tag(void **state)
+{
+    (void)state;
+    assert_ends_frames(step_by_tag);
 }
 
 static test_rig *run_huge_frame(uint32_t max_slots)
@@ -250,6 +262,7 @@ int main(void)
         cmocka_unit_test(cpu_scopes_nest_and_are_no_gpu_time),
         cmocka_unit_test(threads_that_come_and_go_are_all_timed),
         cmocka_unit_test(frame_mark_ends_frames_in_place_of_gpulap_frame),
+        cmocka_unit_test(frame_mark_can_be_a_tag),
         cmocka_unit_test(hundred_thousand_scopes_in_a_frame_are_all_timed),
         cmocka_unit_test(scopes_past_a_capped_pool_are_counted),
         cmocka_unit_test(scopes_past_the_greatest_depth_are_counted),

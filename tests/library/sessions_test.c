@@ -61,6 +61,17 @@ static void frame_limit_ends_the_session_with_its_last_frames_drained(void **sta
     assert_int_equal(rig_count(rig, "work", GPULAP_TIMED), 7);
 }
 
+static void frame_limit_gives_up_on_work_that_never_ends(void **state)
+{
+    (void)state;
+    test_rig *rig = library_open(SESSION(.frame_limit = 1, .drain_ms = 20), NULL);
+    submit_endless_work(rig);
+    gpulap_frame(rig->session);
+    library_await_end(rig->session);
+    library_close(rig);
+    assert_timing(rig, "endless", "unfinished");
+}
+
 static void byte_budget_ends_the_session_with_nothing_lost(void **state)
 {
     (void)state;
@@ -294,6 +305,7 @@ int main(void)
         cmocka_unit_test(stop_drains_the_frames_in_flight),
         cmocka_unit_test(stop_gives_up_on_work_that_never_ends),
         cmocka_unit_test(frame_limit_ends_the_session_with_its_last_frames_drained),
+        cmocka_unit_test(frame_limit_gives_up_on_work_that_never_ends),
         cmocka_unit_test(byte_budget_ends_the_session_with_nothing_lost),
         cmocka_unit_test(earlier_capture_is_kept_as_prev),
         cmocka_unit_test(bad_descriptor_gets_an_error_that_names_the_cause),

@@ -1,6 +1,7 @@
 #include "cli/record/inject.h"
 
 #include "cli/cli.h"
+#include "cli/record/inject_opencl.h"
 #include "os/process.h"
 
 #include <errno.h>
@@ -74,6 +75,7 @@ bool gpulap_inject(const char *capture_path)
     }
     bool has_module = inject_vulkan(prefix);
     has_module |= inject_cuda(prefix);
+    has_module |= gpulap_inject_opencl(prefix);
     free(prefix);
     return has_module;
 }
