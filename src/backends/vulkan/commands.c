@@ -49,6 +49,11 @@ static gpulap_stamp write_stamp(gpulap_vk_commands *commands)
     return stamp;
 }
 
+gpulap_stamp gpulap_vk_commands_stamp(gpulap_vk_commands *commands)
+{
+    return write_stamp(commands);
+}
+
 /* A span begins where its neighbour ended, if it can. */
 static gpulap_stamp begin_stamp(gpulap_vk_commands *commands, uint32_t *flags)
 {

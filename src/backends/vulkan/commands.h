@@ -28,6 +28,7 @@ typedef struct gpulap_vk_commands {
     VkCommandBuffer handle;
     bool is_secondary;
     bool is_protected;
+    bool may_be_replaced; /* the program can record the buffer again unseen, and its stamps are then never written */
 
     /* NULL while nothing is recorded. The functions below other than begin and discard then must not be called. */
     gpulap_recording *recording;
@@ -60,6 +61,9 @@ void gpulap_vk_commands_begin(gpulap_vk_commands *commands, const VkCommandBuffe
 void gpulap_vk_commands_end(gpulap_vk_commands *commands, bool is_twin_whole);
 /* Before the buffer is reset or freed. */
 void gpulap_vk_commands_discard(gpulap_vk_commands *commands);
+
+/* Writes a stamp here, if one can be. */
+gpulap_stamp gpulap_vk_commands_stamp(gpulap_vk_commands *commands);
 
 /* Whether the next work gets a span, or a place in a group, and so needs a site. */
 static inline bool gpulap_vk_commands_need_site(const gpulap_vk_commands *commands)

@@ -91,7 +91,7 @@ static void describe_families(gpulap_vk_device *device, const VkDeviceCreateInfo
     }
 }
 
-static gpulap_status create_core_device(gpulap_vk_device *device)
+static gpulap_status create_core_device(gpulap_vk_device *device, uint32_t max_slots)
 {
     const gpulap_vk_physical *physical = &device->physical;
     const VkPhysicalDeviceProperties *properties = &physical->properties;
@@ -117,6 +117,7 @@ static gpulap_status create_core_device(gpulap_vk_device *device)
         .create_page = create_page,
         .destroy_page = destroy_page,
         .user = device,
+        .max_slots = max_slots,
     };
     memcpy(desc.uuid, physical->id.deviceUUID, sizeof desc.uuid);
     return gpulap_device_create(device->session, &desc, &device->core);
@@ -136,7 +137,7 @@ gpulap_vk_device *gpulap_vk_device_create(const gpulap_vk_device_desc *desc)
     device->detail = desc->detail;
     load_functions(device, desc);
     describe_families(device, desc->create_info);
-    if (create_core_device(device) != GPULAP_OK) {
+    if (create_core_device(device, desc->max_slots) != GPULAP_OK) {
         free(device);
         return NULL;
     }

@@ -47,6 +47,7 @@ typedef struct gpulap_vk_device_desc {
     PFN_vkGetDeviceProcAddr get_function;
     /* Makes a command buffer of ours usable, where we sit below the loader. Optional. */
     VkResult(VKAPI_PTR *adopt_object)(VkDevice device, void *object);
+    uint32_t max_slots; /* 0 means the core's default */
 } gpulap_vk_device_desc;
 
 typedef struct gpulap_vk_family {

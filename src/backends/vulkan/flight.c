@@ -175,6 +175,17 @@ bool gpulap_vk_flight_claim(gpulap_vk_flight *flight, gpulap_vk_commands *comman
     return is_free;
 }
 
+static void report_replaced(const gpulap_vk_batch *batch)
+{
+    const gpulap_vk_execution *executions = &batch->flight->executions[batch->first_execution];
+    for (uint32_t i = 0; i < batch->part_count; i++) {
+        if (executions[i].first_tick && *executions[i].first_tick == 0) {
+            gpulap_recording_miss(executions[i].recording, "wrote no timestamp: was its command buffer recorded again "
+                                                           "without gpulap_vk_begin_commands?");
+        }
+    }
+}
+
 bool gpulap_vk_flight_poll(void *queue, void *batch, gpulap_batch_result *result)
 {
     const gpulap_vk_queue *owner = queue;
@@ -193,6 +204,9 @@ bool gpulap_vk_flight_poll(void *queue, void *batch, gpulap_batch_result *result
             read_on_host(owner->device, &flight->executions[i]);
         }
         gpulap_mutex_unlock(&owner->device->flight_lock);
+    }
+    if (result->timing == GPULAP_TIMED) {
+        report_replaced(polled);
     }
     return true;
 }

@@ -14,6 +14,8 @@ typedef struct gpulap_vk_flight gpulap_vk_flight;
 typedef struct gpulap_vk_execution {
     gpulap_recording *recording; /* the flight holds a reference */
     uint64_t *unread_ticks;      /* where the host has yet to read its slots to, if the host must */
+    bool may_be_replaced;
+    const uint64_t *first_tick; /* of such a buffer, once it is copied */
     /* Valid only during the submit call */
     const gpulap_vk_padding *paddings;
     uint32_t padding_count;
@@ -24,6 +26,7 @@ typedef struct gpulap_vk_batch {
     gpulap_vk_readback *readback;
     const uint64_t *ticks;
     gpulap_timing timing;
+    uint32_t first_execution;
     uint32_t first_part;
     uint32_t part_count;
     bool may_wait;

@@ -62,7 +62,7 @@ static void reset_slots(const wrapping *wrap, VkCommandBuffer buffer, uint32_t f
     }
 }
 
-/* Every slot that is copied was written earlier in the batch, so waiting for it is safe. Padding reads as 0. */
+/* Waits only for slots that are sure to have been written earlier in the batch. Padding reads as 0. */
 static void copy_slots(const wrapping *wrap, VkCommandBuffer buffer, const gpulap_vk_execution *execution)
 {
     const gpulap_vk_readback *readback = wrap->batch->readback;
@@ -86,7 +86,7 @@ static void copy_slots(const wrapping *wrap, VkCommandBuffer buffer, const gpula
             wrap->device->vk.CmdCopyQueryPoolResults(
                 buffer, gpulap_vk_pool(range), range->first + slot - range_start, end - slot, readback->buffer,
                 (VkDeviceSize)(wrap->next_tick + slot) * sizeof(uint64_t), sizeof(uint64_t),
-                VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
+                VK_QUERY_RESULT_64_BIT | (execution->may_be_replaced ? 0 : VK_QUERY_RESULT_WAIT_BIT));
             slot = end;
         }
     }
@@ -97,15 +97,31 @@ static void secure_slots(wrapping *wrap, VkCommandBuffer buffer, uint32_t first_
     const gpulap_vk_readback *readback = wrap->batch->readback;
     gpulap_vk_flight *flight = wrap->flight;
     gpulap_vk_execution *executions = &flight->executions[flight->execution_count - wrap->batch->part_count];
-    for (uint32_t i = first_part; i < end_part && readback; i++) {
+    for (uint32_t i = first_part; i < end_part; i++) {
+        wrap->next_tick += slots_of(&wrap->parts[i]);
+    }
+    uint32_t end_tick = wrap->next_tick;
+    bool has_barrier = false;
+    /* Backwards: a copy that may not wait then comes after the wait for the batch's last stamp, and a barrier. */
+    for (uint32_t i = end_part; i-- > first_part && readback;) {
         uint32_t slot_count = slots_of(&wrap->parts[i]);
+        wrap->next_tick -= slot_count;
+        uint64_t *ticks = &readback->ticks[wrap->next_tick];
+        if (slot_count > 0 && executions[i].may_be_replaced) {
+            executions[i].first_tick = memset(ticks, 0, slot_count * sizeof *ticks);
+            if (!has_barrier && !wrap->needs_host) {
+                wrap->device->vk.CmdPipelineBarrier(buffer, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                                                    VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, NULL, 0, NULL, 0, NULL);
+                has_barrier = true;
+            }
+        }
         if (slot_count > 0 && wrap->needs_host) {
-            executions[i].unread_ticks = &readback->ticks[wrap->next_tick];
+            executions[i].unread_ticks = ticks;
         } else if (slot_count > 0) {
             copy_slots(wrap, buffer, &executions[i]);
         }
-        wrap->next_tick += slot_count;
     }
+    wrap->next_tick = end_tick;
 }
 
 static void add_part(gpulap_vk_flight *flight, gpulap_vk_execution execution, gpulap_timing timing)
@@ -133,6 +149,7 @@ static void add_program_parts(gpulap_vk_flight *flight, const gpulap_vk_wrap_des
             gpulap_recording_retain(commands->recording);
             gpulap_vk_execution execution = {
                 .recording = commands->recording,
+                .may_be_replaced = commands->may_be_replaced,
                 .paddings = commands->paddings,
                 .padding_count = commands->padding_count,
             };
@@ -281,6 +298,7 @@ uint32_t gpulap_vk_wrap(gpulap_vk_flight *flight, const gpulap_vk_wrap_desc *des
     gpulap_vk_queue *queue = flight->queue;
     gpulap_vk_batch *batch = &flight->batches[flight->batch_count++];
     *batch = (gpulap_vk_batch){.flight = flight, .first_part = queue->part_count, .may_wait = desc->may_wait};
+    batch->first_execution = flight->execution_count;
     bounds own;
     add_program_parts(flight, desc);
     add_bounds(flight, desc->can_add_buffers && queue->family->can_stamp, &own);
