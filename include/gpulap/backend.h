@@ -111,6 +111,7 @@ GPULAP_API void gpulap_core_pause(gpulap_session *session, bool is_paused, int64
 
 typedef enum gpulap_choice {
     GPULAP_CHOICE_TIME,
+    GPULAP_CHOICE_COARSE, /* of a batch: submit its parts without stamps, as `sampled_out`, but time its submit span */
     GPULAP_CHOICE_SAMPLE_OUT, /* in the window but over the budget: hand it over without times, as `sampled_out` */
     GPULAP_CHOICE_SKIP        /* outside the window */
 } gpulap_choice;
@@ -228,6 +229,10 @@ typedef struct gpulap_queue_desc {
     /* Optional: samples the device's counter and the host clock together. Called about once a second while busy. */
     bool (*calibrate)(void *user, uint64_t *ticks, int64_t *host_ns);
     void *user;
+
+    /* For a budget: what it costs to time a batch or a command at all. 0 means 20,000 for one, 8,000 for the other. */
+    uint32_t overhead_ns;
+    bool samples_recordings; /* through gpulap_queue_sample, since their stamps cannot be left out at submit */
 } gpulap_queue_desc;
 #define GPULAP_QUEUE_DESC(...) ((gpulap_queue_desc){.size = sizeof(gpulap_queue_desc), __VA_ARGS__})
 
@@ -257,9 +262,12 @@ typedef struct gpulap_batch_desc {
  * gpulap_queue_skip once the driver has it, in the order of the plans. */
 GPULAP_API gpulap_choice gpulap_queue_plan(gpulap_queue *queue, const gpulap_batch_part *parts, uint32_t part_count,
                                            int64_t submit_ns, gpulap_plan **plan);
-/* For the planned parts of a skipped batch that wrote no stamps. One that did must be submitted, to keep its slots. */
+/* For a batch that was skipped or sampled out, and wrote no stamps; one that did must be submitted, to keep its slots.
+ * `parts` are the planned ones and, if it was sampled out, one with its submit span. */
 GPULAP_API void gpulap_queue_skip(gpulap_queue *queue, gpulap_plan *plan, const gpulap_batch_part *parts,
                                   uint32_t part_count);
+/* Whether the budget lets a recording that begins now have stamps. If not, they are `sampled_out`. Any thread. */
+GPULAP_API bool gpulap_queue_sample(gpulap_queue *queue);
 /* Counts the batch's spans as requested. Unless this returns GPULAP_OK, the batch is neither polled nor released. */
 GPULAP_API gpulap_status gpulap_queue_submit(gpulap_queue *queue, const gpulap_batch_desc *desc);
 /* A label around whole batches. It takes its time from the work in it. */

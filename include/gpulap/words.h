@@ -98,10 +98,11 @@ typedef enum gpulap_flag {
     GPULAP_FLAG_OUTSIDE_PARENT = 1 << 5,
     GPULAP_FLAG_CLOCK_UNALIGNED = 1 << 6,
     GPULAP_FLAG_IMPLAUSIBLE = 1 << 7,
-    GPULAP_FLAG_SHARES_GROUP = 1 << 8,  /* the label begins or ends inside a group or pass */
-    GPULAP_FLAG_UNDER_DEBUGGER = 1 << 9 /* a frame debugger was capturing */
+    GPULAP_FLAG_SHARES_GROUP = 1 << 8,   /* the label begins or ends inside a group or pass */
+    GPULAP_FLAG_UNDER_DEBUGGER = 1 << 9, /* a frame debugger was capturing */
+    GPULAP_FLAG_COARSE = 1 << 10         /* a submit whose spans were sampled out, and so did not slow it */
 } gpulap_flag;
-#define GPULAP_FLAG_COUNT 10
+#define GPULAP_FLAG_COUNT 11
 
 /* The amounts in a workload. Each adds up over a group or pass, except the grid. */
 typedef enum gpulap_amount {

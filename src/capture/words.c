@@ -53,8 +53,8 @@ const char *gpulap_timing_name(gpulap_timing timing)
 const char *gpulap_flag_name(gpulap_flag flag)
 {
     static const char *const names[GPULAP_FLAG_COUNT] = {
-        "below_resolution", "overlapped",      "isolated",    "includes_barrier", "derived",
-        "outside_parent",   "clock_unaligned", "implausible", "shares_group",     "under_debugger",
+        "below_resolution", "overlapped",  "isolated",     "includes_barrier", "derived", "outside_parent",
+        "clock_unaligned",  "implausible", "shares_group", "under_debugger",   "coarse",
     };
     for (unsigned bit = 0; bit < GPULAP_FLAG_COUNT; bit++) {
         if ((unsigned)flag == 1U << bit) {

@@ -230,7 +230,7 @@ gpulap_choice gpulap_core_choose_work(gpulap_session *session, const gpulap_site
         gpulap_choices_end(session, is_chosen);
     }
     *flags |= gpulap_choices_flags(session);
-    return is_chosen ? GPULAP_CHOICE_TIME : GPULAP_CHOICE_SKIP;
+    return is_chosen ? gpulap_budget_draw_command(&session->command_budget, now_ns) : GPULAP_CHOICE_SKIP;
 }
 
 bool gpulap_core_enter_scope(gpulap_session *session, const gpulap_site *site, int64_t now_ns)

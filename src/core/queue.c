@@ -40,6 +40,7 @@ gpulap_status gpulap_queue_create(gpulap_device *device, const gpulap_queue_desc
     created->clock = (gpulap_clock){.queue = &created->info, .calibrate = own.calibrate, .user = own.user};
     created->judge.queue = &created->info;
     created->has_new_state = true;
+    gpulap_budget_init(&created->budget, session->control->rules.budget, session->stream.id + created->info.index + 1);
     gpulap_handoff_put(&session->new_queues, &created->node);
     *queue = created;
     return GPULAP_OK;

@@ -18,6 +18,7 @@ struct gpulap_queue {
     gpulap_handoff submitted;
     gpulap_handoff retired;
     atomic_bool is_closed;
+    gpulap_budget budget;
 
     /* The submitting thread's */
     gpulap_node *spare_items;

@@ -1,7 +1,19 @@
 /* Judges the ticks of a finished item, places them on the host clock, and writes its spans. Pump only. */
+#include "capture/hash.h"
 #include "capture/ticks.h"
 #include "core/queue_item.h"
 #include "core/replay.h"
+
+#include <stdio.h>
+
+/* What timing was measured to cost on an NVIDIA GPU, where the back end and the probes say nothing else. */
+enum {
+    BATCH_OVERHEAD_NS = 20000,
+    COMMAND_OVERHEAD_NS = 8000,
+    STAMP_COST_NS = 1000
+};
+/* Between dispatches a stamp costs more than it does back to back, as in a probe. */
+static const double stamp_cost_margin = 1.5;
 
 static gpulap_timing timing_of(const gpulap_batch_result *result)
 {
@@ -25,6 +37,44 @@ static void place(gpulap_queue *queue, const gpulap_item *item, const gpulap_bat
     queue->has_new_state = true;
 }
 
+static void learn(gpulap_queue *queue, gpulap_budget *budget, const gpulap_sighting *extent,
+                  gpulap_budget_sample *sample)
+{
+    int64_t ticks = gpulap_ticks_between(extent->first_ticks, extent->last_ticks, queue->info.valid_bits);
+    sample->duration_ns = gpulap_ticks_to_ns(ticks, queue->info.period_ns);
+    sample->fixed_cost_ns = queue->desc.overhead_ns ? queue->desc.overhead_ns : sample->fixed_cost_ns;
+    double least_share = gpulap_budget_learn(budget, sample);
+    if (least_share > 0) {
+        char text[160];
+        snprintf(
+            text, sizeof text,
+            "The budget cannot be kept: the work is so short that timing even one piece in 2,000 costs about %.2g%%.",
+            100 * least_share);
+        gpulap_core_note(queue->device->session, "over_budget", text);
+    }
+}
+
+static void learn_from_batch(gpulap_queue *queue, const gpulap_item *batch, const gpulap_sighting *extent)
+{
+    uint64_t stamp_count = 0;
+    uint64_t shape = 0;
+    for (uint32_t i = 0; i < batch->planned_part_count; i++) {
+        const gpulap_recording *recording = batch->parts[i].recording;
+        stamp_count += recording->stamp_count;
+        shape = gpulap_hash(recording->arrays.packed, recording->packed_count * sizeof(uint64_t),
+                            shape + recording->step_count);
+    }
+    double stamp_ns = stamp_cost_margin * (queue->info.stamp_cost_ns < 0 ? STAMP_COST_NS : queue->info.stamp_cost_ns);
+    learn(queue, &queue->budget, extent,
+          &(gpulap_budget_sample){
+              .fixed_cost_ns = BATCH_OVERHEAD_NS,
+              .detail_cost_ns = (double)stamp_count * stamp_ns,
+              .can_be_coarse = !queue->desc.samples_recordings,
+              .is_coarse = batch->flags & GPULAP_FLAG_COARSE,
+              .shape = shape,
+          });
+}
+
 static void replay_batch(gpulap_queue *queue, const gpulap_item *batch, const gpulap_batch_result *result)
 {
     gpulap_timing timing = timing_of(result);
@@ -37,6 +87,9 @@ static void replay_batch(gpulap_queue *queue, const gpulap_item *batch, const gp
         /* Their cost is set against the work in the window. */
         queue->info.stamps = batch->selection == GPULAP_SELECTS_NONE ? earlier_stamps : queue->info.stamps;
         place(queue, batch, result, has_good_stamp ? &extent : NULL);
+        if (has_good_stamp && queue->budget.share > 0) {
+            learn_from_batch(queue, batch, &extent);
+        }
     }
     gpulap_workload workload = {0};
     size_t first_slot = 0;
@@ -82,7 +135,12 @@ static void read_command(gpulap_queue *queue, const gpulap_item *item, const gpu
     *end =
         is_work ? (gpulap_reading){result->ticks[1], gpulap_stamps_judge_one(&queue->judge, result->ticks[1])} : *begin;
     gpulap_sighting extent = {begin->ticks, end->ticks, item->submit_ns, result->seen_ns};
-    place(queue, item, result, gpulap_span_judge(&queue->info, *begin, *end) == GPULAP_TIMED ? &extent : NULL);
+    bool is_timed = gpulap_span_judge(&queue->info, *begin, *end) == GPULAP_TIMED;
+    place(queue, item, result, is_timed ? &extent : NULL);
+    if (is_timed && is_work && queue->budget.share > 0) {
+        learn(queue, &queue->device->session->command_budget, &extent,
+              &(gpulap_budget_sample){.fixed_cost_ns = COMMAND_OVERHEAD_NS});
+    }
 }
 
 static void replay_command(gpulap_queue *queue, gpulap_item *item, const gpulap_batch_result *result)

@@ -144,8 +144,20 @@ gpulap_choice gpulap_queue_plan(gpulap_queue *queue, const gpulap_batch_part *pa
         return GPULAP_CHOICE_SKIP;
     }
     gpulap_status status = plan_batch(queue, parts, part_count, submit_ns, plan);
-    return status == GPULAP_ERROR_STOPPED || (*plan && (*plan)->selection == GPULAP_SELECTS_NONE) ? GPULAP_CHOICE_SKIP
-                                                                                                  : GPULAP_CHOICE_TIME;
+    if (status == GPULAP_ERROR_STOPPED || (*plan && (*plan)->selection == GPULAP_SELECTS_NONE)) {
+        return GPULAP_CHOICE_SKIP;
+    }
+    if (!*plan || queue->desc.samples_recordings) {
+        return GPULAP_CHOICE_TIME;
+    }
+    (*plan)->choice = gpulap_budget_draw(&queue->budget);
+    (*plan)->flags |= (*plan)->choice == GPULAP_CHOICE_COARSE ? GPULAP_FLAG_COARSE : 0;
+    return (*plan)->choice;
+}
+
+bool gpulap_queue_sample(gpulap_queue *queue)
+{
+    return gpulap_budget_draw(&queue->budget) == GPULAP_CHOICE_TIME;
 }
 
 /* Takes the item over, whatever comes of it. */
@@ -176,6 +188,15 @@ static gpulap_status hand_over_batch(gpulap_queue *queue, gpulap_item *item, con
     return GPULAP_OK;
 }
 
+static bool has_stamped_part(const gpulap_batch_part *parts, uint32_t part_count)
+{
+    while (part_count > 0 &&
+           !(parts[part_count - 1].timing == GPULAP_TIMED && parts[part_count - 1].recording->stamp_count > 0)) {
+        part_count--;
+    }
+    return part_count > 0;
+}
+
 gpulap_status gpulap_queue_submit(gpulap_queue *queue, const gpulap_batch_desc *desc)
 {
     gpulap_session *session = queue->device->session;
@@ -191,6 +212,9 @@ gpulap_status gpulap_queue_submit(gpulap_queue *queue, const gpulap_batch_desc *
     }
     gpulap_status status = item ? GPULAP_OK : plan_batch(queue, own.parts, own.part_count, own.submit_ns, &item);
     if (status == GPULAP_OK) {
+        /* A back end that could not leave the stamps out has timed it in detail after all. */
+        item->flags &=
+            has_stamped_part(own.parts, item->planned_part_count) ? ~(uint32_t)GPULAP_FLAG_COARSE : UINT32_MAX;
         item->is_polled = true;
         item->may_wait = own.may_wait;
         item->batch = own.batch;
@@ -207,7 +231,8 @@ void gpulap_queue_skip(gpulap_queue *queue, gpulap_plan *plan, const gpulap_batc
 {
     if (plan && (plan->selection != GPULAP_SELECTS_NONE || are_unbalanced(parts, part_count))) {
         /* The pump must still follow the labels, for later work to be under the right ones. */
-        plan->result.timing = GPULAP_UNTIMED_OUTSIDE_WINDOW;
+        plan->result.timing =
+            plan->choice == GPULAP_CHOICE_TIME ? GPULAP_UNTIMED_OUTSIDE_WINDOW : GPULAP_UNTIMED_SAMPLED_OUT;
         hand_over_batch(queue, plan, parts, part_count);
     } else if (plan) {
         leave_out(queue, parts, part_count, GPULAP_UNTIMED_OUTSIDE_WINDOW);

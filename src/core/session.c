@@ -32,6 +32,7 @@ static void set_up_window(gpulap_session *session, const gpulap_window_setup *se
     session->window_user = setup->user;
     session->has_window = gpulap_rules_have_window(&session->control->rules) || setup->on_window;
     session->choice_ns = session->stream.start_ns;
+    gpulap_budget_init(&session->command_budget, session->control->rules.budget, session->stream.id);
 }
 
 /* Without the white space that typing leaves around it. */

@@ -3,6 +3,7 @@
 #define GPULAP_CORE_SESSION_H
 
 #include "capture/writer.h"
+#include "core/budget.h"
 #include "core/handoff.h"
 #include "core/paths.h"
 #include "core/pool.h"
@@ -46,6 +47,7 @@ struct gpulap_session {
     gpulap_handoff finished_parents;
     gpulap_pool marks;
     gpulap_pool parents;
+    gpulap_budget command_budget;
     atomic_bool has_told_open; /* through on_window */
     atomic_bool is_under_debugger;
 

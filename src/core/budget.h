@@ -1,0 +1,61 @@
+/* Keeps the cost of timing within a share of the time, by timing a random share of the work. Any thread draws; the pump
+ * learns from what was timed, and sets the odds. */
+#ifndef GPULAP_CORE_BUDGET_H
+#define GPULAP_CORE_BUDGET_H
+
+#include <gpulap/backend.h>
+
+#include <stdatomic.h>
+
+enum {
+    GPULAP_BUDGET_SHAPES = 32
+};
+
+/* The shortest that batches of one shape were seen to take. */
+typedef struct gpulap_budget_shape {
+    uint64_t key;
+    uint32_t counts[2]; /* coarse, then in detail */
+    int64_t least_ns[2];
+} gpulap_budget_shape;
+
+typedef struct gpulap_budget {
+    double share;
+    _Atomic uint64_t draws;
+    _Atomic uint64_t draw_count;
+    /* Out of 2^32. Coarse includes detailed. */
+    _Atomic uint64_t detailed_odds;
+    _Atomic uint64_t coarse_odds;
+    /* Of single commands, whose cost is the host's */
+    _Atomic int64_t last_draw_ns;
+    _Atomic int64_t drawn_ns;
+
+    /* Pump only: running means over what was timed */
+    double weight;
+    double work_ns;
+    double detail_ns;
+    int64_t seen_drawn_ns;
+    uint64_t seen_draw_count;
+    double interval_ns;
+    uint32_t excess_count;
+    gpulap_budget_shape shapes[GPULAP_BUDGET_SHAPES];
+} gpulap_budget;
+
+/* A batch or command that was timed. */
+typedef struct gpulap_budget_sample {
+    int64_t duration_ns;
+    double fixed_cost_ns;  /* of timing it at all */
+    double detail_cost_ns; /* of its stamps, by their number, whether or not it had them */
+    bool can_be_coarse;
+    bool is_coarse;
+    uint64_t shape; /* equal for batches of the same work */
+} gpulap_budget_sample;
+
+/* A share of 0 times everything. */
+void gpulap_budget_init(gpulap_budget *budget, double share, uint64_t seed);
+gpulap_choice gpulap_budget_draw(gpulap_budget *budget);
+/* The same for a single command, whose pace counts as well. Never coarse. */
+gpulap_choice gpulap_budget_draw_command(gpulap_budget *budget, int64_t now_ns);
+/* Pump only. Returns the least share that timing can cost, once, when it is plain that this is over the budget. */
+double gpulap_budget_learn(gpulap_budget *budget, const gpulap_budget_sample *sample);
+
+#endif
