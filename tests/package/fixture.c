@@ -53,9 +53,6 @@ bool package_lacks_api_of(const char *header_path)
 
 const char *package_webgpu_headers(void)
 {
-    if (package_lacks_api_of("/webgpu.h")) {
-        test_missing("the WebGPU back end");
-    }
     const char *prefix = getenv("GPULAP_TEST_WEBGPU_2024_PREFIX");
     if (!prefix || !*prefix) {
         test_missing("conda-forge's webgpu-headers (scripts/test installs it if micromamba is on PATH)");
