@@ -57,10 +57,3 @@ if(BUILD_SHARED_LIBS)
 else()
     target_link_libraries(gpulap_default INTERFACE $<BUILD_INTERFACE:gpulap_static>)
 endif()
-
-# The internal libraries are not installed, so users of the WebGPU back end get the whole one.
-if(TARGET gpulap_webgpu)
-    get_target_property(links gpulap_webgpu INTERFACE_LINK_LIBRARIES)
-    list(TRANSFORM links REPLACE "^gpulap_library$" gpulap_default)
-    set_target_properties(gpulap_webgpu PROPERTIES INTERFACE_LINK_LIBRARIES "${links}")
-endif()
