@@ -3,10 +3,8 @@
 #include "backends/opencl/device.h"
 #include "os/os.h"
 
-/* A call that took longer was blocked or preempted, and says little about when the clock was read. */
-static const int64_t max_call_ns = 200000;
-/* An older reading gives way to a newer one, however good it is, since the clocks drift. */
-static const int64_t max_age_ns = 100000000;
+/* The clocks may drift apart by one part in this many, so the best reading loses that much as it ages. */
+static const int64_t drift_divisor = 5000;
 
 gpulap_cl_clock gpulap_cl_clock_of(const cl_icd_dispatch *cl, cl_device_id device)
 {
@@ -21,24 +19,22 @@ gpulap_cl_clock gpulap_cl_clock_of(const cl_icd_dispatch *cl, cl_device_id devic
     return (gpulap_cl_clock){.cl = cl, .timer = resolution_ns ? device : NULL};
 }
 
-static void offer(gpulap_cl_clock *clock, uint64_t ticks, int64_t before_ns, int64_t after_ns)
+/* Each reading bounds the device's clock from one side, and the best is the one with the least delay in it. */
+static void offer(gpulap_cl_clock *clock, uint64_t ticks, int64_t host_ns)
 {
-    bool is_better = !clock->has_reading || after_ns - before_ns <= clock->after_ns - clock->before_ns ||
-                     before_ns - clock->before_ns > max_age_ns;
-    if (is_better && after_ns - before_ns <= max_call_ns) {
-        clock->has_reading = true;
+    int64_t age_ns = host_ns - clock->host_ns;
+    int64_t added_delay_ns = (int64_t)(ticks - clock->ticks - (uint64_t)age_ns);
+    if (clock->ticks == 0 || added_delay_ns <= age_ns / drift_divisor) {
         clock->ticks = ticks;
-        clock->before_ns = before_ns;
-        clock->after_ns = after_ns;
+        clock->host_ns = host_ns;
+        clock->is_new = true;
     }
 }
 
-void gpulap_cl_clock_observe(gpulap_cl_clock *clock, const gpulap_cl_times *times, int64_t before_ns, int64_t after_ns)
+void gpulap_cl_clock_observe(gpulap_cl_clock *clock, const gpulap_cl_times *times, int64_t submit_ns)
 {
-    const uint64_t *ticks = times->ticks;
-    /* A driver that does not know when a command was queued gives its start instead. */
-    if (times->has_queue_ticks && ticks[GPULAP_CL_QUEUED] < ticks[GPULAP_CL_START]) {
-        offer(clock, ticks[GPULAP_CL_QUEUED], before_ns, after_ns);
+    if (times->has_queue_ticks && times->ticks[GPULAP_CL_QUEUED] <= times->ticks[GPULAP_CL_START]) {
+        offer(clock, times->ticks[GPULAP_CL_QUEUED], submit_ns);
     }
 }
 
@@ -46,9 +42,9 @@ static void read_timer(gpulap_cl_clock *clock)
 {
     cl_ulong ticks = 0;
     cl_ulong vendor_host_ticks = 0; /* on a clock of the vendor's choice, so of no use */
-    int64_t before_ns = gpulap_os_now_ns();
+    int64_t host_ns = gpulap_os_now_ns();
     if (clock->cl->clGetDeviceAndHostTimer(clock->timer, &ticks, &vendor_host_ticks) == CL_SUCCESS && ticks != 0) {
-        offer(clock, ticks, before_ns, gpulap_os_now_ns());
+        offer(clock, ticks, host_ns);
     } else {
         clock->timer = NULL;
     }
@@ -56,13 +52,12 @@ static void read_timer(gpulap_cl_clock *clock)
 
 bool gpulap_cl_clock_sample(gpulap_cl_clock *clock, uint64_t *ticks, int64_t *host_ns)
 {
-    /* A command's own reading comes first: it is sure to be on the clock of the other events. */
-    if (!clock->has_reading && clock->timer) {
+    if (clock->timer) {
         read_timer(clock);
     }
-    bool has_reading = clock->has_reading;
-    clock->has_reading = false;
+    bool is_new = clock->is_new;
+    clock->is_new = false;
     *ticks = clock->ticks;
-    *host_ns = clock->before_ns + (clock->after_ns - clock->before_ns) / 2;
-    return has_reading;
+    *host_ns = clock->host_ns;
+    return is_new;
 }

@@ -19,13 +19,15 @@ typedef struct lane {
     bool has_profiling;
     gpulap_mutex lock; /* keeps our markers in the order in which the core hears of them */
     atomic_bool needs_flush;
-    gpulap_cl_clock clock; /* the pump's */
+
+    /* The pump's */
+    gpulap_cl_clock clock;
+    gpulap_cl_manners manners;
 } lane;
 
 typedef struct marker {
     cl_event event;
-    int64_t before_ns;
-    int64_t after_ns;
+    int64_t submit_ns;
     gpulap_cl_times times;
 } marker;
 
@@ -49,10 +51,10 @@ static bool poll_marker(void *user, void *batch, gpulap_batch_result *result)
 {
     lane *own = user;
     marker *polled = batch;
-    if (gpulap_cl_event_read(own->clock.cl, polled->event, &polled->times) > CL_COMPLETE) {
+    if (gpulap_cl_event_read(own->clock.cl, polled->event, &own->manners, &polled->times) > CL_COMPLETE) {
         return false;
     }
-    gpulap_cl_clock_observe(&own->clock, &polled->times, polled->before_ns, polled->after_ns);
+    gpulap_cl_clock_observe(&own->clock, &polled->times, polled->submit_ns);
     *result = (gpulap_batch_result){
         .timing = polled->times.timing, .ticks = &polled->times.ticks[GPULAP_CL_END], .seen_ns = gpulap_host_now_ns()};
     return true;
@@ -191,13 +193,21 @@ static bool can_time(gpulap_cl *recorder, const lane *own, gpulap_kind kind)
     return own->has_profiling && !is_unordered;
 }
 
-/* Enqueues a marker or, where there can be none, gives the reason in `absence`. */
-static gpulap_command_desc stamp(gpulap_cl *recorder, lane *own, gpulap_kind kind, gpulap_batch_result *absence)
+static bool is_window_near(const gpulap_cl *recorder)
+{
+    gpulap_outlook outlook = gpulap_core_outlook(recorder->session, gpulap_host_now_ns());
+    return outlook == GPULAP_OUTLOOK_ALWAYS || outlook == GPULAP_OUTLOOK_MAYBE;
+}
+
+/* Enqueues a marker or, where there is to be none, gives the reason in `absence`. */
+static gpulap_command_desc stamp(gpulap_cl *recorder, lane *own, gpulap_kind kind, bool is_wanted,
+                                 gpulap_batch_result *absence)
 {
     int64_t now_ns = gpulap_host_now_ns();
     gpulap_command_desc command = GPULAP_COMMAND_DESC(.submit_ns = now_ns, .may_wait = true, .result = absence);
-    *absence = (gpulap_batch_result){.timing = GPULAP_UNTIMED_UNSUPPORTED, .seen_ns = now_ns};
-    if (!gpulap_core_is_recording(recorder->session) || !can_time(recorder, own, kind)) {
+    *absence = (gpulap_batch_result){.timing = is_wanted ? GPULAP_UNTIMED_UNSUPPORTED : GPULAP_UNTIMED_OUTSIDE_WINDOW,
+                                     .seen_ns = now_ns};
+    if (!is_wanted || !gpulap_core_is_recording(recorder->session) || !can_time(recorder, own, kind)) {
         return command;
     }
     marker *created = malloc(sizeof *created);
@@ -206,8 +216,7 @@ static gpulap_command_desc stamp(gpulap_cl *recorder, lane *own, gpulap_kind kin
         free(created);
         return command;
     }
-    created->before_ns = now_ns;
-    created->after_ns = gpulap_host_now_ns();
+    created->submit_ns = now_ns;
     own->needs_flush = true;
     command.batch = created;
     command.result = NULL;
@@ -233,8 +242,10 @@ gpulap_scope gpulap_cl_begin_call(gpulap_cl *recorder, cl_command_queue queue, c
     const gpulap_site *site = gpulap_site_of_scope(recorder->session, desc, GPULAP_KIND_SCOPE, GPULAP_CL_API);
     gpulap_batch_result absence;
     gpulap_mutex_lock(&own->lock);
-    gpulap_command_desc command = stamp(recorder, own, GPULAP_KIND_SCOPE, &absence);
+    bool is_wanted = is_window_near(recorder);
+    gpulap_command_desc command = stamp(recorder, own, GPULAP_KIND_SCOPE, is_wanted, &absence);
     settle(own, &command, gpulap_queue_begin_scope(own->queue, site, desc, &command, &scope));
+    scope.backend = scope.id && is_wanted;
     gpulap_mutex_unlock(&own->lock);
     return scope;
 }
@@ -253,7 +264,7 @@ gpulap_status gpulap_cl_end_call(gpulap_cl *recorder, cl_command_queue queue, gp
     gpulap_mutex_lock(&own->lock);
     if (gpulap_queue_unwind(own->queue, scope, &misuse)) {
         gpulap_batch_result absence;
-        gpulap_command_desc command = stamp(recorder, own, GPULAP_KIND_SCOPE, &absence);
+        gpulap_command_desc command = stamp(recorder, own, GPULAP_KIND_SCOPE, scope.backend, &absence);
         status = settle(own, &command, gpulap_queue_end_scope(own->queue, &command));
     }
     gpulap_mutex_unlock(&own->lock);
@@ -273,7 +284,7 @@ gpulap_status gpulap_cl_tag_call(gpulap_cl *recorder, cl_command_queue queue, co
     const gpulap_site *site = gpulap_site_of_scope(recorder->session, desc, GPULAP_KIND_TAG, GPULAP_CL_API);
     gpulap_batch_result absence;
     gpulap_mutex_lock(&own->lock);
-    gpulap_command_desc command = stamp(recorder, own, GPULAP_KIND_TAG, &absence);
+    gpulap_command_desc command = stamp(recorder, own, GPULAP_KIND_TAG, is_window_near(recorder), &absence);
     status = settle(own, &command, gpulap_queue_tag(own->queue, site, &command));
     gpulap_mutex_unlock(&own->lock);
     return status;

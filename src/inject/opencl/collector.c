@@ -30,9 +30,7 @@ typedef struct held_command {
     gpulap_node node;
     gpulap_cl_command command;
     gpulap_cl_lane *lane;
-    uint64_t frame;
     gpulap_cl_times times;
-    int64_t seen_ns;
 } held_command;
 
 typedef struct known_device {
@@ -52,8 +50,9 @@ struct gpulap_cl_lane {
     gpulap_handoff added;
     gpulap_cl_clock clock; /* under clock_lock */
 
-    /* Of whoever has the turn. Oldest first. */
-    gpulap_node *waiting;
+    /* Of whoever has the turn */
+    gpulap_cl_manners manners;
+    gpulap_node *waiting; /* oldest first */
     gpulap_node **waiting_end;
 };
 
@@ -67,6 +66,7 @@ typedef struct tally {
 static gpulap_mutex setup_lock = GPULAP_MUTEX_INITIALIZER;
 static gpulap_mutex clock_lock = GPULAP_MUTEX_INITIALIZER;
 static gpulap_mutex core_lock = GPULAP_MUTEX_INITIALIZER; /* a queue of the core takes one command at a time */
+static atomic_bool has_started;
 static _Atomic(gpulap_recorder *) recorder;
 static known_device *devices;
 static _Atomic(gpulap_cl_lane *) lanes;
@@ -115,7 +115,6 @@ static void finish(gpulap_cl_lane *lane, gpulap_node **link)
     if (!*link) {
         lane->waiting_end = link;
     }
-    held->seen_ns = gpulap_os_now_ns();
     gpulap_handoff_put(&finished, &held->node);
 }
 
@@ -126,7 +125,7 @@ static void collect_lane(gpulap_cl_lane *lane, bool looks_at_all, tally *found)
         held_command *held = (held_command *)*link;
         cl_event event = held->command.event;
         const cl_icd_dispatch *next = gpulap_cl_next(event);
-        cl_int status = gpulap_cl_event_read(next, event, &held->times);
+        cl_int status = gpulap_cl_event_read(next, event, &lane->manners, &held->times);
         if (status <= CL_COMPLETE) {
             found->over++;
             finish(lane, link);
@@ -176,28 +175,30 @@ static gpulap_workload workload_of(const gpulap_cl_work *work)
     return workload;
 }
 
-static void hand_over_one(const held_command *held)
+static void hand_over_one(const held_command *held, int64_t seen_ns)
 {
     const gpulap_cl_command *command = &held->command;
     gpulap_mutex_lock(&clock_lock);
-    gpulap_cl_clock_observe(&held->lane->clock, &held->times, command->submit_ns, command->returned_ns);
+    gpulap_cl_clock_observe(&held->lane->clock, &held->times, command->submit_ns);
     gpulap_mutex_unlock(&clock_lock);
 
     gpulap_workload workload = workload_of(&command->work);
-    gpulap_batch_result result = {held->times.timing, held->times.ticks, held->seen_ns, held->times.has_queue_ticks};
+    gpulap_batch_result result = {held->times.timing, held->times.ticks, seen_ns, held->times.has_queue_ticks};
     /* Any command may wait: for an event, or for the program to flush its queue. */
     gpulap_queue_work(held->lane->queue, command->work.site, &workload, gpulap_no_parent(),
-                      &GPULAP_COMMAND_DESC(.submit_ns = command->submit_ns, .frame = held->frame, .may_wait = true,
-                                           .result = &result));
+                      &GPULAP_COMMAND_DESC(.submit_ns = command->submit_ns, .frame = command->frame, .may_wait = true,
+                                           .is_chosen = true, .flags = command->flags, .result = &result));
 }
 
 static void hand_over(void)
 {
     gpulap_mutex_lock(&core_lock);
     uint32_t count = 0;
-    for (gpulap_node *node = gpulap_handoff_take(&finished), *next; node; node = next) {
+    gpulap_node *node = gpulap_handoff_take(&finished);
+    int64_t seen_ns = gpulap_os_now_ns();
+    for (gpulap_node *next; node; node = next) {
         next = node->next;
-        hand_over_one((held_command *)node);
+        hand_over_one((held_command *)node, seen_ns);
         free(node);
         if (++count % COMMANDS_PER_PUMP == 0) {
             gpulap_recorder_pump(recorder);
@@ -285,17 +286,15 @@ static void forget_in_child(void)
 {
     recorder = NULL;
     lanes = NULL;
-    gpulap_mutex_init(&setup_lock);
+    has_started = true;
 }
 
 /* Setting up */
 
-bool gpulap_cl_collector_start(void)
+static void start_once(void)
 {
-    static bool has_tried;
     gpulap_mutex_lock(&setup_lock);
-    if (!has_tried) {
-        has_tried = true;
+    if (!atomic_load(&has_started)) {
         gpulap_thread_on_fork(forget_in_child);
         gpulap_recorder *acquired = gpulap_recorder_acquire("opencl layer");
         gpulap_thread thread;
@@ -305,22 +304,25 @@ bool gpulap_cl_collector_start(void)
             gpulap_core_note(gpulap_recorder_session(acquired), "opencl_unrecorded",
                              "OpenCL was not recorded: gpulap could not start a thread.");
         }
+        atomic_store(&has_started, true);
     }
     gpulap_mutex_unlock(&setup_lock);
-    return gpulap_cl_recorder() != NULL;
 }
 
-gpulap_recorder *gpulap_cl_recorder(void)
+gpulap_session *gpulap_cl_collector_start(void)
 {
+    if (!atomic_load(&has_started)) {
+        start_once();
+    }
     gpulap_recorder *current = recorder;
-    return current && gpulap_core_is_recording(gpulap_recorder_session(current)) ? current : NULL;
+    gpulap_session *session = current ? gpulap_recorder_session(current) : NULL;
+    return session && gpulap_core_outlook(session, 0) != GPULAP_OUTLOOK_NEVER ? session : NULL;
 }
 
 void gpulap_cl_note_once(_Atomic bool *is_noted, const char *id, const char *message)
 {
-    gpulap_recorder *current = gpulap_cl_recorder();
-    if (current && !atomic_exchange(is_noted, true)) {
-        gpulap_core_note(gpulap_recorder_session(current), id, message);
+    if (recorder && !atomic_exchange(is_noted, true)) {
+        gpulap_core_note(gpulap_recorder_session(recorder), id, message);
     }
 }
 
@@ -342,8 +344,7 @@ static known_device *find_or_add_device(cl_device_id handle)
     known->handle = handle;
     known->next = devices;
     devices = known;
-    /* Handlers run in reverse, so this one comes before those with which the driver takes itself apart. */
-    (void)atexit(gpulap_cl_collector_drain);
+    gpulap_thread_before_exit_handlers(gpulap_cl_collector_drain);
     return known;
 }
 
@@ -402,23 +403,25 @@ void gpulap_cl_lane_release(gpulap_cl_lane *lane)
     atomic_store(&lane->is_released, true);
 }
 
-void gpulap_cl_lane_add(gpulap_cl_lane *lane, const gpulap_cl_command *command)
+void gpulap_cl_collector_add(gpulap_cl_lane *lane, const gpulap_cl_command *command, gpulap_timing timing)
 {
-    gpulap_session *session = gpulap_recorder_session(recorder);
     bool has_room = atomic_load_explicit(&held_count, memory_order_relaxed) < MAX_HELD_COMMANDS;
-    held_command *held = has_room ? malloc(sizeof *held) : NULL;
+    held_command *held = lane && has_room ? malloc(sizeof *held) : NULL;
     if (!held) {
-        gpulap_core_lose(session, has_room ? GPULAP_UNTIMED_OUT_OF_MEMORY : GPULAP_UNTIMED_BACKLOG, 1);
-        gpulap_cl_next(command->event)->clReleaseEvent(command->event);
+        gpulap_timing loss = has_room ? GPULAP_UNTIMED_OUT_OF_MEMORY : GPULAP_UNTIMED_BACKLOG;
+        gpulap_core_lose(gpulap_recorder_session(recorder), command->event ? loss : timing, 1);
+        if (command->event) {
+            gpulap_cl_next(command->event)->clReleaseEvent(command->event);
+        }
         return;
     }
-    *held = (held_command){.command = *command,
-                           .lane = lane,
-                           .frame = gpulap_core_current_frame(session),
-                           .times.timing = GPULAP_UNTIMED_UNFINISHED};
+    *held = (held_command){
+        .command = *command, .lane = lane, .times.timing = command->event ? GPULAP_UNTIMED_UNFINISHED : timing};
     atomic_fetch_add(&held_count, 1);
-    atomic_fetch_add(&lane->event_count, 1);
-    gpulap_handoff_put(&lane->added, &held->node);
+    if (command->event) {
+        atomic_fetch_add(&lane->event_count, 1);
+    }
+    gpulap_handoff_put(command->event ? &lane->added : &finished, &held->node);
     gpulap_cl_collect_if_exiting();
 }
 

@@ -20,21 +20,21 @@ typedef struct gpulap_cl_command {
     gpulap_cl_work work;
     cl_event event;
     int64_t submit_ns;
-    int64_t returned_ns; /* from the enqueue call */
+    uint64_t frame;
+    uint32_t flags;
 } gpulap_cl_command;
 
-/* Starts recording, the first time. False if nothing is being recorded. */
-bool gpulap_cl_collector_start(void);
-/* NULL unless it has started and still records. */
-gpulap_recorder *gpulap_cl_recorder(void);
+/* Starts recording, the first time. NULL if nothing more will be recorded. */
+gpulap_session *gpulap_cl_collector_start(void);
 /* Leaves a note in the capture, unless `*is_noted` says that this was done. */
 void gpulap_cl_note_once(_Atomic bool *is_noted, const char *id, const char *message);
 
 /* NULL without memory. */
 gpulap_cl_lane *gpulap_cl_lane_acquire(cl_command_queue queue, bool is_out_of_order);
 void gpulap_cl_lane_release(gpulap_cl_lane *lane);
-/* Takes over one reference to the event. Takes no lock. */
-void gpulap_cl_lane_add(gpulap_cl_lane *lane, const gpulap_cl_command *command);
+/* Takes over one reference to the command's event. If it has none, `timing` says why. Without a lane it is only
+ * counted. Takes no lock. */
+void gpulap_cl_collector_add(gpulap_cl_lane *lane, const gpulap_cl_command *command, gpulap_timing timing);
 
 /* An event keeps its queue and context alive, so these are for calls in which the program could notice ours. Each lets
  * go of the events that are over, on the calling thread. They wait for no command. */

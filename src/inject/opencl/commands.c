@@ -4,55 +4,75 @@
 #include "inject/opencl/queues.h"
 #include "os/os.h"
 
-void gpulap_cl_call_begin(gpulap_cl_call *call, cl_command_queue queue, cl_event *program_event)
+bool gpulap_cl_call_begin(gpulap_cl_call *call, cl_command_queue queue, cl_event *program_event)
 {
     call->next = gpulap_cl_next(queue);
-    call->recorder = gpulap_cl_recorder();
-    if (!call->recorder && gpulap_cl_collector_start()) {
-        call->recorder = gpulap_cl_recorder();
-    }
+    call->event = program_event;
+    call->session = gpulap_cl_collector_start();
     call->queue = queue;
-    call->event = program_event || !call->recorder ? program_event : &call->command.event;
+    call->choice = GPULAP_CHOICE_SKIP;
+    call->ends_frame = false;
     call->command.event = NULL;
-    call->command.submit_ns = gpulap_os_now_ns();
+    return call->session != NULL;
 }
 
-bool gpulap_cl_call_succeeded(gpulap_cl_call *call, cl_int error)
+void gpulap_cl_call_choose(gpulap_cl_call *call, const gpulap_site *site, gpulap_kind kind, bool ends_frame)
 {
-    if (!call->recorder) {
+    gpulap_cl_command *command = &call->command;
+    *command = (gpulap_cl_command){.work = {.site = site, .kind = kind},
+                                   .submit_ns = gpulap_os_now_ns(),
+                                   .frame = gpulap_core_current_frame(call->session)};
+    call->ends_frame = ends_frame;
+    call->choice = gpulap_core_choose_work(call->session, site, command->submit_ns, &command->flags);
+    if (call->choice == GPULAP_CHOICE_TIME && !call->event) {
+        call->event = &command->event;
+    }
+}
+
+void gpulap_cl_call_begin_named(gpulap_cl_call *call, cl_command_queue queue, cl_event *program_event, gpulap_kind kind,
+                                const char *name)
+{
+    if (gpulap_cl_call_begin(call, queue, program_event)) {
+        const gpulap_site *site =
+            gpulap_site_intern(call->session, &GPULAP_SITE_DESC(.kind = kind, .name = name, .api = GPULAP_CL_API));
+        gpulap_cl_call_choose(call, site, kind, gpulap_core_is_frame_mark(call->session, name));
+    }
+}
+
+bool gpulap_cl_call_end(gpulap_cl_call *call, cl_int error)
+{
+    if (!call->session) {
         return false;
     }
-    call->command.returned_ns = gpulap_os_now_ns();
     cl_event own_event = call->command.event;
     if (error != CL_SUCCESS && own_event) {
         /* Some drivers give an event to a blocking command that fails. */
         gpulap_cl_next(own_event)->clReleaseEvent(own_event);
     }
-    return error == CL_SUCCESS;
+    if (error == CL_SUCCESS && call->ends_frame) {
+        gpulap_core_frame(call->session, call->command.submit_ns);
+    }
+    gpulap_core_submitted(call->session);
+    return error == CL_SUCCESS && call->choice != GPULAP_CHOICE_SKIP;
 }
 
-void gpulap_cl_call_record(gpulap_cl_call *call, const gpulap_cl_work *work)
+/* Gives the command a reference to its event, and returns why not if it cannot. */
+static gpulap_timing hold_event(gpulap_cl_call *call)
 {
-    cl_event event = *call->event;
-    gpulap_session *session = gpulap_recorder_session(call->recorder);
-    if (!event || (!call->command.event && gpulap_cl_next(event)->clRetainEvent(event) != CL_SUCCESS)) {
-        gpulap_core_lose(session, GPULAP_UNTIMED_DRIVER_DROPPED, 1);
-        return;
+    if (call->choice == GPULAP_CHOICE_SAMPLE_OUT) {
+        return GPULAP_UNTIMED_SAMPLED_OUT;
     }
-    gpulap_cl_lane *lane = gpulap_cl_lane_of(call->queue);
-    if (!lane) {
-        gpulap_core_lose(session, GPULAP_UNTIMED_OUT_OF_MEMORY, 1);
-        gpulap_cl_next(event)->clReleaseEvent(event);
-        return;
+    cl_event event = *call->event;
+    if (!event || (!call->command.event && gpulap_cl_next(event)->clRetainEvent(event) != CL_SUCCESS)) {
+        return GPULAP_UNTIMED_DRIVER_DROPPED;
     }
     call->command.event = event;
-    call->command.work = *work;
-    gpulap_cl_lane_add(lane, &call->command);
+    return GPULAP_TIMED;
 }
 
-void gpulap_cl_call_record_named(gpulap_cl_call *call, gpulap_kind kind, const char *name, uint64_t amount)
+void gpulap_cl_call_record(gpulap_cl_call *call, uint64_t amount)
 {
-    const gpulap_site *site = gpulap_site_intern(gpulap_recorder_session(call->recorder),
-                                                 &GPULAP_SITE_DESC(.kind = kind, .name = name, .api = GPULAP_CL_API));
-    gpulap_cl_call_record(call, &(gpulap_cl_work){.site = site, .amount = amount, .kind = kind});
+    call->command.work.amount = amount;
+    gpulap_timing timing = hold_event(call);
+    gpulap_cl_collector_add(call->queue ? gpulap_cl_lane_of(call->queue) : NULL, &call->command, timing);
 }

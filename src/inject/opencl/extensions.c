@@ -82,13 +82,15 @@ static cl_int CL_API_CALL run_command_buffer(cl_uint queue_count, cl_command_que
 {
     static atomic_bool is_noted;
     gpulap_cl_call call;
-    gpulap_cl_call_begin(&call, NULL, event);
+    gpulap_cl_call_begin_named(&call, NULL, event, GPULAP_KIND_GROUP, "clEnqueueCommandBufferKHR");
     cl_int error = DRIVERS(run_command_buffer, buffer, RUN_COMMAND_BUFFER)(queue_count, queues, buffer,
                                                                            GPULAP_CL_EVENT_ARGUMENTS(call));
-    if (gpulap_cl_call_succeeded(&call, error)) {
-        gpulap_cl_next(*call.event)
-            ->clGetEventInfo(*call.event, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), &call.queue, NULL);
-        gpulap_cl_call_record_named(&call, GPULAP_KIND_GROUP, "clEnqueueCommandBufferKHR", 0);
+    if (gpulap_cl_call_end(&call, error)) {
+        if (call.event) {
+            gpulap_cl_next(*call.event)
+                ->clGetEventInfo(*call.event, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), &call.queue, NULL);
+        }
+        gpulap_cl_call_record(&call, 0);
         gpulap_cl_note_once(&is_noted, "opencl_command_buffer",
                             "An OpenCL command buffer has one event, so the kernels in it are not listed. Its time is "
                             "that event's, which on some drivers covers only its last command.");

@@ -49,14 +49,15 @@ static known_kernel *describe(gpulap_session *session, cl_kernel kernel)
 {
     const cl_icd_dispatch *next = gpulap_cl_next(kernel);
     size_t symbol_bytes = 0;
-    next->clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, 0, NULL, &symbol_bytes);
-    char *symbol = calloc(symbol_bytes + 1, 1);
+    bool is_valid =
+        kernel && next->clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, 0, NULL, &symbol_bytes) == CL_SUCCESS;
+    char *symbol = is_valid ? calloc(symbol_bytes + 1, 1) : NULL;
     if (!symbol) {
         return NULL;
     }
     next->clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, symbol_bytes, symbol, NULL);
     gpulap_kernel_names names;
-    gpulap_kernel_names_read(*symbol ? symbol : "(unnamed kernel)", &names);
+    gpulap_kernel_names_read(symbol, &names);
     free(symbol);
 
     size_t name_bytes = strlen(names.name) + 1;
@@ -113,53 +114,57 @@ static const gpulap_site *site_of(gpulap_session *session, known_kernel *known, 
     return site;
 }
 
-static void record_launch(gpulap_cl_call *call, cl_kernel kernel, cl_uint dimensions, const size_t *global,
-                          const size_t *local)
+static void begin_launch(gpulap_cl_call *call, cl_command_queue queue, cl_event *event, cl_kernel kernel,
+                         const uint32_t local_size[3])
 {
-    gpulap_cl_work work = {.kind = GPULAP_KIND_DISPATCH, .amount = 1};
-    uint32_t local_size[3] = {0};
-    for (cl_uint i = 0; i < 3; i++) {
-        size_t items = i >= dimensions ? 1 : (global ? global[i] : 0);
-        work.amount *= items;
-        if (local) {
-            local_size[i] = i < dimensions ? (uint32_t)local[i] : 1;
-            work.grid[i] = local_size[i] ? (items + local_size[i] - 1) / local_size[i] : 0;
-        }
-    }
-    gpulap_session *session = gpulap_recorder_session(call->recorder);
-    known_kernel *known = find_or_add(session, kernel);
-    if (!known) {
-        gpulap_cl_call_record_named(call, GPULAP_KIND_DISPATCH, "(unnamed kernel)", work.amount);
+    if (!gpulap_cl_call_begin(call, queue, event)) {
         return;
     }
-    work.site = site_of(session, known, local_size);
-    gpulap_cl_call_record(call, &work);
-    if (known->is_frame_mark) {
-        gpulap_core_frame(session, call->command.submit_ns);
+    known_kernel *known = find_or_add(call->session, kernel);
+    if (known) {
+        gpulap_cl_call_choose(call, site_of(call->session, known, local_size), GPULAP_KIND_DISPATCH,
+                              known->is_frame_mark);
+    } else {
+        gpulap_cl_call_begin_named(call, queue, event, GPULAP_KIND_DISPATCH, "(unknown kernel)");
     }
+}
+
+static void record_launch(gpulap_cl_call *call, cl_uint dimensions, const size_t *global, const uint32_t local_size[3])
+{
+    uint64_t item_count = 1;
+    for (cl_uint i = 0; i < 3; i++) {
+        size_t items = i >= dimensions ? 1 : (global ? global[i] : 0);
+        item_count *= items;
+        call->command.work.grid[i] = local_size[i] ? (items + local_size[i] - 1) / local_size[i] : 0;
+    }
+    gpulap_cl_call_record(call, item_count);
 }
 
 static cl_int CL_API_CALL launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t *offset,
                                  const size_t *global, const size_t *local, GPULAP_CL_EVENT_PARAMETERS)
 {
+    uint32_t local_size[3] = {0};
+    for (cl_uint i = 0; local && dimensions <= 3 && i < 3; i++) {
+        local_size[i] = i < dimensions ? (uint32_t)local[i] : 1;
+    }
     gpulap_cl_call call;
-    gpulap_cl_call_begin(&call, queue, event);
+    begin_launch(&call, queue, event, kernel, local_size);
     cl_int error = call.next->clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local,
                                                      GPULAP_CL_EVENT_ARGUMENTS(call));
-    if (gpulap_cl_call_succeeded(&call, error)) {
-        record_launch(&call, kernel, dimensions, global, local);
+    if (gpulap_cl_call_end(&call, error)) {
+        record_launch(&call, dimensions, global, local_size);
     }
     return error;
 }
 
 static cl_int CL_API_CALL launch_task(cl_command_queue queue, cl_kernel kernel, GPULAP_CL_EVENT_PARAMETERS)
 {
-    static const size_t one = 1;
+    static const uint32_t local_size[3] = {1, 1, 1};
     gpulap_cl_call call;
-    gpulap_cl_call_begin(&call, queue, event);
+    begin_launch(&call, queue, event, kernel, local_size);
     cl_int error = call.next->clEnqueueTask(queue, kernel, GPULAP_CL_EVENT_ARGUMENTS(call));
-    if (gpulap_cl_call_succeeded(&call, error)) {
-        record_launch(&call, kernel, 1, &one, &one);
+    if (gpulap_cl_call_end(&call, error)) {
+        record_launch(&call, 0, NULL, local_size);
     }
     return error;
 }
@@ -169,11 +174,11 @@ static cl_int CL_API_CALL launch_native(cl_command_queue queue, void(CL_CALLBACK
                                         const void **buffer_places, GPULAP_CL_EVENT_PARAMETERS)
 {
     gpulap_cl_call call;
-    gpulap_cl_call_begin(&call, queue, event);
+    gpulap_cl_call_begin_named(&call, queue, event, GPULAP_KIND_DISPATCH, "clEnqueueNativeKernel");
     cl_int error = call.next->clEnqueueNativeKernel(queue, function, arguments, argument_bytes, buffer_count, buffers,
                                                     buffer_places, GPULAP_CL_EVENT_ARGUMENTS(call));
-    if (gpulap_cl_call_succeeded(&call, error)) {
-        gpulap_cl_call_record_named(&call, GPULAP_KIND_DISPATCH, "clEnqueueNativeKernel", 0);
+    if (gpulap_cl_call_end(&call, error)) {
+        gpulap_cl_call_record(&call, 0);
     }
     return error;
 }

@@ -1,5 +1,6 @@
 #include "inject/opencl/queues.h"
 
+#include "backends/opencl/device.h"
 #include "core/handles.h"
 #include "inject/opencl/layer.h"
 #include "os/thread.h"
@@ -15,8 +16,12 @@ typedef struct known_queue {
     _Atomic(gpulap_cl_lane *) lane;
     atomic_uint references; /* the program's */
     atomic_bool is_forced;
-    bool has_other_list; /* the driver got other properties than these */
-    size_t property_bytes;
+
+    /* How the program made it, if the driver got other properties */
+    bool was_changed;
+    gpulap_cl_queue_creator create; /* NULL for clCreateCommandQueue */
+    cl_command_queue_properties flags;
+    bool has_list;
     cl_queue_properties properties[MAX_PROPERTY_WORDS];
 } known_queue;
 
@@ -36,8 +41,8 @@ static void note_profiling(bool is_forced, bool has_profiling)
     if (is_forced) {
         atomic_store(&has_forced_queue, true);
         gpulap_cl_note_once(&has_noted_forced, "opencl_profiling",
-                            "gpulap switched on profiling for an OpenCL queue. On some drivers that adds several "
-                            "microseconds to each command, so gaps between short kernels are longer than without it.");
+                            "Each OpenCL command that gpulap timed got a profiling event. On NVIDIA's driver that adds "
+                            "several microseconds to its launch, so short kernels lie further apart than without it.");
     } else if (!has_profiling) {
         gpulap_cl_note_once(&has_noted_absent, "opencl_no_profiling",
                             "gpulap could not switch on profiling for an OpenCL queue, so its commands are untimed. "
@@ -62,8 +67,11 @@ static known_queue *remember(cl_command_queue queue, bool is_forced)
     }
     known->references = 1;
     known->is_forced = is_forced;
-    known->has_other_list = false;
-    if (!(flags & CL_QUEUE_ON_DEVICE)) {
+    known->was_changed = is_forced;
+    known->create = NULL;
+    known->flags = flags & ~(cl_command_queue_properties)CL_QUEUE_PROFILING_ENABLE;
+    known->lane = NULL;
+    if (!(flags & CL_QUEUE_ON_DEVICE) && gpulap_cl_collector_start()) {
         known->lane = gpulap_cl_lane_acquire(queue, flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
         note_profiling(is_forced, flags & CL_QUEUE_PROFILING_ENABLE);
     }
@@ -99,13 +107,13 @@ static cl_command_queue CL_API_CALL create_with_flags(cl_context context, cl_dev
                                                       cl_command_queue_properties flags, cl_int *error)
 {
     const cl_icd_dispatch *next = gpulap_cl_next(context);
-    bool is_recording = gpulap_cl_collector_start();
+    bool is_recording = gpulap_cl_collector_start() != NULL;
     cl_command_queue forced =
         is_recording && !(flags & CL_QUEUE_PROFILING_ENABLE)
             ? next->clCreateCommandQueue(context, device, flags | CL_QUEUE_PROFILING_ENABLE, error)
             : NULL;
     cl_command_queue queue = forced ? forced : next->clCreateCommandQueue(context, device, flags, error);
-    if (queue && is_recording) {
+    if (queue && (is_recording || find(queue))) {
         remember(queue, forced != NULL);
     }
     return queue;
@@ -138,18 +146,19 @@ static bool add_profiling(const cl_queue_properties *list, cl_queue_properties c
 cl_command_queue gpulap_cl_create_queue(gpulap_cl_queue_creator create, cl_context context, cl_device_id device,
                                         const cl_queue_properties *properties, cl_int *error)
 {
-    bool is_recording = gpulap_cl_collector_start();
+    bool is_recording = gpulap_cl_collector_start() != NULL;
     cl_queue_properties changed[MAX_PROPERTY_WORDS] = {0};
     size_t word_count = 0;
     cl_command_queue forced = is_recording && add_profiling(properties, changed, &word_count)
                                   ? create(context, device, changed, error)
                                   : NULL;
     cl_command_queue queue = forced ? forced : create(context, device, properties, error);
-    known_queue *known = queue && is_recording ? remember(queue, forced != NULL) : NULL;
+    known_queue *known = queue && (is_recording || find(queue)) ? remember(queue, forced != NULL) : NULL;
     if (known && forced) {
-        known->has_other_list = true;
-        known->property_bytes = word_count * sizeof *properties;
-        gpulap_cl_answer(properties, known->property_bytes, sizeof known->properties, known->properties, NULL);
+        known->create = create;
+        known->has_list = properties != NULL;
+        gpulap_cl_answer(properties, word_count * sizeof *properties, sizeof known->properties, known->properties,
+                         NULL);
     }
     return queue;
 }
@@ -163,6 +172,21 @@ static cl_command_queue CL_API_CALL create_with_list(cl_context context, cl_devi
 
 /* What the program sees */
 
+/* The queue that the program asked for. Drivers list a queue's properties in ways of their own, so this one is asked.
+ */
+static cl_command_queue create_twin(cl_command_queue queue, const known_queue *known)
+{
+    const cl_icd_dispatch *next = gpulap_cl_next(queue);
+    cl_context context = NULL;
+    if (!known->was_changed ||
+        next->clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &context, NULL) != CL_SUCCESS) {
+        return NULL;
+    }
+    cl_device_id device = gpulap_cl_device_of(next, queue);
+    return known->create ? known->create(context, device, known->has_list ? known->properties : NULL, NULL)
+                         : next->clCreateCommandQueue(context, device, known->flags, NULL);
+}
+
 static cl_int CL_API_CALL get_info(cl_command_queue queue, cl_command_queue_info which, size_t room_bytes, void *value,
                                    size_t *size_bytes)
 {
@@ -171,10 +195,11 @@ static cl_int CL_API_CALL get_info(cl_command_queue queue, cl_command_queue_info
     if (which == CL_QUEUE_REFERENCE_COUNT) {
         gpulap_cl_collect_all();
     }
-    size_t driver_bytes = 0;
-    if (which == CL_QUEUE_PROPERTIES_ARRAY && known && known->has_other_list &&
-        next->clGetCommandQueueInfo(queue, which, 0, NULL, &driver_bytes) == CL_SUCCESS) {
-        return gpulap_cl_answer(known->properties, known->property_bytes, room_bytes, value, size_bytes);
+    cl_command_queue twin = which == CL_QUEUE_PROPERTIES_ARRAY && known ? create_twin(queue, known) : NULL;
+    if (twin) {
+        cl_int twin_error = next->clGetCommandQueueInfo(twin, which, room_bytes, value, size_bytes);
+        next->clReleaseCommandQueue(twin);
+        return twin_error;
     }
     cl_int error = next->clGetCommandQueueInfo(queue, which, room_bytes, value, size_bytes);
     if (which == CL_QUEUE_PROPERTIES && error == CL_SUCCESS && value && known && known->is_forced) {

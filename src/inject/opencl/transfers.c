@@ -129,11 +129,11 @@ static void *CL_API_CALL map_buffer(cl_command_queue queue, cl_mem buffer, cl_bo
                                     size_t offset, size_t size, GPULAP_CL_EVENT_PARAMETERS, cl_int *error)
 {
     gpulap_cl_call call;
-    gpulap_cl_call_begin(&call, queue, event);
+    gpulap_cl_call_begin_named(&call, queue, event, GPULAP_KIND_COPY, "clEnqueueMapBuffer");
     void *mapped = call.next->clEnqueueMapBuffer(queue, buffer, blocks, flags, offset, size,
                                                  GPULAP_CL_EVENT_ARGUMENTS(call), error);
-    if (gpulap_cl_call_succeeded(&call, mapped ? CL_SUCCESS : CL_MAP_FAILURE)) {
-        gpulap_cl_call_record_named(&call, GPULAP_KIND_COPY, "clEnqueueMapBuffer", size);
+    if (gpulap_cl_call_end(&call, mapped ? CL_SUCCESS : CL_MAP_FAILURE)) {
+        gpulap_cl_call_record(&call, size);
     }
     return mapped;
 }
@@ -143,11 +143,11 @@ static void *CL_API_CALL map_image(cl_command_queue queue, cl_mem image, cl_bool
                                    GPULAP_CL_EVENT_PARAMETERS, cl_int *error)
 {
     gpulap_cl_call call;
-    gpulap_cl_call_begin(&call, queue, event);
+    gpulap_cl_call_begin_named(&call, queue, event, GPULAP_KIND_COPY, "clEnqueueMapImage");
     void *mapped = call.next->clEnqueueMapImage(queue, image, blocks, flags, origin, region, row_pitch, slice_pitch,
                                                 GPULAP_CL_EVENT_ARGUMENTS(call), error);
-    if (gpulap_cl_call_succeeded(&call, mapped ? CL_SUCCESS : CL_MAP_FAILURE)) {
-        gpulap_cl_call_record_named(&call, GPULAP_KIND_COPY, "clEnqueueMapImage", image_bytes(image, region));
+    if (gpulap_cl_call_end(&call, mapped ? CL_SUCCESS : CL_MAP_FAILURE)) {
+        gpulap_cl_call_record(&call, image_bytes(image, region));
     }
     return mapped;
 }
