@@ -236,7 +236,10 @@ gpulap_scope gpulap_cl_begin_call(gpulap_cl *recorder, cl_command_queue queue, c
 {
     gpulap_scope scope = gpulap_no_scope();
     lane *own = NULL;
-    if (!gpulap_core_is_recording(recorder->session) || find_or_add_lane(recorder, queue, desc, &own) != GPULAP_OK) {
+    if (gpulap_core_is_recording(recorder->session)) {
+        find_or_add_lane(recorder, queue, desc, &own);
+    }
+    if (!own) {
         return scope;
     }
     const gpulap_site *site = gpulap_site_of_scope(recorder->session, desc, GPULAP_KIND_SCOPE, GPULAP_CL_API);

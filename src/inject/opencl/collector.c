@@ -1,9 +1,7 @@
 #include "inject/opencl/collector.h"
 
-#include "backends/opencl/clock.h"
-#include "backends/opencl/device.h"
-#include "core/handoff.h"
 #include "inject/opencl/layer.h"
+#include "inject/recorder.h"
 #include "os/os.h"
 #include "os/thread.h"
 
@@ -33,29 +31,6 @@ typedef struct held_command {
     gpulap_cl_times times;
 } held_command;
 
-typedef struct known_device {
-    struct known_device *next;
-    cl_device_id handle;
-    gpulap_device *device;
-    uint32_t lane_count;
-} known_device;
-
-struct gpulap_cl_lane {
-    gpulap_cl_lane *next;
-    known_device *device;
-    gpulap_queue *queue;
-    bool is_out_of_order;
-    atomic_bool is_released;
-    atomic_uint event_count;
-    gpulap_handoff added;
-    gpulap_cl_clock clock; /* under clock_lock */
-
-    /* Of whoever has the turn */
-    gpulap_cl_manners manners;
-    gpulap_node *waiting; /* oldest first */
-    gpulap_node **waiting_end;
-};
-
 /* What a look at the waiting commands found. */
 typedef struct tally {
     uint32_t over;
@@ -64,12 +39,9 @@ typedef struct tally {
 } tally;
 
 static gpulap_mutex setup_lock = GPULAP_MUTEX_INITIALIZER;
-static gpulap_mutex clock_lock = GPULAP_MUTEX_INITIALIZER;
 static gpulap_mutex core_lock = GPULAP_MUTEX_INITIALIZER; /* a queue of the core takes one command at a time */
 static atomic_bool has_started;
 static _Atomic(gpulap_recorder *) recorder;
-static known_device *devices;
-static _Atomic(gpulap_cl_lane *) lanes;
 static gpulap_handoff finished;
 static atomic_uint held_count;
 static atomic_bool is_exiting;
@@ -145,50 +117,13 @@ static void collect_lane(gpulap_cl_lane *lane, bool looks_at_all, tally *found)
 static tally collect_lanes(bool looks_at_all)
 {
     tally found = {0};
-    for (gpulap_cl_lane *lane = atomic_load(&lanes); lane; lane = lane->next) {
+    for (gpulap_cl_lane *lane = gpulap_cl_lanes(); lane; lane = lane->next) {
         collect_lane(lane, looks_at_all, &found);
     }
     return found;
 }
 
 /* To the core */
-
-static gpulap_workload workload_of(const gpulap_cl_work *work)
-{
-    gpulap_workload workload = {0};
-    uint64_t *amounts = workload.amounts;
-    uint64_t wanted = 1U << GPULAP_AMOUNT_DISPATCHES;
-    if (work->kind == GPULAP_KIND_COPY) {
-        amounts[GPULAP_AMOUNT_COPIES] = 1;
-        amounts[GPULAP_AMOUNT_BYTES] = work->amount;
-        wanted = 1U << GPULAP_AMOUNT_BYTES;
-    } else if (work->kind == GPULAP_KIND_DISPATCH) {
-        amounts[GPULAP_AMOUNT_DISPATCHES] = 1;
-        memcpy(&amounts[GPULAP_AMOUNT_GRID_X], work->grid, sizeof work->grid);
-        amounts[GPULAP_AMOUNT_WORKGROUPS] = work->grid[0] * work->grid[1] * work->grid[2];
-        amounts[GPULAP_AMOUNT_ITEMS] = work->amount;
-        wanted = 7U << GPULAP_AMOUNT_GRID_X | 1U << GPULAP_AMOUNT_WORKGROUPS | 1U << GPULAP_AMOUNT_ITEMS;
-    }
-    for (uint32_t i = 0; i < GPULAP_AMOUNT_COUNT; i++) {
-        workload.unknown |= amounts[i] == 0 ? wanted & 1U << i : 0;
-    }
-    return workload;
-}
-
-static void hand_over_one(const held_command *held, int64_t seen_ns)
-{
-    const gpulap_cl_command *command = &held->command;
-    gpulap_mutex_lock(&clock_lock);
-    gpulap_cl_clock_observe(&held->lane->clock, &held->times, command->submit_ns);
-    gpulap_mutex_unlock(&clock_lock);
-
-    gpulap_workload workload = workload_of(&command->work);
-    gpulap_batch_result result = {held->times.timing, held->times.ticks, seen_ns, held->times.has_queue_ticks};
-    /* Any command may wait: for an event, or for the program to flush its queue. */
-    gpulap_queue_work(held->lane->queue, command->work.site, &workload, gpulap_no_parent(),
-                      &GPULAP_COMMAND_DESC(.submit_ns = command->submit_ns, .frame = command->frame, .may_wait = true,
-                                           .is_chosen = true, .flags = command->flags, .result = &result));
-}
 
 static void hand_over(void)
 {
@@ -198,7 +133,8 @@ static void hand_over(void)
     int64_t seen_ns = gpulap_os_now_ns();
     for (gpulap_node *next; node; node = next) {
         next = node->next;
-        hand_over_one((held_command *)node, seen_ns);
+        const held_command *held = (held_command *)node;
+        gpulap_cl_lane_write(held->lane, &held->command, &held->times, seen_ns);
         free(node);
         if (++count % COMMANDS_PER_PUMP == 0) {
             gpulap_recorder_pump(recorder);
@@ -253,11 +189,7 @@ void gpulap_cl_collector_drain(void)
         return;
     }
     wait_for_running_commands();
-    gpulap_mutex_lock(&clock_lock);
-    for (gpulap_cl_lane *lane = atomic_load(&lanes); lane; lane = lane->next) {
-        lane->clock.timer = NULL;
-    }
-    gpulap_mutex_unlock(&clock_lock);
+    gpulap_cl_lanes_stop_timers();
     hand_over();
 }
 
@@ -269,7 +201,7 @@ __attribute__((destructor)) static void give_up(void)
     }
     atomic_store(&is_exiting, true);
     if (take_turn()) {
-        for (gpulap_cl_lane *lane = atomic_load(&lanes); lane; lane = lane->next) {
+        for (gpulap_cl_lane *lane = gpulap_cl_lanes(); lane; lane = lane->next) {
             for (take_added(lane); lane->waiting;) {
                 finish(lane, &lane->waiting);
             }
@@ -285,7 +217,6 @@ __attribute__((destructor)) static void give_up(void)
 static void forget_in_child(void)
 {
     recorder = NULL;
-    lanes = NULL;
     has_started = true;
 }
 
@@ -326,81 +257,17 @@ void gpulap_cl_note_once(_Atomic bool *is_noted, const char *id, const char *mes
     }
 }
 
-static known_device *find_or_add_device(cl_device_id handle)
-{
-    known_device *known = devices;
-    while (known && known->handle != handle) {
-        known = known->next;
-    }
-    if (known) {
-        return known;
-    }
-    known = calloc(1, sizeof *known);
-    if (!known || gpulap_cl_device_create(gpulap_cl_next(handle), gpulap_recorder_session(recorder), handle,
-                                          &known->device) != GPULAP_OK) {
-        free(known);
-        return NULL;
-    }
-    known->handle = handle;
-    known->next = devices;
-    devices = known;
-    gpulap_thread_before_exit_handlers(gpulap_cl_collector_drain);
-    return known;
-}
-
-static bool calibrate(void *user, uint64_t *ticks, int64_t *host_ns)
-{
-    gpulap_cl_lane *lane = user;
-    gpulap_mutex_lock(&clock_lock);
-    bool has_sample = gpulap_cl_clock_sample(&lane->clock, ticks, host_ns);
-    gpulap_mutex_unlock(&clock_lock);
-    return has_sample;
-}
-
-static gpulap_cl_lane *find_or_add_lane(known_device *device, bool is_out_of_order)
-{
-    for (gpulap_cl_lane *lane = atomic_load(&lanes); lane; lane = lane->next) {
-        if (lane->device == device && lane->is_out_of_order == is_out_of_order && atomic_load(&lane->is_released) &&
-            atomic_load(&lane->event_count) == 0) {
-            atomic_store(&lane->is_released, false);
-            return lane;
-        }
-    }
-    gpulap_cl_lane *lane = calloc(1, sizeof *lane);
-    if (!lane) {
-        return NULL;
-    }
-    lane->device = device;
-    lane->is_out_of_order = is_out_of_order;
-    lane->waiting_end = &lane->waiting;
-    lane->clock = gpulap_cl_clock_of(gpulap_cl_next(device->handle), device->handle);
-    lane->clock.timer = atomic_load(&is_exiting) ? NULL : lane->clock.timer;
-    if (gpulap_cl_queue_create(device->device, ++device->lane_count, is_out_of_order,
-                               GPULAP_QUEUE_DESC(.calibrate = calibrate, .user = lane), &lane->queue) != GPULAP_OK) {
-        free(lane);
-        return NULL;
-    }
-    lane->next = atomic_load(&lanes);
-    atomic_store(&lanes, lane);
-    return lane;
-}
-
 /* The program's threads */
 
-gpulap_cl_lane *gpulap_cl_lane_acquire(cl_command_queue queue, bool is_out_of_order)
+gpulap_cl_lane *gpulap_cl_collector_watch(cl_command_queue queue, bool is_out_of_order)
 {
-    const cl_icd_dispatch *next = gpulap_cl_next(queue);
-    cl_device_id handle = gpulap_cl_root_device(next, gpulap_cl_device_of(next, queue));
-    gpulap_mutex_lock(&setup_lock);
-    known_device *device = handle ? find_or_add_device(handle) : NULL;
-    gpulap_cl_lane *lane = device ? find_or_add_lane(device, is_out_of_order) : NULL;
-    gpulap_mutex_unlock(&setup_lock);
+    bool is_new_device = false;
+    gpulap_cl_lane *lane =
+        gpulap_cl_lane_acquire(gpulap_recorder_session(recorder), queue, is_out_of_order, &is_new_device);
+    if (is_new_device) {
+        gpulap_thread_before_exit_handlers(gpulap_cl_collector_drain);
+    }
     return lane;
-}
-
-void gpulap_cl_lane_release(gpulap_cl_lane *lane)
-{
-    atomic_store(&lane->is_released, true);
 }
 
 void gpulap_cl_collector_add(gpulap_cl_lane *lane, const gpulap_cl_command *command, gpulap_timing timing)
@@ -442,7 +309,7 @@ void gpulap_cl_collect_if_exiting(void)
 
 void gpulap_cl_collect_released(void)
 {
-    for (gpulap_cl_lane *lane = atomic_load(&lanes); lane; lane = lane->next) {
+    for (gpulap_cl_lane *lane = recorder ? gpulap_cl_lanes() : NULL; lane; lane = lane->next) {
         if (atomic_load(&lane->is_released) && atomic_load(&lane->event_count) && take_turn()) {
             collect_lane(lane, false, &(tally){0});
             end_turn();
@@ -454,7 +321,7 @@ cl_int gpulap_cl_count_references(cl_event event, cl_uint *ours, cl_uint *all)
 {
     *ours = 0;
     bool may_look = recorder && take_turn();
-    for (gpulap_cl_lane *lane = may_look ? atomic_load(&lanes) : NULL; lane; lane = lane->next) {
+    for (gpulap_cl_lane *lane = may_look ? gpulap_cl_lanes() : NULL; lane; lane = lane->next) {
         take_added(lane);
         for (gpulap_node *node = lane->waiting; node; node = node->next) {
             *ours += ((held_command *)node)->command.event == event;

@@ -78,10 +78,17 @@ EXPORT cl_int CL_API_CALL clGetLayerInfo(cl_uint which, size_t room_bytes, void 
 {
     static const cl_uint version = LAYER_API_VERSION_100;
     static const char name[] = "gpulap";
-    if (which == LAYER_API_VERSION) {
-        return gpulap_cl_answer(&version, sizeof version, room_bytes, value, size_bytes);
+    size_t answer_bytes = which == LAYER_NAME ? sizeof name : sizeof version;
+    if ((which != LAYER_NAME && which != LAYER_API_VERSION) || (value && room_bytes < answer_bytes)) {
+        return CL_INVALID_VALUE;
     }
-    return which == LAYER_NAME ? gpulap_cl_answer(name, sizeof name, room_bytes, value, size_bytes) : CL_INVALID_VALUE;
+    if (value) {
+        memcpy(value, which == LAYER_NAME ? (const void *)name : &version, answer_bytes);
+    }
+    if (size_bytes) {
+        *size_bytes = answer_bytes;
+    }
+    return CL_SUCCESS;
 }
 
 static cl_int become_layer(const void *caller, cl_uint entry_count, const cl_icd_dispatch *target, cl_uint *hook_count,

@@ -29,20 +29,4 @@ static inline uint64_t gpulap_cl_key(const void *object)
     return (uintptr_t)object;
 }
 
-/* Answers a clGet...Info call. */
-static inline cl_int gpulap_cl_answer(const void *answer, size_t answer_bytes, size_t room_bytes, void *value,
-                                      size_t *size_bytes)
-{
-    if (value && room_bytes < answer_bytes) {
-        return CL_INVALID_VALUE;
-    }
-    if (value && answer_bytes) {
-        memcpy(value, answer, answer_bytes);
-    }
-    if (size_bytes) {
-        *size_bytes = answer_bytes;
-    }
-    return CL_SUCCESS;
-}
-
 #endif

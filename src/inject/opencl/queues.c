@@ -72,7 +72,7 @@ static known_queue *remember(cl_command_queue queue, bool is_forced)
     known->flags = flags & ~(cl_command_queue_properties)CL_QUEUE_PROFILING_ENABLE;
     known->lane = NULL;
     if (!(flags & CL_QUEUE_ON_DEVICE) && gpulap_cl_collector_start()) {
-        known->lane = gpulap_cl_lane_acquire(queue, flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+        known->lane = gpulap_cl_collector_watch(queue, flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
         note_profiling(is_forced, flags & CL_QUEUE_PROFILING_ENABLE);
     }
     return known;
@@ -157,8 +157,9 @@ cl_command_queue gpulap_cl_create_queue(gpulap_cl_queue_creator create, cl_conte
     if (known && forced) {
         known->create = create;
         known->has_list = properties != NULL;
-        gpulap_cl_answer(properties, word_count * sizeof *properties, sizeof known->properties, known->properties,
-                         NULL);
+        for (size_t i = 0; properties && i < word_count; i++) {
+            known->properties[i] = properties[i];
+        }
     }
     return queue;
 }
@@ -246,7 +247,7 @@ static cl_int CL_API_CALL release(cl_command_queue queue)
     gpulap_cl_lane *lane = known && --known->references == 0 ? known->lane : NULL;
     cl_int error = gpulap_cl_next(queue)->clReleaseCommandQueue(queue);
     if (lane) {
-        gpulap_cl_lane_release(lane);
+        atomic_store(&lane->is_released, true);
         gpulap_cl_collect_released();
     }
     return error;
