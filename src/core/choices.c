@@ -78,7 +78,8 @@ void gpulap_choices_end(gpulap_session *session, bool has_chosen)
         return;
     }
     follow_window(session);
-    const gpulap_window *window = session->window;
+    gpulap_window *window = session->window;
+    window->selected_count += has_chosen;
     /* With `kernel`, the debugger gets the submits that hold a match, and nothing around them. */
     bool wants_debugger = has_chosen || (window->phase == GPULAP_PHASE_OPEN && !*session->control->rules.kernel);
     bool is_another = !has_chosen && session->debugged_window != window->opened_count;

@@ -35,23 +35,44 @@ static void show(const walk *at, size_t bit, bool is_shown)
 static bool enter_scope(gpulap_queue *queue, gpulap_scope_type type, const gpulap_site *site)
 {
     gpulap_open_sites *open = &queue->open_sites[type];
-    if (open->depth++ >= GPULAP_MAX_DEPTH) {
-        return gpulap_choices_are_open(queue->device->session);
-    }
-    open->sites[open->depth - 1] = site;
+    /* The innermost take the places of the outermost, which in so deep a nest are never going to end. */
+    open->sites[open->depth++ % GPULAP_MAX_DEPTH] = site;
     return gpulap_choices_enter(queue->device->session, site, &queue->open_marks);
 }
 
 static void leave_scope(gpulap_queue *queue, gpulap_scope_type type)
 {
     gpulap_open_sites *open = &queue->open_sites[type];
-    if (open->depth == 0 || open->depth-- > GPULAP_MAX_DEPTH) {
+    const gpulap_site *site = open->depth > 0 ? open->sites[--open->depth % GPULAP_MAX_DEPTH] : NULL;
+    if (!site) {
         return;
     }
-    const gpulap_site *site = open->sites[open->depth];
+    open->sites[open->depth % GPULAP_MAX_DEPTH] = NULL;
     gpulap_choices_leave(queue->device->session, site, &queue->open_marks);
     if (site->is_frame_mark) {
         gpulap_messages_end_frame(queue->device->session);
+    }
+}
+
+static bool is_in_frame_mark(const gpulap_queue *queue)
+{
+    bool is_in = false;
+    for (int type = 0; type < GPULAP_SCOPE_TYPE_COUNT; type++) {
+        const gpulap_open_sites *open = &queue->open_sites[type];
+        for (uint32_t i = 0; i < open->depth && i < GPULAP_MAX_DEPTH; i++) {
+            is_in |= open->sites[i] && open->sites[i]->is_frame_mark;
+        }
+    }
+    return is_in;
+}
+
+/* A kernel in its namesake ends no second frame. */
+static void end_marked_frames(const walk *at, const gpulap_step *work)
+{
+    if (work->site && work->site->is_frame_mark && !is_in_frame_mark(at->queue)) {
+        for (uint32_t i = 0; i < work->command_count; i++) {
+            gpulap_messages_end_frame(at->session);
+        }
     }
 }
 
@@ -111,6 +132,7 @@ static void walk_step(walk *at, const gpulap_step *step)
         break;
     case GPULAP_STEP_WORK:
         walk_work(at, step);
+        end_marked_frames(at, step);
         break;
     case GPULAP_STEP_TAG:
         show(at, at->bit, enter_scope(at->queue, GPULAP_SCOPE_LABEL, step->site));

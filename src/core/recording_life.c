@@ -65,8 +65,14 @@ bool gpulap_recording_discard(gpulap_recording *recording)
 {
     gpulap_session *session = recording->device->session;
     bool is_in_window = gpulap_choices_are_open(session) && !*session->control->rules.kernel;
-    if (atomic_exchange(&recording->is_used, true) || recording->span_count == 0 || !is_in_window ||
-        gpulap_session_admit(session, recording->span_count) != GPULAP_OK) {
+    if (atomic_exchange(&recording->is_used, true) || recording->span_count == 0) {
+        return false;
+    }
+    if (!is_in_window) {
+        gpulap_recording_settle_parents(recording, recording->is_missed ? GPULAP_UNTIMED_MISUSE : GPULAP_TIMED);
+        return false;
+    }
+    if (gpulap_session_admit(session, recording->span_count) != GPULAP_OK) {
         return false;
     }
     gpulap_recording_enter_backlog(recording);

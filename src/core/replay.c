@@ -5,6 +5,7 @@
 typedef struct group {
     gpulap_workload workload;
     gpulap_members members;
+    uint64_t ended_frames; /* by its work; the group is in the first */
 } group;
 
 static gpulap_reading read_stamp(const gpulap_execution *execution, gpulap_stamp stamp)
@@ -21,6 +22,15 @@ static gpulap_reading read_stamp(const gpulap_execution *execution, gpulap_stamp
     return (gpulap_reading){.timing = is_reason ? (gpulap_timing)reason : GPULAP_UNTIMED_UNSUPPORTED};
 }
 
+static uint64_t frames_ended_by(const gpulap_scopes *scopes, const gpulap_step *work)
+{
+    bool ends_frames = work->site->is_frame_mark && scopes->queue;
+    for (uint32_t i = 0; ends_frames && i < scopes->depth; i++) {
+        ends_frames = !scopes->open[i].span.site->is_frame_mark;
+    }
+    return ends_frames ? work->command_count : 0;
+}
+
 static void replay_work(gpulap_scopes *scopes, const gpulap_execution *execution, const gpulap_step *step, group *open)
 {
     gpulap_workload workload;
@@ -33,6 +43,7 @@ static void replay_work(gpulap_scopes *scopes, const gpulap_execution *execution
     if (step->site) {
         gpulap_members_add(open ? &open->members : &scopes->pass_members, scopes->session,
                            gpulap_scopes_path(scopes, scopes->depth, step->site), step->command_count);
+        *(open ? &open->ended_frames : &scopes->frame) += frames_ended_by(scopes, step);
     }
 }
 
@@ -151,6 +162,7 @@ static void replay_group(gpulap_scopes *scopes, const gpulap_execution *executio
 {
     group open; /* not zeroed whole: the members are 4 KiB, and most groups have one */
     open.workload = (gpulap_workload){0};
+    open.ended_frames = 0;
     gpulap_members_clear(&open.members);
 
     scopes->lowest_depth = scopes->depth;
@@ -171,6 +183,7 @@ static void replay_group(gpulap_scopes *scopes, const gpulap_execution *executio
             .workload = &open.workload,
             .members = is_single ? NULL : &open.members,
         });
+    scopes->frame += open.ended_frames;
 }
 
 void gpulap_replay(gpulap_scopes *scopes, const gpulap_execution *execution)

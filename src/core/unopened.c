@@ -58,6 +58,8 @@ static void describe_cause(const gpulap_rules *rules, const gpulap_window *windo
         snprintf(cause, MAX_CAUSE_BYTES,
                  "The window opened, but fewer than %" PRIu64 " dispatches in it matched \"%s\".", rules->kernel_number,
                  rules->kernel);
+    } else if (window->opened_count > 0 && !*rules->kernel) {
+        snprintf(cause, MAX_CAUSE_BYTES, "The window opened, but no work was submitted in it.");
     } else if (window->opened_count > 0) {
         snprintf(cause, MAX_CAUSE_BYTES, "The window opened, but nothing in it matched \"%s\".", rules->kernel);
     } else if (window->phase == GPULAP_PHASE_PAUSED) {
@@ -106,8 +108,7 @@ void gpulap_unopened_explain(gpulap_session *session, int64_t now_ns)
     if (atomic_load(&session->device_count) == 0) {
         return;
     }
-    if (gpulap_session_has_window(session) &&
-        (window->opened_count == 0 || (*rules->kernel && window->selected_count == 0))) {
+    if (gpulap_session_has_window(session) && window->selected_count == 0) {
         describe_cause(rules, window, now_ns, cause);
         write_with_names(session, "empty_window", cause);
     }

@@ -123,7 +123,6 @@ bool gpulap_window_work(const gpulap_control *control, gpulap_window *window, bo
         (rules->kernel_number && ++window->matches < rules->kernel_number)) {
         return false;
     }
-    window->selected_count++;
     window->dispatches += is_dispatch || *rules->kernel;
     if (rules->kernel_number || (rules->limit && window->dispatches == rules->limit)) {
         close_window(rules, window, now_ns);
