@@ -6,7 +6,7 @@
 #include "core/slots.h"
 
 enum {
-    GPULAP_SPARE_RECORDINGS = 64
+    GPULAP_SPARE_RECORDINGS = 1024
 };
 
 struct gpulap_device {
@@ -17,6 +17,7 @@ struct gpulap_device {
     gpulap_device *next_attached;
     gpulap_slots slots;
     _Atomic(gpulap_recording *) spares[GPULAP_SPARE_RECORDINGS];
+    atomic_uint spare_top; /* about where the spares end; a race only leaves one to be found later */
     atomic_size_t spare_bytes;
 };
 

@@ -11,10 +11,10 @@ enum {
 gpulap_recording *gpulap_recording_create(gpulap_device *device)
 {
     gpulap_recording *recording = NULL;
-    for (size_t i = 0; !recording && i < GPULAP_SPARE_RECORDINGS; i++) {
-        if (atomic_load_explicit(&device->spares[i], memory_order_relaxed)) {
-            recording = atomic_exchange(&device->spares[i], NULL);
-        }
+    uint32_t top = atomic_load_explicit(&device->spare_top, memory_order_relaxed);
+    while (!recording && top > 0) {
+        recording = atomic_exchange(&device->spares[--top], NULL);
+        atomic_store_explicit(&device->spare_top, top, memory_order_relaxed);
     }
     struct gpulap_recording_arrays arrays = {0};
     if (recording) {
@@ -49,8 +49,10 @@ static void keep_as_spare(gpulap_recording *recording)
     gpulap_device *device = recording->device;
     size_t bytes = recording->bytes;
     if (atomic_fetch_add(&device->spare_bytes, bytes) < MAX_SPARE_BYTES) {
-        for (size_t i = 0; i < GPULAP_SPARE_RECORDINGS; i++) {
+        uint32_t top = atomic_load_explicit(&device->spare_top, memory_order_relaxed);
+        for (uint32_t i = top; i < GPULAP_SPARE_RECORDINGS; i++) {
             gpulap_recording *none = NULL;
+            atomic_store_explicit(&device->spare_top, i + 1, memory_order_relaxed);
             if (!atomic_load_explicit(&device->spares[i], memory_order_relaxed) &&
                 atomic_compare_exchange_strong(&device->spares[i], &none, recording)) {
                 return;

@@ -40,7 +40,9 @@ static gpulap_timing take_block(gpulap_recording *recording, uint32_t min_slots)
     return GPULAP_TIMED;
 }
 
-gpulap_stamp gpulap_recording_stamp(gpulap_recording *recording, uint32_t slot_count, gpulap_slot_range *slots)
+/* Apart, so that the usual stamp saves no registers. */
+__attribute__((noinline)) static gpulap_stamp stamp_anywhere(gpulap_recording *recording, uint32_t slot_count,
+                                                             gpulap_slot_range *slots)
 {
     if (!recording->block || recording->block_used + slot_count > recording->block->slots.count) {
         gpulap_timing timing = take_block(recording, slot_count);
@@ -57,6 +59,26 @@ gpulap_stamp gpulap_recording_stamp(gpulap_recording *recording, uint32_t slot_c
     *slots = range;
     recording->block_used += slot_count;
     recording->stamp_count++;
+    return stamp;
+}
+
+gpulap_stamp gpulap_recording_stamp(gpulap_recording *recording, uint32_t slot_count, gpulap_slot_range *slots)
+{
+    const gpulap_block *block = recording->block;
+    if (!block || recording->range_count == 0 || recording->block_used + slot_count > block->slots.count) {
+        return stamp_anywhere(recording, slot_count, slots);
+    }
+    gpulap_slot_range *last = &recording->arrays.ranges[recording->range_count - 1];
+    uint32_t first = block->slots.first + recording->block_used;
+    if (last->page != block->slots.page || last->first + last->count != first) {
+        return stamp_anywhere(recording, slot_count, slots);
+    }
+    gpulap_stamp stamp = recording->slot_count;
+    last->count += slot_count;
+    recording->slot_count += slot_count;
+    recording->block_used += slot_count;
+    recording->stamp_count++;
+    *slots = (gpulap_slot_range){block->slots.page, first, slot_count};
     return stamp;
 }
 

@@ -36,7 +36,14 @@ static inline bool gpulap_recording_add_step(gpulap_recording *recording, gpulap
     if (!gpulap_recording_make_room(recording, 1)) {
         return false;
     }
-    recording->arrays.steps[recording->step_count++] = step;
+    /* Field by field: a copy of the whole would read back narrow stores as one wide load, which stalls. */
+    gpulap_step *added = &recording->arrays.steps[recording->step_count++];
+    added->site = step.site;
+    added->begin = step.begin;
+    added->end = step.end;
+    added->value = step.value;
+    added->flags = step.flags;
+    added->type = step.type;
     return true;
 }
 

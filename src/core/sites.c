@@ -187,12 +187,35 @@ const gpulap_site *gpulap_sites_intern(gpulap_sites *sites, const gpulap_site_de
     return site ? site : &sites->last_resort[desc->kind];
 }
 
-const gpulap_site *gpulap_sites_of_scope(gpulap_sites *sites, const gpulap_scope_desc *desc, gpulap_kind kind,
-                                         const char *api)
+__attribute__((noinline)) static const gpulap_site *look_up_scope(gpulap_sites *sites, const gpulap_scope_desc *desc,
+                                                                  gpulap_kind kind, const char *api)
 {
     uint64_t hash = hash_name(desc->name, kind, desc->line);
     const gpulap_site *site = find(atomic_load(&sites->buckets[hash % GPULAP_SITE_BUCKETS]), hash, api, desc->file);
     return site ? site
                 : gpulap_sites_intern(sites, &GPULAP_SITE_DESC(.kind = kind, .name = desc->name, .api = api,
                                                                .file = desc->file, .line = desc->line));
+}
+
+static bool is_same_text(const char *text, const char *kept)
+{
+    return text ? strcmp(text, kept) == 0 : !*kept;
+}
+
+const gpulap_site *gpulap_sites_of_scope(gpulap_sites *sites, const gpulap_scope_desc *desc, gpulap_kind kind,
+                                         const char *api)
+{
+    uint64_t key = ((uintptr_t)desc->name + ((uint64_t)desc->line << 32)) * 0x9e3779b97f4a7c15U;
+    _Atomic(const gpulap_site *) *place = &sites->guesses[key >> (64 - GPULAP_SITE_GUESS_BITS)];
+    const gpulap_site *guess = atomic_load_explicit(place, memory_order_acquire);
+    if (guess && guess->info.line == desc->line && guess->info.kind == kind &&
+        is_same_text(desc->name, guess->info.name) && is_same_text(desc->file, guess->info.file) &&
+        is_same_text(api, guess->info.api)) {
+        return guess;
+    }
+    const gpulap_site *site = look_up_scope(sites, desc, kind, api);
+    if (!guess && !site->is_stand_in) {
+        atomic_store_explicit(place, site, memory_order_release);
+    }
+    return site;
 }

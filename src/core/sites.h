@@ -31,10 +31,14 @@ struct gpulap_site {
 };
 
 enum {
-    GPULAP_SITE_BUCKETS = 1 << 14
+    GPULAP_SITE_BUCKETS = 1 << 14,
+    GPULAP_SITE_GUESS_BITS = 12
 };
 
 typedef struct gpulap_sites {
+    /* By the address of a scope's name, which spares hashing it. The first stays, so that threads share them unchanged.
+     */
+    _Atomic(const gpulap_site *) guesses[1 << GPULAP_SITE_GUESS_BITS];
     _Atomic(gpulap_site *) buckets[GPULAP_SITE_BUCKETS];
     const char *frame_mark;
     const gpulap_rules *rules;
