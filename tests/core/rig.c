@@ -12,18 +12,26 @@ static bool write_capture(void *user, const void *bytes, size_t size_bytes)
     return !rig->is_disk_full && fwrite(bytes, 1, size_bytes, rig->file) == size_bytes && fflush(rig->file) == 0;
 }
 
-test_rig *rig_open_with_backlog(const simulated_device_desc *desc, size_t backlog_bytes)
+test_rig *rig_open_with(const simulated_device_desc *desc, gpulap_core_desc core)
 {
     test_rig *rig = test_keep(calloc(1, sizeof *rig));
     rig->path = test_scratch_path("run.gpulap");
     rig->file = fopen(rig->path, "wb");
     assert_non_null(rig->file);
     rig->device = simulated_device_create(desc);
-    gpulap_core_desc core = GPULAP_CORE_DESC(.write = write_capture, .user = rig, .stream_id = 1, .program = "test",
-                                             .now_ns = simulated_now(rig->device), .backlog_bytes = backlog_bytes);
+    core.write = write_capture;
+    core.user = rig;
+    core.stream_id = 1;
+    core.program = "test";
+    core.now_ns = simulated_now(rig->device);
     assert_int_equal(gpulap_core_create(&core, &rig->session), GPULAP_OK);
     simulated_device_attach(rig->device, rig->session);
     return rig;
+}
+
+test_rig *rig_open_with_backlog(const simulated_device_desc *desc, size_t backlog_bytes)
+{
+    return rig_open_with(desc, GPULAP_CORE_DESC(.backlog_bytes = backlog_bytes));
 }
 
 test_rig *rig_open(const simulated_device_desc *desc)

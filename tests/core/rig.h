@@ -38,6 +38,8 @@ typedef struct test_rig {
 /* `desc` may be NULL. The rig lasts until the test program exits. */
 test_rig *rig_open(const simulated_device_desc *desc);
 test_rig *rig_open_with_backlog(const simulated_device_desc *desc, size_t backlog_bytes);
+/* Fills in where the capture goes, the stream and the time. */
+test_rig *rig_open_with(const simulated_device_desc *desc, gpulap_core_desc core);
 
 /* Lets time pass, then pumps once. Returns whether a batch is in flight. */
 bool rig_pump_after(test_rig *rig, int64_t duration_ns);

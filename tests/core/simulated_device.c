@@ -55,6 +55,14 @@ static uint64_t counter_at(const simulated_device *device, int64_t host_ns)
     return (ticks - ticks % desc->step_ticks) & UINT64_MAX >> (64 - desc->valid_bits);
 }
 
+uint64_t simulated_counter(simulated_device *device)
+{
+    gpulap_mutex_lock(&device->mutex);
+    uint64_t ticks = counter_at(device, simulated_now(device));
+    gpulap_mutex_unlock(&device->mutex);
+    return ticks;
+}
+
 static bool calibrate(void *user, uint64_t *ticks, int64_t *host_ns)
 {
     simulated_device *device = user;
@@ -221,6 +229,7 @@ static simulated_execution run_batch(simulated_device *device, const simulated_b
     queue->free_ns = execution.end_ns;
     running->visible_ns = desc->never_ends ? INT64_MAX : execution.end_ns + desc->late_ns;
     device->counts.batches_held++;
+    device->counts.batches_run++;
     gpulap_mutex_unlock(&device->mutex);
     return execution;
 }
@@ -229,11 +238,23 @@ simulated_execution simulated_submit_batch(simulated_device *device, const simul
 {
     gpulap_batch_part parts[SIMULATED_MAX_PARTS];
     batch *submitted = create_batch(device, desc, parts);
+    gpulap_queue *queue = device->queues[desc->queue].queue;
+    gpulap_plan *plan = NULL;
+    if (desc->plans &&
+        gpulap_queue_plan(queue, parts, submitted->part_count, simulated_now(device), &plan) == GPULAP_CHOICE_SKIP) {
+        simulated_batch_desc unstamped = *desc;
+        for (uint32_t i = 0; i < submitted->part_count; i++) {
+            unstamped.timings[i] = GPULAP_UNTIMED_OUTSIDE_WINDOW;
+        }
+        simulated_execution execution = run_batch(device, &unstamped, submitted);
+        gpulap_queue_skip(queue, plan, parts, submitted->part_count);
+        release_batch(device, submitted);
+        return execution;
+    }
     simulated_execution execution = run_batch(device, desc, submitted);
-    execution.status = gpulap_queue_submit(device->queues[desc->queue].queue,
-                                           &GPULAP_BATCH_DESC(.parts = parts, .part_count = submitted->part_count,
-                                                              .submit_ns = execution.submit_ns,
-                                                              .may_wait = desc->wait_ns > 0, .batch = submitted));
+    execution.status = gpulap_queue_submit(
+        queue, &GPULAP_BATCH_DESC(.parts = parts, .part_count = submitted->part_count, .plan = plan,
+                                  .submit_ns = execution.submit_ns, .may_wait = desc->wait_ns > 0, .batch = submitted));
     if (execution.status != GPULAP_OK) {
         release_batch(device, submitted);
     }

@@ -55,6 +55,7 @@ gpulap_queue *simulated_queue(const simulated_device *device, uint32_t index);
 const gpulap_site *simulated_site(const simulated_device *device, gpulap_kind kind, const char *name);
 
 int64_t simulated_now(const simulated_device *device);
+uint64_t simulated_counter(simulated_device *device);
 void simulated_advance(simulated_device *device, int64_t duration_ns);
 
 /* Faults that begin now */
@@ -69,6 +70,7 @@ typedef struct simulated_counts {
     uint32_t pages; /* created */
     uint32_t page_requests;
     uint64_t slots_read;
+    uint64_t batches_run;
     uint64_t batches_held; /* by the core: submitted and not yet released */
 } simulated_counts;
 simulated_counts simulated_count(simulated_device *device);
@@ -137,6 +139,7 @@ typedef struct simulated_batch_desc {
     int64_t wait_ns; /* for a semaphore, before it starts */
     int64_t late_ns; /* from its end until the host can see that */
     bool never_ends;
+    bool plans; /* asks the window first, and runs without stamps if it is skipped */
 } simulated_batch_desc;
 #define SIMULATED_BATCH(...) (&(simulated_batch_desc){__VA_ARGS__})
 

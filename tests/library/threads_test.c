@@ -232,12 +232,30 @@ static void limit_may_come_on_any_of_eight_threads(void **state)
     assert_no_error();
 }
 
+static void window_opens_and_closes_under_eight_threads(void **state)
+{
+    (void)state;
+    crew all;
+    open_crew(&all, *SESSION(.window = &GPULAP_WINDOW_DESC(.after = "graph", .after_count = 3, .until = "leaf 1*",
+                                                           .repeat = GPULAP_FOREVER)));
+    start_crew(&all, gpulap_no_parent(), 200);
+    for (int turn = 0; !has_reached(&all, 100); turn++) {
+        (turn % 4 ? gpulap_session_resume : gpulap_session_pause)(all.session);
+    }
+    gpulap_session_resume(all.session);
+    join_crew(&all);
+    test_rig *rig = close_crew(&all);
+    assert_no_error();
+    assert_in_range(rig_count(rig, "shared", GPULAP_TIMED), 1, THREAD_COUNT * 200 * LEAVES_IN_A_ROUND - 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(eight_threads_under_one_parent_lose_nothing),
         cmocka_unit_test(frames_polls_and_a_stop_may_come_while_eight_threads_record),
         cmocka_unit_test(limit_may_come_on_any_of_eight_threads),
+        cmocka_unit_test(window_opens_and_closes_under_eight_threads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,11 @@
+add_library(gpulap_window_script STATIC script.c)
+target_link_libraries(gpulap_window_script PUBLIC gpulap_library_rig)
+
+add_executable(gpulap-test-script-player player.c)
+target_link_libraries(gpulap-test-script-player PRIVATE gpulap_window_script)
+set_target_properties(gpulap-test-script-player PROPERTIES BUILD_RPATH "$ORIGIN/../lib/tests")
+
+foreach(topic options edges random processes)
+    gpulap_add_test(windows_${topic}_test SOURCES ${topic}_test.c LIBRARIES gpulap_window_script
+        DEPENDS gpulap gpulap-test-script-player)
+endforeach()

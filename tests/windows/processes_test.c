@@ -1,0 +1,122 @@
+/* A window that several processes share, or that another process steers. */
+#include "script.h"
+
+static test_result run_gpulap(const char *command, const char *path, int status)
+{
+    test_result result = test_run(TEST_COMMAND(.arguments = TEST_LIST(test_build_path("bin/gpulap"), command, path)));
+    test_assert_status(&result, status);
+    return result;
+}
+
+static test_process start_record(const char *path, const char *const *options, const char *const *program)
+{
+    const char *const *arguments = test_join(TEST_LIST(test_build_path("bin/gpulap"), "record", "-o", path), options);
+    return test_start(TEST_COMMAND(.arguments = test_join(test_join(arguments, TEST_LIST("--")), program)));
+}
+
+static const char *player(void)
+{
+    return test_build_path("bin/gpulap-test-script-player");
+}
+
+static const char *make_gate(void)
+{
+    return test_format("?%s", test_scratch_path("gate"));
+}
+
+static test_result steer_at(const test_process *process, const char *gate, const char *command, const char *path,
+                            int status)
+{
+    test_wait_for_output(process, gate);
+    test_result result = run_gpulap(command, path, status);
+    test_write_file(gate + 1, "", 0);
+    return result;
+}
+
+static void assert_finishes_with(const test_process *process, const char *path, const char *spans)
+{
+    test_result result = test_wait(process);
+    test_assert_status(&result, 0);
+    assert_string_equal(script_spans(library_read(path)), spans);
+    assert_false(test_file_exists(test_format("%s.control", path)));
+}
+
+static void another_process_resumes_and_pauses_a_recording(void **state)
+{
+    (void)state;
+    const char *path = test_scratch_path("run.gpulap");
+    const char *gates[] = {make_gate(), make_gate(), make_gate()};
+    test_process process = start_record(path, TEST_LIST("--paused"),
+                                        TEST_LIST(player(), "a", gates[0], "b", gates[1], "c", gates[2], "d"));
+    steer_at(&process, gates[0], "resume", path, 0);
+    steer_at(&process, gates[1], "pause", path, 0);
+    steer_at(&process, gates[2], "resume", path, 0);
+    assert_finishes_with(&process, path, "b d");
+}
+
+static void each_resume_gives_a_program_without_record_another_window(void **state)
+{
+    (void)state;
+    const char *path = test_scratch_path("run.gpulap");
+    const char *gates[] = {make_gate(), make_gate()};
+    test_process process =
+        test_start(TEST_COMMAND(.arguments = TEST_LIST(player(), "a |", gates[0], "b | c |", gates[1], "d | e |"),
+                                .environment = TEST_LIST(test_format("GPULAP_OUTPUT=%s", path), "GPULAP_PAUSED=Yes\r",
+                                                         "GPULAP_FRAMES=1")));
+    steer_at(&process, gates[0], "resume", path, 0);
+    steer_at(&process, gates[1], "resume", path, 0);
+    assert_finishes_with(&process, path, "b d");
+}
+
+static void resume_says_why_it_cannot(void **state)
+{
+    (void)state;
+    const char *path = test_scratch_path("run.gpulap");
+    test_assert_contains(run_gpulap("resume", path, 2).err, "no recording");
+    const char *gate = make_gate();
+    test_process process = start_record(path, TEST_LIST("--frames", "1"), TEST_LIST(player(), "a |", gate, "b"));
+    test_assert_contains(steer_at(&process, gate, "resume", path, 2).err, "last window has closed");
+    assert_finishes_with(&process, path, "a");
+}
+
+static void window_goes_on_from_one_process_to_the_next(void **state)
+{
+    (void)state;
+    const char *path = test_scratch_path("run.gpulap");
+    test_process process =
+        start_record(path, TEST_LIST("--after", "reset:2", "--limit", "3"),
+                     TEST_LIST("sh", "-c", "\"$0\" 'a !reset b' && \"$0\" 'c !reset d e' && \"$0\" 'f g'", player()));
+    assert_finishes_with(&process, path, "d e f");
+}
+
+static void processes_at_once_share_one_limit(void **state)
+{
+    (void)state;
+    const char *path = test_scratch_path("run.gpulap");
+    test_process process =
+        start_record(path, TEST_LIST("--limit", "7"),
+                     TEST_LIST("sh", "-c", "for i in 1 2 3 4; do \"$0\" 'k ; k ; k ~ k ; k' & done; wait", player()));
+    assert_finishes_with(&process, path, "k k k k k k k");
+}
+
+static void control_file_of_a_killed_run_does_not_rule_the_next(void **state)
+{
+    (void)state;
+    const char *path = test_scratch_path("run.gpulap");
+    test_write_file(test_format("%s.control", path), "left over", 9);
+    test_process process = start_record(path, TEST_LIST("--limit", "1"), TEST_LIST(player(), "a b"));
+    assert_finishes_with(&process, path, "a");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(another_process_resumes_and_pauses_a_recording),
+        cmocka_unit_test(each_resume_gives_a_program_without_record_another_window),
+        cmocka_unit_test(resume_says_why_it_cannot),
+        cmocka_unit_test(window_goes_on_from_one_process_to_the_next),
+        cmocka_unit_test(processes_at_once_share_one_limit),
+        cmocka_unit_test(control_file_of_a_killed_run_does_not_rule_the_next),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
