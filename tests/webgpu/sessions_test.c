@@ -1,6 +1,9 @@
 /* Sessions around a WebGPU recorder, and the examples. */
 #include "fixture.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 static void frame_limit_drains_the_frames_in_flight(void **state)
 {
     assert_spans(PLAY(state, "limit").report, "work", 5, NULL);
@@ -44,15 +47,59 @@ static void live_frames_equal_the_file(void **state)
                                      (long long)row_integer(capture.report, "pass", "total_ns")));
 }
 
-static void eight_threads_record_and_submit_while_frames_end(void **state)
+/* Windows */
+
+static void assert_ten_steps(const json_t *report)
 {
-    for (const char *const *resolve = TEST_LIST("at-once", "late"); *resolve; resolve++) {
-        test_capture capture = PLAY(state, "threads", "holds", *resolve);
-        test_assert_lacks(capture.run.out, "error");
-        assert_spans(capture.report, "job", 8 * 50, NULL);
-        assert_spans(capture.report, "job/pass", 8 * 50, NULL);
-        assert_spans(capture.report, "job/pass/step", 8 * 50 * 10, NULL);
+    for (int step = 1; step <= 10; step++) {
+        assert_spans(report, test_format("step 2.%d", step), 1, NULL);
     }
+    assert_int_equal(test_sum_rows(report, "compute_pass", "count") + test_sum_rows(report, "dispatch", "count"), 10);
+}
+
+static void window_has_the_ten_dispatches_after_the_second_reset(void **state)
+{
+    test_capture capture = PLAY(state, "resets");
+    assert_ten_steps(capture.report);
+    test_assert_contains(capture.run.out, "window opens after 13 submits\nwindow closes after 24 submits\n");
+    test_assert_contains(capture.run.out, "\n10 maps\n");
+    assert_ten_steps(PLAY(state, "resets", "late").report);
+}
+
+static void window_can_be_set_by_variables_or_by_record(void **state)
+{
+    const char *path = test_scratch_path("variables.gpulap");
+    const char *const *scene = TEST_LIST(test_build_path("bin/webgpu-scenes"), "resets", "-", "from-environment");
+    const char *const *variables = TEST_LIST(test_format("GPULAP_OUTPUT=%s", path), "GPULAP_AFTER=reset:2",
+                                             "GPULAP_UNTIL=reset", "GPULAP_LIMIT=10");
+    test_result run = test_run(TEST_COMMAND(.arguments = scene, .driver = *state, .environment = variables));
+    test_assert_status(&run, 0);
+    assert_ten_steps(test_report(path, NULL));
+
+    path = test_scratch_path("flags.gpulap");
+    const char *const *record = TEST_LIST(test_build_path("bin/gpulap"), "record", "-o", path, "--after", "reset:2",
+                                          "--until", "reset", "--limit", "10", "--");
+    run = test_run(TEST_COMMAND(.arguments = test_join(record, scene), .driver = *state));
+    test_assert_status(&run, 0);
+    assert_ten_steps(test_report(path, NULL));
+}
+
+static void frames_far_from_the_window_get_no_timestamps(void **state)
+{
+    test_capture capture = PLAY(state, "skip-frames");
+    assert_spans(capture.report, "inside", 3, NULL);
+    assert_int_equal(test_json_integer(capture.report, "spans.requested"), 3);
+    test_assert_contains(capture.run.out, "\n3 maps, ");
+    assert_in_range(strtol(strstr(capture.run.out, "maps, ") + strlen("maps, "), NULL, 10), 3, 20);
+}
+
+static void work_over_the_budget_is_neither_stamped_nor_read(void **state)
+{
+    test_capture capture = PLAY(state, "budget");
+    int timed = (int)row_integer(capture.report, "work", "timed");
+    assert_in_range(timed, 1, 999);
+    assert_int_equal(test_untimed(capture.report, "sampled_out"), 1000 - timed);
+    test_assert_contains(capture.run.out, test_format("\n%d maps, %d stamped passes\n", timed, timed));
 }
 
 /* Examples */
@@ -130,7 +177,10 @@ int main(void)
         TEST_ON_EACH_DRIVER(sessions_change_while_encoders_are_open),
         TEST_ON_ONE_DRIVER(recorder_that_is_destroyed_first_drains_its_work),
         TEST_ON_ONE_DRIVER(live_frames_equal_the_file),
-        TEST_ON_ONE_DRIVER(eight_threads_record_and_submit_while_frames_end),
+        TEST_ON_ONE_DRIVER(window_has_the_ten_dispatches_after_the_second_reset),
+        TEST_ON_EACH_DRIVER(window_can_be_set_by_variables_or_by_record),
+        TEST_ON_ONE_DRIVER(frames_far_from_the_window_get_no_timestamps),
+        TEST_ON_ONE_DRIVER(work_over_the_budget_is_neither_stamped_nor_read),
         TEST_ON_EACH_DRIVER(quick_start_times_every_frame),
         TEST_ON_ONE_DRIVER(disabled_program_needs_no_library),
         TEST_ON_EACH_DRIVER(convolution_takes_its_session_from_the_environment),

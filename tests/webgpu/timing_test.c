@@ -166,6 +166,14 @@ static void pipeline_is_never_taken_for_another(void **state)
     assert_int_equal(test_count_matches(findings, "is unknown: its shader module was not made"), 1);
 }
 
+static void names_can_be_made_at_run_time(void **state)
+{
+    const json_t *report = PLAY(state, "run-time-names").report;
+    for (int i = 0; i < 6; i++) {
+        assert_spans(report, test_format(i < 3 ? "cascade %d" : "%041d", i), 2, NULL);
+    }
+}
+
 static void names_that_are_not_utf8_do_no_harm(void **state)
 {
     const json_t *report = PLAY(state, "odd-names").report;
@@ -200,6 +208,7 @@ int main(void)
         TEST_ON_ONE_DRIVER(parent_owns_passes_on_several_encoders),
         TEST_ON_EACH_DRIVER(programs_own_timestamps_still_work),
         TEST_ON_ONE_DRIVER(pipeline_is_never_taken_for_another),
+        TEST_ON_ONE_DRIVER(names_can_be_made_at_run_time),
         TEST_ON_ONE_DRIVER(names_that_are_not_utf8_do_no_harm),
         TEST_ON_ONE_DRIVER(a_hundred_thousand_scopes_in_a_frame_are_all_timed),
         TEST_ON_EACH_DRIVER(scopes_past_the_cap_are_counted),

@@ -97,15 +97,26 @@ static uint64_t unseen_amounts(const gpulap_wgpu *recorder)
     return GPULAP_WGPU_AMOUNT(COPIES) | (recorder->desc.sees_all_work ? 0 : GPULAP_WGPU_PASS_WORK);
 }
 
+/* Stamps cannot be left out at submit, so a window or a budget must spare an encoder from its start. */
+static gpulap_timing choose_timing(gpulap_wgpu *recorder, gpulap_outlook outlook)
+{
+    if (outlook == GPULAP_OUTLOOK_NOT_YET) {
+        return GPULAP_UNTIMED_OUTSIDE_WINDOW;
+    }
+    return gpulap_queue_sample(recorder->timeline) ? GPULAP_TIMED : GPULAP_UNTIMED_SAMPLED_OUT;
+}
+
 gpulap_wgpu_encoder *gpulap_wgpu_adopt(gpulap_wgpu *recorder, WGPUCommandEncoder encoder)
 {
-    if (!encoder || !gpulap_core_is_recording(recorder->session)) {
+    gpulap_outlook outlook = gpulap_core_outlook(recorder->session, gpulap_host_now_ns());
+    if (!encoder || outlook == GPULAP_OUTLOOK_NEVER) {
         return NULL;
     }
     gpulap_wgpu_encoder *state = take_state(recorder);
     gpulap_recording *recording = state ? gpulap_recording_create(recorder->device) : NULL;
     if (recording && hold(recorder, state, GPULAP_WGPU_ENCODER, encoder)) {
         state->recording = recording;
+        state->timing = choose_timing(recorder, outlook);
         state->handle = encoder;
         state->type = GPULAP_WGPU_ENCODER;
         state->owed_pops = 0;

@@ -5,7 +5,7 @@
 #ifndef GPULAP_WEBGPU_ENCODERS_H
 #define GPULAP_WEBGPU_ENCODERS_H
 
-#include "recorder.h"
+#include "names.h"
 
 typedef enum gpulap_wgpu_use {
     GPULAP_WGPU_SPARE,
@@ -21,6 +21,7 @@ struct gpulap_wgpu_encoder {
     gpulap_wgpu_encoder *next;
 
     gpulap_recording *recording;
+    gpulap_timing timing; /* why it gets no stamps, if it does not */
     /* We hold a reference to both handles, so that no other object can take their addresses. */
     void *handle;
     gpulap_wgpu_type type; /* an encoder, and then its command buffer */
@@ -45,6 +46,8 @@ struct gpulap_wgpu_encoder {
     } * scopes;
     size_t depth;
     size_t scope_capacity;
+
+    gpulap_wgpu_names names; /* kept from one encoder to the next */
 };
 
 /* Returns NULL if the recorder does not know the encoder, pass or command buffer. */
@@ -68,8 +71,8 @@ static inline void gpulap_wgpu_unclaim(gpulap_wgpu_encoder *state)
     atomic_store_explicit(&state->use, GPULAP_WGPU_USED, memory_order_release);
 }
 
-/* A claimed state for an encoder that has none. NULL if the session has stopped, or if a span was lost to a lack of
- * memory, which is counted. */
+/* A claimed state for an encoder that has none. NULL if nothing more will be recorded, or if a span was lost to a lack
+ * of memory, which is counted. */
 gpulap_wgpu_encoder *gpulap_wgpu_adopt(gpulap_wgpu *recorder, WGPUCommandEncoder encoder);
 /* Returns false without memory. */
 bool gpulap_wgpu_adopt_pass(gpulap_wgpu *recorder, gpulap_wgpu_encoder *state, gpulap_wgpu_type type, void *pass);

@@ -49,7 +49,12 @@ struct gpulap_wgpu_flight {
     size_t range_capacity;
 
     gpulap_batch_part *parts;
+    uint32_t part_count;
     size_t part_capacity;
+    int64_t submit_ns;
+    gpulap_plan *plan;
+    bool is_skipped;   /* it is outside the window */
+    bool is_submitted; /* under the recorder's lock */
     WGPUCommandBuffer *buffers;
     size_t buffer_capacity;
     gpulap_wgpu_recordings missed;
@@ -239,8 +244,8 @@ static WGPUCommandBuffer encode_copy(const gpulap_wgpu *recorder, const gpulap_w
     return end_commands(encoder);
 }
 
-/* Submits the first `count` of the flight's buffers, then ours. Returns the time just before. */
-static int64_t take_off(const gpulap_wgpu *recorder, gpulap_wgpu_flight *flight, size_t count, flight_stage stage)
+/* Submits the first `count` of the flight's buffers, then ours. */
+static void take_off(const gpulap_wgpu *recorder, gpulap_wgpu_flight *flight, size_t count, flight_stage stage)
 {
     atomic_store(&flight->stage, (int)stage);
     flight->witness = flight->last_witness == 1 ? 2 : 1;
@@ -249,13 +254,11 @@ static int64_t take_off(const gpulap_wgpu *recorder, gpulap_wgpu_flight *flight,
         flight->buffers[total++] = encode_resolve(recorder, flight);
     }
     flight->buffers[total++] = encode_copy(recorder, flight, stage == FLIGHT_READING ? flight->range_count : 0);
-    int64_t submit_ns = gpulap_host_now_ns();
     wgpuQueueSubmit(recorder->queue, total, flight->buffers);
     while (total > count) {
         wgpuCommandBufferRelease(flight->buffers[--total]);
     }
     map_readback(flight);
-    return submit_ns;
 }
 
 /* Returns a flight at this stage, with a reference, or NULL. `next` is the stage that it goes to. */
@@ -344,26 +347,58 @@ static void put_flight_back(gpulap_wgpu *recorder, gpulap_wgpu_flight *flight)
     recorder->flight_count++;
 }
 
-/* Puts the flight back among the recorder's, and gives its batch to the core. */
-static void hand_over(gpulap_wgpu *recorder, gpulap_wgpu_flight *flight, uint32_t part_count, int64_t submit_ns)
+/* Lets the window count the flight's work, and start a frame debugger, before the driver gets it. */
+static void plan_flight(gpulap_wgpu *recorder, gpulap_wgpu_flight *flight)
+{
+    flight->next = NULL;
+    flight->is_submitted = false;
+    gpulap_wgpu_lock(recorder);
+    flight->submit_ns = gpulap_host_now_ns();
+    gpulap_choice choice =
+        gpulap_queue_plan(recorder->timeline, flight->parts, flight->part_count, flight->submit_ns, &flight->plan);
+    /* Slots are written in the queue's order, so those that nobody reads can be reused at once. But Metal leaves some
+     * unwritten, and the core must then know what they held. */
+    flight->is_skipped = choice == GPULAP_CHOICE_SKIP && !(flight->plan && recorder->desc.resolves_late);
+    gpulap_wgpu_flight **last = &recorder->planned;
+    while (*last) {
+        last = &(*last)->next;
+    }
+    *last = flight;
+    gpulap_wgpu_unlock(recorder);
+}
+
+static void give_to_core(gpulap_wgpu *recorder, gpulap_wgpu_flight *flight)
+{
+    if (flight->is_skipped) {
+        gpulap_queue_skip(recorder->timeline, flight->plan, flight->parts, flight->part_count);
+        return;
+    }
+    gpulap_wgpu_recordings none = flight->missed;
+    flight->missed = recorder->missed;
+    recorder->missed = none;
+    atomic_fetch_add(&flight->references, 1);
+    /* It may wait: completion is seen only when the program polls, and the queue may hold work that we never saw. */
+    gpulap_batch_desc batch =
+        GPULAP_BATCH_DESC(.parts = flight->parts, .part_count = flight->part_count, .submit_ns = flight->submit_ns,
+                          .may_wait = true, .batch = flight, .plan = flight->plan);
+    if (gpulap_queue_submit(recorder->timeline, &batch) != GPULAP_OK) {
+        release_batch(NULL, flight);
+    }
+}
+
+/* The core takes flights in the order of their plans. One that overtakes another is left to that one's thread. */
+static void hand_over(gpulap_wgpu *recorder, gpulap_wgpu_flight *submitted)
 {
     gpulap_wgpu_lock(recorder);
-    if (part_count > 0) {
-        gpulap_wgpu_recordings none = flight->missed;
-        flight->missed = recorder->missed;
-        recorder->missed = none;
-        atomic_fetch_add(&flight->references, 1);
-        /* Completion is seen only when the program polls, and the queue may hold work that we never saw. */
-        if (gpulap_queue_submit(recorder->timeline, &GPULAP_BATCH_DESC(.parts = flight->parts, .part_count = part_count,
-                                                                       .submit_ns = submit_ns, .may_wait = true,
-                                                                       .batch = flight)) != GPULAP_OK) {
-            release_batch(NULL, flight);
+    submitted->is_submitted = true;
+    for (gpulap_wgpu_flight *flight; (flight = recorder->planned) && flight->is_submitted;) {
+        recorder->planned = flight->next;
+        give_to_core(recorder, flight);
+        while (flight->part_count > 0) {
+            gpulap_recording_release(flight->parts[--flight->part_count].recording);
         }
+        put_flight_back(recorder, flight);
     }
-    while (part_count > 0) {
-        gpulap_recording_release(flight->parts[--part_count].recording);
-    }
-    put_flight_back(recorder, flight);
     gpulap_wgpu_unlock(recorder);
 }
 
@@ -397,13 +432,13 @@ static bool reserve_buffers(const gpulap_wgpu *recorder, gpulap_wgpu_flight *fli
 }
 
 /* Gathers the parts' slots, and makes room for their ticks. Returns false without memory. */
-static bool prepare_readback(const gpulap_wgpu *recorder, gpulap_wgpu_flight *flight, uint32_t part_count)
+static bool prepare_readback(const gpulap_wgpu *recorder, gpulap_wgpu_flight *flight)
 {
     flight->range_count = 0;
     flight->tick_count = 0;
     size_t bytes = TICK_BYTES;
     void *grown;
-    for (uint32_t i = 0; i < part_count; i++) {
+    for (uint32_t i = 0; i < flight->part_count; i++) {
         uint32_t range_count;
         uint32_t slot_count;
         const gpulap_slot_range *ranges =
@@ -437,6 +472,25 @@ static bool has_scopes(gpulap_wgpu *recorder, size_t buffer_count, const WGPUCom
     return false;
 }
 
+/* Takes the program's command buffers and their recordings. Returns false without memory. */
+static bool load_flight(gpulap_wgpu *recorder, gpulap_wgpu_flight *flight, size_t count,
+                        const WGPUCommandBuffer *buffers)
+{
+    void *grown;
+    if (!RESERVE(flight->buffers, flight->buffer_capacity, count + OWN_BUFFERS, grown) ||
+        !RESERVE(flight->parts, flight->part_capacity, count, grown)) {
+        return false;
+    }
+    for (size_t i = 0; i < count; i++) {
+        flight->buffers[i] = buffers[i];
+        gpulap_recording *recording = take_recording(recorder, buffers[i]);
+        if (recording) {
+            flight->parts[flight->part_count++] = (gpulap_batch_part){recording, GPULAP_TIMED};
+        }
+    }
+    return true;
+}
+
 void gpulap_wgpu_submit_call(gpulap_wgpu *recorder, WGPUQueue queue, size_t buffer_count,
                              const WGPUCommandBuffer *buffers)
 {
@@ -444,42 +498,27 @@ void gpulap_wgpu_submit_call(gpulap_wgpu *recorder, WGPUQueue queue, size_t buff
     bool has_backlog = false;
     gpulap_wgpu_flight *flight =
         has_scopes(recorder, buffer_count, buffers) ? take_flight(recorder, &has_backlog) : NULL;
-    void *grown;
-    WGPUCommandBuffer *all = flight ? gpulap_wgpu_reserve(flight->buffers, &flight->buffer_capacity,
-                                                          buffer_count + OWN_BUFFERS, sizeof(WGPUCommandBuffer))
-                                    : NULL;
-    if (all) {
-        flight->buffers = all;
+    if (flight && !load_flight(recorder, flight, buffer_count, buffers)) {
+        release_flight(flight); /* its scopes are then reported as missed */
+        flight = NULL;
     }
-    if (!all || !RESERVE(flight->parts, flight->part_capacity, buffer_count, grown)) {
-        /* Any scopes in them are then reported as missed. */
+    if (!flight) {
         wgpuQueueSubmit(queue, buffer_count, buffers);
-        if (flight) {
-            hand_over(recorder, flight, 0, 0);
-        }
         return;
     }
-
-    uint32_t part_count = 0;
-    for (size_t i = 0; i < buffer_count; i++) {
-        all[i] = buffers[i];
-        flight->parts[part_count] = (gpulap_batch_part){take_recording(recorder, buffers[i]), GPULAP_TIMED};
-        part_count += flight->parts[part_count].recording != NULL;
-    }
-    int64_t submit_ns;
+    plan_flight(recorder, flight);
     flight->timing = GPULAP_UNTIMED_BACKLOG;
-    if (!has_backlog) {
-        flight->timing = prepare_readback(recorder, flight, part_count) ? GPULAP_TIMED : GPULAP_UNTIMED_OUT_OF_MEMORY;
+    if (!has_backlog && !flight->is_skipped) {
+        flight->timing = prepare_readback(recorder, flight) ? GPULAP_TIMED : GPULAP_UNTIMED_OUT_OF_MEMORY;
     }
     if (flight->timing == GPULAP_TIMED && flight->tick_count > 0) {
         flight->seen_ns = 0;
-        submit_ns =
-            take_off(recorder, flight, buffer_count, recorder->desc.resolves_late ? FLIGHT_RUNNING : FLIGHT_READING);
+        take_off(recorder, flight, buffer_count, recorder->desc.resolves_late ? FLIGHT_RUNNING : FLIGHT_READING);
     } else {
-        flight->seen_ns = submit_ns = gpulap_host_now_ns();
+        flight->seen_ns = flight->submit_ns;
         wgpuQueueSubmit(queue, buffer_count, buffers);
     }
-    hand_over(recorder, flight, part_count, submit_ns);
+    hand_over(recorder, flight);
 }
 
 /* The queue */
@@ -508,11 +547,11 @@ gpulap_status gpulap_wgpu_open_queue(gpulap_wgpu *recorder, double period_ns)
     if (recorder->stamps_passes && !create_witnesses(recorder)) {
         return GPULAP_ERROR_OUT_OF_MEMORY;
     }
-    gpulap_status status = gpulap_queue_create(recorder->device,
-                                               &GPULAP_QUEUE_DESC(.name = "queue", .period_ns = period_ns,
-                                                                  .valid_bits = recorder->stamps_passes ? 64 : 0,
-                                                                  .poll = poll_flight, .release = release_batch),
-                                               &recorder->timeline);
+    gpulap_status status = gpulap_queue_create(
+        recorder->device,
+        &GPULAP_QUEUE_DESC(.name = "queue", .period_ns = period_ns, .valid_bits = recorder->stamps_passes ? 64 : 0,
+                           .poll = poll_flight, .release = release_batch, .samples_recordings = true),
+        &recorder->timeline);
     if (status != GPULAP_OK) {
         gpulap_wgpu_close_queue(recorder);
     }

@@ -65,11 +65,12 @@ struct gpulap_wgpu {
     atomic_bool has_noted_foreign_pass;
     atomic_bool has_noted_foreign_pipeline;
 
-    /* It guards a few pointers at a submit and after misuse, and is never held across a WebGPU call. */
+    /* Taken around a submit's bookkeeping and after misuse, and never held across a WebGPU call. */
     atomic_bool is_locked;
     gpulap_wgpu_flight *oldest_flight;
     gpulap_wgpu_flight *newest_flight;
     size_t flight_count;
+    gpulap_wgpu_flight *planned;   /* in order; the core is yet to get these, and they are not among the others */
     gpulap_wgpu_recordings missed; /* whose slots may yet be written; the next flight takes them along */
     gpulap_wgpu_orphan orphans[GPULAP_WGPU_MAX_ORPHANS];
     size_t orphan_count;

@@ -16,40 +16,8 @@ static const gpulap_scope_desc nameless = {.size = sizeof nameless};
 
 /* Commands */
 
-/* The length of the UTF-8 character of several bytes that starts here, or 0 if there is none. */
-static size_t character_bytes(const unsigned char *text)
+static void push_group(gpulap_wgpu_type type, void *on, WGPUStringView label)
 {
-    size_t length = text[0] < 0xe0 ? 2 : text[0] < 0xf0 ? 3 : 4;
-    uint32_t code = text[0] & 0xffU >> (length + 1);
-    for (size_t i = 1; i < length; i++) {
-        if ((text[i] & 0xc0) != 0x80) {
-            return 0;
-        }
-        code = code << 6 | (text[i] & 0x3fU);
-    }
-    static const uint32_t least[] = {0x80, 0x800, 0x10000};
-    bool is_valid = text[0] >= 0xc0 && text[0] < 0xf8 && code >= least[length - 2] && code <= 0x10ffff &&
-                    (code < 0xd800 || code > 0xdfff);
-    return is_valid ? length : 0;
-}
-
-/* As much of the name as is UTF-8: wgpu aborts on anything else. */
-static WGPUStringView group_label(const char *name)
-{
-    const unsigned char *text = (const unsigned char *)(name ? name : "");
-    size_t length = 0;
-    for (size_t step = 1; step; length += step) {
-        while (text[length] - 1U < 0x7f) {
-            length++;
-        }
-        step = text[length] ? character_bytes(&text[length]) : 0;
-    }
-    return (WGPUStringView){(const char *)text, length};
-}
-
-static void push_group(gpulap_wgpu_type type, void *on, const char *name)
-{
-    WGPUStringView label = group_label(name);
     if (type == GPULAP_WGPU_ENCODER) {
         wgpuCommandEncoderPushDebugGroup(on, label);
     } else if (type == GPULAP_WGPU_COMPUTE_PASS) {
@@ -59,7 +27,7 @@ static void push_group(gpulap_wgpu_type type, void *on, const char *name)
     }
 }
 
-static void pop_group(gpulap_wgpu_type type, void *on)
+static inline void pop_group(gpulap_wgpu_type type, void *on)
 {
     if (type == GPULAP_WGPU_ENCODER) {
         wgpuCommandEncoderPopDebugGroup(on);
@@ -75,28 +43,40 @@ static bool can_stamp(const gpulap_wgpu *recorder, gpulap_wgpu_type type)
     return type == GPULAP_WGPU_ENCODER ? recorder->stamps_encoders : recorder->stamps_in_passes;
 }
 
-static void stamp_encoder(const gpulap_wgpu *recorder, WGPUCommandEncoder encoder, WGPUQuerySet set, uint32_t slot)
+static gpulap_stamp take_slots(gpulap_wgpu_encoder *state, uint32_t count, gpulap_slot_range *slots)
+{
+    return state->timing == GPULAP_TIMED ? gpulap_recording_stamp(state->recording, count, slots)
+                                         : GPULAP_NO_STAMP(state->timing);
+}
+
+static void stamp_with_empty_pass(WGPUCommandEncoder encoder, WGPUQuerySet set, uint32_t slot)
+{
+    compute_timestamp_writes writes = {
+        .querySet = set, .beginningOfPassWriteIndex = WGPU_QUERY_SET_INDEX_UNDEFINED, .endOfPassWriteIndex = slot};
+    WGPUComputePassEncoder pass = wgpuCommandEncoderBeginComputePass(
+        encoder, &(WGPUComputePassDescriptor){.label = GPULAP_WGPU_LABEL("gpulap"), .timestampWrites = &writes});
+    wgpuComputePassEncoderEnd(pass);
+    wgpuComputePassEncoderRelease(pass);
+}
+
+static inline void stamp_encoder(const gpulap_wgpu *recorder, WGPUCommandEncoder encoder, WGPUQuerySet set,
+                                 uint32_t slot)
 {
     if (recorder->stamps_encoders) {
         wgpuCommandEncoderWriteTimestamp(encoder, set, slot);
     } else {
-        compute_timestamp_writes writes = {
-            .querySet = set, .beginningOfPassWriteIndex = WGPU_QUERY_SET_INDEX_UNDEFINED, .endOfPassWriteIndex = slot};
-        WGPUComputePassEncoder pass = wgpuCommandEncoderBeginComputePass(
-            encoder, &(WGPUComputePassDescriptor){.label = GPULAP_WGPU_LABEL("gpulap"), .timestampWrites = &writes});
-        wgpuComputePassEncoderEnd(pass);
-        wgpuComputePassEncoderRelease(pass);
+        stamp_with_empty_pass(encoder, set, slot);
     }
     if (recorder->needs_barrier_after_stamp) {
         gpulap_wgpu_force_barrier(recorder, encoder);
     }
 }
 
-static gpulap_stamp write_stamp(const gpulap_wgpu *recorder, gpulap_wgpu_encoder *state, gpulap_wgpu_type type,
-                                void *on)
+static inline gpulap_stamp write_stamp(const gpulap_wgpu *recorder, gpulap_wgpu_encoder *state, gpulap_wgpu_type type,
+                                       void *on)
 {
     gpulap_slot_range slot;
-    gpulap_stamp stamp = gpulap_recording_stamp(state->recording, 1, &slot);
+    gpulap_stamp stamp = take_slots(state, 1, &slot);
     if (!GPULAP_IS_STAMP(stamp)) {
         return stamp;
     }
@@ -115,7 +95,7 @@ static gpulap_stamp write_stamp(const gpulap_wgpu *recorder, gpulap_wgpu_encoder
 }
 
 /* Pops the groups of the scopes from `depth` inwards. An open pass locks its encoder, so there they are owed. */
-static void close_groups(gpulap_wgpu_encoder *state, gpulap_wgpu_type type, void *on, size_t depth)
+static inline void close_groups(gpulap_wgpu_encoder *state, gpulap_wgpu_type type, void *on, size_t depth)
 {
     while (state->depth > depth) {
         if (!state->scopes[--state->depth].has_group) {
@@ -215,7 +195,7 @@ gpulap_status gpulap_wgpu_end_pass_call(gpulap_wgpu *recorder, gpulap_wgpu_type 
 
 static void refuse_foreign_pass(gpulap_wgpu *recorder)
 {
-    if (!gpulap_core_is_recording(recorder->session)) {
+    if (gpulap_core_outlook(recorder->session, gpulap_host_now_ns()) >= GPULAP_OUTLOOK_NOT_YET) {
         return;
     }
     gpulap_core_lose(recorder->session, GPULAP_UNTIMED_UNSUPPORTED, 1);
@@ -227,7 +207,8 @@ static void refuse_foreign_pass(gpulap_wgpu *recorder)
 }
 
 /* Returns a claimed state that can take a span, or NULL after counting the loss. */
-static gpulap_wgpu_encoder *claim_for_span(gpulap_wgpu *recorder, gpulap_wgpu_type type, void *on, const char *name)
+static inline gpulap_wgpu_encoder *claim_for_span(gpulap_wgpu *recorder, gpulap_wgpu_type type, void *on,
+                                                  const char *name)
 {
     gpulap_wgpu_encoder *state = gpulap_wgpu_claim(recorder, on);
     if (!state && type == GPULAP_WGPU_ENCODER) {
@@ -271,17 +252,17 @@ gpulap_scope gpulap_wgpu_begin_call(gpulap_wgpu *recorder, gpulap_wgpu_type type
         gpulap_core_lose(recorder->session, GPULAP_UNTIMED_OUT_OF_MEMORY, 1);
         return gpulap_no_scope();
     }
-    const gpulap_site *site = gpulap_site_of_scope(recorder->session, desc, GPULAP_KIND_SCOPE, GPULAP_WGPU_API_NAME);
+    const gpulap_wgpu_name *name = gpulap_wgpu_find_name(recorder, &state->names, desc);
     gpulap_stamp stamp = type == GPULAP_WGPU_ENCODER && recorder->stamps_passes ? GPULAP_DERIVED : unsupported;
     if (can_stamp(recorder, type)) {
         stamp = write_stamp(recorder, state, type, on);
     }
-    gpulap_scope scope = gpulap_recording_begin_scope(state->recording, site, desc, stamp);
+    gpulap_scope scope = gpulap_recording_begin_scope(state->recording, name->site, desc, stamp);
     if (scope.id) {
         bool has_group = !recorder->desc.omits_debug_groups;
         state->scopes[state->depth++] = (struct gpulap_wgpu_open_scope){scope.id, stamp, has_group};
         if (has_group) {
-            push_group(type, on, desc->name);
+            push_group(type, on, (WGPUStringView){desc->name ? desc->name : "", name->label_bytes});
         }
     }
     gpulap_wgpu_unclaim(state);
@@ -399,7 +380,7 @@ typedef struct pass_stamps {
 static gpulap_stamp take_pass_stamps(const gpulap_wgpu *recorder, gpulap_wgpu_encoder *state, pass_stamps *stamps)
 {
     gpulap_slot_range slots;
-    gpulap_stamp begin = gpulap_recording_stamp(state->recording, 2, &slots);
+    gpulap_stamp begin = take_slots(state, 2, &slots);
     if (GPULAP_IS_STAMP(begin)) {
         *stamps = (pass_stamps){(WGPUQuerySet)(uintptr_t)slots.page, slots.first, slots.first + 1};
         if (recorder->needs_barrier_after_stamp) {

@@ -11,17 +11,26 @@ scene_faults scene_fault;
 WRAP(WGPUComputePassEncoder, wgpuCommandEncoderBeginComputePass,
      (WGPUCommandEncoder encoder, const WGPUComputePassDescriptor *descriptor))
 {
+    if (scene_fault.counts_submits && descriptor && descriptor->timestampWrites) {
+        scene_fault.stamped_passes++;
+    }
     return __real_wgpuCommandEncoderBeginComputePass(encoder, scene_fault.drops_pass_stamps ? NULL : descriptor);
 }
 
 WRAP(void, wgpuQueueSubmit, (WGPUQueue queue, size_t count, const WGPUCommandBuffer *buffers))
 {
+    if (scene_fault.counts_submits) {
+        scene_fault.submits++;
+    }
     __real_wgpuQueueSubmit(queue, scene_fault.drops_submits ? 0 : count, buffers);
 }
 
 WRAP(WGPUFuture, wgpuBufferMapAsync,
      (WGPUBuffer buffer, WGPUMapMode mode, size_t offset, size_t size, WGPUBufferMapCallbackInfo info))
 {
+    if (scene_fault.counts_submits) {
+        scene_fault.maps++;
+    }
     if (scene_fault.fails_maps) {
         info.callback(WGPUMapAsyncStatus_Aborted, KIT_TEXT("the device is lost"), info.userdata1, info.userdata2);
         return (WGPUFuture){0};
@@ -71,3 +80,12 @@ WRAP(void, wgpuCommandEncoderPopDebugGroup, (WGPUCommandEncoder encoder))
     }
     __real_wgpuCommandEncoderPopDebugGroup(encoder);
 }
+
+#ifdef __SANITIZE_THREAD__
+/* ThreadSanitizer cannot see the locks inside these libraries, and would report what they guard. */
+__attribute__((visibility("default"))) const char *__tsan_default_suppressions(void);
+const char *__tsan_default_suppressions(void)
+{
+    return "called_from_lib:libwgpu_native.so\ncalled_from_lib:libvulkan_lvp.so\n";
+}
+#endif

@@ -50,6 +50,10 @@ typedef struct scene_faults {
     int open_debug_groups; /* on encoders, counted if `counts_debug_groups` */
     int pushed_debug_groups;
     bool counts_debug_groups;
+    int submits; /* counted, like the next two, if `counts_submits` */
+    int maps;
+    int stamped_passes;
+    bool counts_submits;
 } scene_faults;
 extern scene_faults scene_fault;
 

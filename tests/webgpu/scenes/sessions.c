@@ -157,7 +157,66 @@ static void threads(stage *on)
     }
 }
 
+static bool print_window(void *user, bool is_open)
+{
+    (void)user;
+    printf("window %s after %d submits\n", is_open ? "opens" : "closes", scene_fault.submits);
+    return false;
+}
+
+/* Four rounds, each of a submit with the tag "reset" and then twelve of one dispatch. */
+static void resets(stage *on)
+{
+    if (scene_has("from-environment")) {
+        gpulap_session_start_from_environment(&on->session);
+        gpulap_wgpu_attach(on->recorder, on->session);
+    } else {
+        gpulap_window_desc window = GPULAP_WINDOW_DESC(.after = "reset", .after_count = 2, .until = "reset",
+                                                       .limit = 10, .on_window = print_window);
+        scene_start(on, GPULAP_SESSION_DESC(.window = &window));
+    }
+    scene_fault.counts_submits = true;
+    for (int round = 1; round <= 4; round++) {
+        WGPUCommandEncoder encoder = scene_encoder(on);
+        gpulap_wgpu_tag(on->recorder, encoder, "reset");
+        scene_submit(on, encoder);
+        for (int step = 1; step <= 12; step++) {
+            char name[32];
+            snprintf(name, sizeof name, "step %d.%d", round, step);
+            encoder = scene_encoder(on);
+            scene_compute(on, encoder, name, 1);
+            scene_submit(on, encoder);
+        }
+    }
+    printf("%d maps\n", scene_fault.maps);
+}
+
+static void skip_frames(stage *on)
+{
+    scene_start(on, GPULAP_SESSION_DESC(.window = &GPULAP_WINDOW_DESC(.skip_frames = 50, .frames = 3)));
+    scene_fault.counts_submits = true;
+    for (int frame = 1; frame <= 100; frame++) {
+        scene_frame(on, frame > 50 && frame <= 53 ? "inside" : "outside");
+    }
+    printf("%d maps, %d stamped passes\n", scene_fault.maps, scene_fault.stamped_passes);
+}
+
+static void budget(stage *on)
+{
+    scene_start(on, GPULAP_SESSION_DESC(.window = &GPULAP_WINDOW_DESC(.budget = 0.001)));
+    scene_fault.counts_submits = true;
+    for (int frame = 0; frame < 1000; frame++) {
+        scene_frame(on, "work");
+        kit_wait(&on->gpu);
+        thrd_sleep(&(struct timespec){.tv_nsec = 500L * 1000}, NULL);
+    }
+    printf("%d maps, %d stamped passes\n", scene_fault.maps, scene_fault.stamped_passes);
+}
+
 const scene session_scenes[] = {
+    {"budget", budget, true},
+    {"resets", resets, true},
+    {"skip-frames", skip_frames, true},
     {"limit", limit, true},
     {"start-late", start_late, true},
     {"change-sessions", change_sessions, true},

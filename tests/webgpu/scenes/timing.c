@@ -223,6 +223,18 @@ static void odd_names(stage *on)
     scene_submit(on, encoder);
 }
 
+/* One buffer and one line, with names that differ only past their first 40 bytes. */
+static void run_time_names(stage *on)
+{
+    WGPUCommandEncoder encoder = scene_encoder(on);
+    for (int i = 0; i < 12; i++) {
+        char name[64];
+        snprintf(name, sizeof name, i < 6 ? "cascade %d" : "%041d", i / 2);
+        gpulap_wgpu_end(on->recorder, encoder, gpulap_wgpu_begin(on->recorder, encoder, name));
+    }
+    scene_submit(on, encoder);
+}
+
 static void many_scopes(stage *on)
 {
     WGPUCommandEncoder encoder = scene_encoder(on);
@@ -240,6 +252,7 @@ const scene timing_scenes[] = {
     {"own-timestamps", own_timestamps, false},
     {"unseen-work", unseen_work, false},
     {"pipelines", pipelines, false},
+    {"run-time-names", run_time_names, false},
     {"odd-names", odd_names, false},
     {"many-scopes", many_scopes, false},
     {NULL, NULL, false},
