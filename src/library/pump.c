@@ -3,6 +3,7 @@
 #include "capture/array.h"
 #include "core/queue.h"
 #include "library/control_file.h"
+#include "library/debugger.h"
 #include "os/os.h"
 #include "os/thread.h"
 
@@ -32,6 +33,7 @@ struct gpulap_pump {
     atomic_bool has_ended;
     gpulap_os_shared *control_file;
     gpulap_os_shared *record_control_file;
+    gpulap_debugger_link *debugger;
 
     /* Whoever holds this is the pump. */
     gpulap_mutex lock;
@@ -203,6 +205,9 @@ static void flush_and_wait(gpulap_pump *pump)
 void gpulap_pump_close(gpulap_pump *pump, void (*close)(void *user), void *user)
 {
     if (!is_in_child(pump)) {
+        if (close) {
+            gpulap_debugger_link_save(pump->debugger);
+        }
         gpulap_mutex_lock(&pump->lock);
         if (close) {
             close(user);
@@ -255,6 +260,7 @@ static void drain_at_exit(void)
     gpulap_mutex_lock(&running_lock);
     for (gpulap_pump *pump = running; pump; pump = pump->next) {
         if (!pump->is_exiting) {
+            gpulap_debugger_link_save(pump->debugger);
             gpulap_pump_drain(pump, &(gpulap_pump_wait){exit_drain_ns, NULL, can_finish_unaided, pump->session});
             gpulap_mutex_lock(&pump->lock);
             pump->is_exiting = true;
@@ -304,6 +310,7 @@ static void enlist(gpulap_pump *pump)
 static void free_pump(gpulap_pump *pump)
 {
     gpulap_core_destroy(pump->session);
+    gpulap_debugger_link_destroy(pump->debugger);
     gpulap_os_shared_close(pump->control_file);
     gpulap_os_shared_close(pump->record_control_file);
     gpulap_condition_destroy(&pump->changed);
@@ -318,6 +325,13 @@ static gpulap_window_setup share_window(gpulap_pump *pump)
     const gpulap_pump_desc *desc = &pump->desc;
     gpulap_window_setup setup = {
         .rules = desc->rules, .view = desc->view, .on_window = desc->on_window, .user = desc->window_user};
+    if (desc->rules && desc->rules->debugger) {
+        pump->debugger = gpulap_debugger_link_create(desc->rules->debugger, desc->path, setup.on_window, setup.user);
+    }
+    if (pump->debugger) {
+        setup.on_window = gpulap_debugger_link_switch;
+        setup.user = pump->debugger;
+    }
     if (desc->path && gpulap_rules_have_any(desc->rules)) {
         setup.shared = gpulap_control_file_open(desc->path, desc->rules, &pump->control_file);
     }

@@ -4,6 +4,7 @@
 #include "cli/cli.h"
 #include "cli/record/evidence.h"
 #include "cli/record/inject.h"
+#include "cli/record/inject_debugger.h"
 #include "cli/record/output.h"
 #include "cli/record/request.h"
 #include "cli/report/report.h"
@@ -97,6 +98,7 @@ static int run_program(const gpulap_record_request *request, gpulap_output *outp
     gpulap_os_shared *control_file = NULL;
     if (output) {
         gpulap_record_request_export(request);
+        gpulap_inject_debugger(request->rules.debugger);
         share_window(request, output, &control_file);
     }
     gpulap_os_exit outcome = {0};
