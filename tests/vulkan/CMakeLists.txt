@@ -3,7 +3,7 @@ find_package(Threads REQUIRED)
 add_executable(vulkan_scenario
     scenarios/basics.c scenarios/command_buffers.c scenarios/concurrency.c scenarios/devices.c scenarios/extensions.c
     scenarios/lifetime.c scenarios/main.c scenarios/names.c scenarios/queries.c scenarios/render_passes.c
-    scenarios/synchronization.c scenarios/work.c)
+    scenarios/synchronization.c scenarios/windows.c scenarios/work.c)
 target_compile_definitions(vulkan_scenario PRIVATE _POSIX_C_SOURCE=200809L)
 target_link_libraries(vulkan_scenario PRIVATE gpulap_vulkan_kit Threads::Threads)
 gpulap_add_shaders(vulkan_scenario FILES shaders/count.frag shaders/cover.vert shaders/sized.comp shaders/spin.comp)
@@ -12,7 +12,7 @@ gpulap_add_shaders(vulkan_scenario TARGET_ENV vulkan1.3
 
 set(fault_folder ${PROJECT_BINARY_DIR}/lib/tests/faults)
 add_library(test_fault_layer MODULE
-    fault_layer/clocks.c fault_layer/failures.c fault_layer/fault_layer.c fault_layer/queues.c)
+    fault_layer/clocks.c fault_layer/failures.c fault_layer/fault_layer.c fault_layer/queues.c fault_layer/spy.c)
 target_link_libraries(test_fault_layer PRIVATE Threads::Threads)
 set_target_properties(test_fault_layer PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${fault_folder})
 configure_file(fault_layer/fault_layer.json ${fault_folder}/fault_layer.json COPYONLY)
@@ -24,7 +24,7 @@ if(TARGET gpulap_vulkan_layer)
     add_dependencies(vulkan_test_harness gpulap_vulkan_layer)
 endif()
 
-foreach(topic command_buffers detail faults graphics names programs)
+foreach(topic command_buffers detail faults graphics names programs windows)
     set(parts SOURCES test_${topic}.c LIBRARIES vulkan_test_harness)
     gpulap_add_test(test_vulkan_${topic} ${parts})
     gpulap_add_test(test_vulkan_${topic}_gpu ${parts} LABELS gpu)

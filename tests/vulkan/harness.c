@@ -176,6 +176,8 @@ test_process start_recording(const scenario_desc *desc, const char *path)
 {
     test_command command = scenario_command(desc);
     test_command recorded = test_under_record(&command, path, desc->detail);
+    const char *const *start = TEST_LIST(recorded.arguments[0], recorded.arguments[1]);
+    recorded.arguments = test_join(test_join(start, desc->options), recorded.arguments + 2);
     return test_start(&recorded);
 }
 

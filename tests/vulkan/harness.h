@@ -19,10 +19,11 @@ typedef struct scenario_desc {
     const char *name;
     const char *variant;
     const char *detail;
-    const char *fault;  /* of the fault layer */
-    bool ignores_leaks; /* the scenario does not clean up */
-    bool is_cut_short;  /* the capture is meant to be incomplete */
-    bool clock_is_off;  /* spans may be flagged implausible or clock_unaligned */
+    const char *const *options; /* of `gpulap record` */
+    const char *fault;          /* of the fault layer */
+    bool ignores_leaks;         /* the scenario does not clean up */
+    bool is_cut_short;          /* the capture is meant to be incomplete */
+    bool clock_is_off;          /* spans may be flagged implausible or clock_unaligned */
 } scenario_desc;
 /* For use in a test, whose `state` holds the driver. */
 #define SCENARIO(...) (&(scenario_desc){.driver = *state, .name = __VA_ARGS__})

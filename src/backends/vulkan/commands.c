@@ -1,6 +1,7 @@
 #include "backends/vulkan/commands.h"
 
 #include "capture/array.h"
+#include "os/os.h"
 
 #include <stdlib.h>
 
@@ -27,11 +28,19 @@ static void forget_paddings(gpulap_vk_commands *commands)
     commands->padding_capacity = 0;
 }
 
+static gpulap_timing reason_for_no_stamps(const gpulap_vk_commands *commands)
+{
+    if (commands->is_sampled_out) {
+        return GPULAP_UNTIMED_SAMPLED_OUT;
+    }
+    return commands->progress.is_spared ? GPULAP_UNTIMED_OUTSIDE_WINDOW : GPULAP_UNTIMED_UNSUPPORTED;
+}
+
 static gpulap_stamp write_stamp(gpulap_vk_commands *commands)
 {
     const gpulap_vk_device *device = commands->device;
     struct gpulap_vk_progress *progress = &commands->progress;
-    gpulap_stamp stamp = unsupported;
+    gpulap_stamp stamp = GPULAP_NO_STAMP(reason_for_no_stamps(commands));
     gpulap_slot_range slots = {0};
     if (progress->can_stamp && !(progress->is_in_pass && device->quirks.has_wrong_stamps_in_passes)) {
         stamp = gpulap_recording_stamp(commands->recording, progress->is_in_pass ? progress->view_count : 1, &slots);
@@ -75,39 +84,57 @@ static void end_group(gpulap_vk_commands *commands)
     }
 }
 
-static void free_twin(gpulap_vk_commands *commands)
+static void free_buffer(const gpulap_vk_commands *commands, VkCommandBuffer *buffer)
 {
-    if (commands->twin) {
-        commands->device->vk.FreeCommandBuffers(commands->device->handle, commands->pool, 1, &commands->twin);
-        commands->twin = VK_NULL_HANDLE;
+    if (*buffer) {
+        commands->device->vk.FreeCommandBuffers(commands->device->handle, commands->pool, 1, buffer);
+        *buffer = VK_NULL_HANDLE;
     }
 }
 
-static void drop_twin(gpulap_vk_commands *commands)
+static bool has_slots(const gpulap_vk_commands *commands)
 {
-    free_twin(commands);
+    uint32_t range_count;
+    uint32_t slot_count;
+    gpulap_recording_ranges(commands->recording, &range_count, &slot_count);
+    return slot_count > 0;
+}
+
+static void drop_stamps(gpulap_vk_commands *commands)
+{
+    struct gpulap_vk_progress *progress = &commands->progress;
+    free_buffer(commands, &commands->twin);
     forget_paddings(commands);
-    gpulap_recording_drop_stamps(commands->recording, GPULAP_UNTIMED_UNSUPPORTED);
-    commands->progress.has_last_stamp = false;
+    gpulap_recording_drop_stamps(commands->recording, reason_for_no_stamps(commands));
+    progress->has_last_stamp = false;
+    progress->has_unwritten_stamps = false;
 }
 
 static bool begin_twin(gpulap_vk_commands *commands, const VkCommandBufferBeginInfo *info)
 {
-    commands->twin = gpulap_vk_device_allocate_buffer(commands->device, commands->pool);
+    VkCommandBufferLevel level =
+        commands->is_secondary ? VK_COMMAND_BUFFER_LEVEL_SECONDARY : VK_COMMAND_BUFFER_LEVEL_PRIMARY;
+    commands->twin = commands->spare_twin ? commands->spare_twin
+                                          : gpulap_vk_device_allocate_at_level(commands->device, commands->pool, level);
+    commands->spare_twin = VK_NULL_HANDLE;
     if (commands->twin && commands->device->vk.BeginCommandBuffer(commands->twin, info) != VK_SUCCESS) {
-        free_twin(commands);
+        free_buffer(commands, &commands->twin);
     }
     return commands->twin != VK_NULL_HANDLE;
 }
 
 /* Executions of a simultaneous-use buffer share its slots. One queue runs them in turn, with a copy and a reset in
- * between. Two queues do not, so there the stamps go in a twin. A secondary may be anywhere, any number of times. */
-static bool can_stamp_simultaneous(gpulap_vk_commands *commands, const VkCommandBufferBeginInfo *info, bool can_twin)
+ * between. Two queues do not, so there the stamps must go in a twin. A secondary may be anywhere, any number of times.
+ * Any other buffer does without a twin if it must, and then pays for its stamps outside the window too. */
+static bool find_place_for_stamps(gpulap_vk_commands *commands, const VkCommandBufferBeginInfo *info, bool wants_twin,
+                                  bool can_twin)
 {
-    if (commands->is_secondary || commands->family->needs_host) {
+    bool is_simultaneous = commands->progress.is_simultaneous;
+    if (is_simultaneous && (commands->is_secondary || commands->family->needs_host)) {
         return false;
     }
-    return commands->family->queue_count == 1 || (can_twin && begin_twin(commands, info));
+    bool needs_twin = is_simultaneous && commands->family->queue_count > 1;
+    return ((wants_twin || needs_twin) && can_twin && begin_twin(commands, info)) || !needs_twin;
 }
 
 void gpulap_vk_commands_begin(gpulap_vk_commands *commands, const VkCommandBufferBeginInfo *info, uint32_t view_mask,
@@ -115,18 +142,28 @@ void gpulap_vk_commands_begin(gpulap_vk_commands *commands, const VkCommandBuffe
 {
     gpulap_vk_commands_discard(commands);
     const gpulap_vk_device *device = commands->device;
-    commands->recording = gpulap_core_is_recording(device->session) ? gpulap_recording_create(device->core) : NULL;
-    if (!commands->recording) {
+    gpulap_outlook outlook = gpulap_core_outlook(device->session, gpulap_os_now_ns());
+    bool is_over = outlook == GPULAP_OUTLOOK_NEVER;
+    /* Stamps in a secondary itself are written for as long as it is executed, so their slots must still be reset. */
+    if (is_over && !atomic_load(&device->has_stamped_secondaries)) {
         return;
     }
-    bool is_simultaneous = info->flags & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
-    bool continues_pass = commands->is_secondary && info->flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT;
-    commands->progress = (struct gpulap_vk_progress){
-        .can_stamp = commands->family->can_stamp && !commands->is_protected && device->detail != GPULAP_DETAIL_SUBMIT &&
-                     (!is_simultaneous || can_stamp_simultaneous(commands, info, can_twin)),
-        .is_simultaneous = is_simultaneous,
+    commands->recording = gpulap_recording_create(device->core);
+    if (!commands->recording) {
+        gpulap_core_note(device->session, "uncounted_loss",
+                         "A command buffer went untimed for lack of memory, and its spans were not counted.");
+        return;
+    }
+    struct gpulap_vk_progress *progress = &commands->progress;
+    *progress = (struct gpulap_vk_progress){
+        .is_simultaneous = info->flags & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT,
+        .is_spared = is_over || commands->is_sampled_out ||
+                     (outlook == GPULAP_OUTLOOK_NOT_YET && info->flags & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT),
     };
-    if (continues_pass) {
+    progress->can_stamp = commands->family->can_stamp && !commands->is_protected &&
+                          device->detail != GPULAP_DETAIL_SUBMIT && !progress->is_spared &&
+                          find_place_for_stamps(commands, info, outlook != GPULAP_OUTLOOK_ALWAYS, can_twin);
+    if (commands->is_secondary && info->flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT) {
         gpulap_vk_commands_enter_subpass(commands, view_mask);
     }
 }
@@ -134,8 +171,12 @@ void gpulap_vk_commands_begin(gpulap_vk_commands *commands, const VkCommandBuffe
 void gpulap_vk_commands_end(gpulap_vk_commands *commands, bool is_twin_whole)
 {
     end_group(commands);
-    if (commands->twin && (!is_twin_whole || commands->device->vk.EndCommandBuffer(commands->twin) != VK_SUCCESS)) {
-        drop_twin(commands);
+    if (commands->progress.has_unwritten_stamps ||
+        (commands->twin && (!is_twin_whole || commands->device->vk.EndCommandBuffer(commands->twin) != VK_SUCCESS))) {
+        drop_stamps(commands);
+    }
+    if (commands->is_secondary && !commands->twin && has_slots(commands)) {
+        atomic_store(&commands->device->has_stamped_secondaries, true);
     }
     gpulap_recording_finish(commands->recording);
     commands->progress.is_finished = true;
@@ -143,11 +184,21 @@ void gpulap_vk_commands_end(gpulap_vk_commands *commands, bool is_twin_whole)
 
 void gpulap_vk_commands_discard(gpulap_vk_commands *commands)
 {
-    free_twin(commands);
+    if (commands->twin && commands->progress.is_finished) {
+        commands->spare_twin = commands->twin;
+        commands->twin = VK_NULL_HANDLE;
+    }
+    free_buffer(commands, &commands->twin);
     forget_paddings(commands);
     gpulap_recording_release(commands->recording);
     commands->recording = NULL;
     commands->last_use = (gpulap_vk_last_use){0};
+}
+
+void gpulap_vk_commands_free(gpulap_vk_commands *commands)
+{
+    gpulap_vk_commands_discard(commands);
+    free_buffer(commands, &commands->spare_twin);
 }
 
 void gpulap_vk_commands_before_work(gpulap_vk_commands *commands, VkPipelineStageFlags2 stages)
@@ -234,19 +285,45 @@ static bool is_timed_from_outside(const gpulap_vk_commands *commands, const gpul
            !inner->is_suspended && !commands->progress.is_in_pass && commands->progress.can_stamp;
 }
 
-gpulap_stamp gpulap_vk_commands_before_secondary(gpulap_vk_commands *commands, const gpulap_vk_commands *secondary)
+/* A secondary that is not simultaneous-use can be in one buffer only, which Vulkan then treats as not simultaneous-use
+ * either. Unless it has a twin of its own, that is the end of this buffer's. */
+static void make_way_for(gpulap_vk_commands *commands, const gpulap_vk_commands *secondary)
 {
     struct gpulap_vk_progress *progress = &commands->progress;
-    if (progress->is_simultaneous && !(secondary->recording && secondary->progress.is_simultaneous)) {
-        /* Such a secondary can be in one buffer only, which Vulkan then treats as not simultaneous-use either. */
-        progress->is_simultaneous = false;
-        if (commands->twin) {
-            drop_twin(commands);
-        }
+    progress->is_simultaneous = false;
+    if (secondary->twin) {
+        return;
+    }
+    if (commands->twin && secondary->recording && secondary->progress.is_spared) {
+        progress->is_spared = true;
+        progress->can_stamp = false;
+    }
+    if (commands->twin || (progress->has_unwritten_stamps && secondary->recording && has_slots(secondary))) {
+        drop_stamps(commands);
+    }
+}
+
+gpulap_stamp gpulap_vk_commands_before_secondary(gpulap_vk_commands *commands, const gpulap_vk_commands *secondary)
+{
+    if (!secondary->recording || !secondary->progress.is_simultaneous) {
+        make_way_for(commands, secondary);
     }
     end_group(commands);
     uint32_t flags;
     return is_timed_from_outside(commands, secondary) ? begin_stamp(commands, &flags) : unsupported;
+}
+
+/* Stamps are dropped all or none, so once a spared buffer has some that will be written, all must be. */
+static bool leaves_stamps_out(const gpulap_vk_commands *commands, const gpulap_vk_commands *secondary)
+{
+    const struct gpulap_vk_progress *progress = &commands->progress;
+    return secondary->twin && progress->is_spared && (progress->has_unwritten_stamps || !has_slots(commands));
+}
+
+VkCommandBuffer gpulap_vk_commands_to_execute(const gpulap_vk_commands *commands, const gpulap_vk_commands *secondary)
+{
+    return secondary->twin && !commands->twin && !leaves_stamps_out(commands, secondary) ? secondary->twin
+                                                                                         : secondary->handle;
 }
 
 static void include(gpulap_vk_commands *commands, const gpulap_vk_commands *secondary)
@@ -268,6 +345,7 @@ void gpulap_vk_commands_after_secondary(gpulap_vk_commands *commands, const gpul
     if (!secondary->recording) {
         return;
     }
+    progress->has_unwritten_stamps |= leaves_stamps_out(commands, secondary);
     progress->waits_for_event |= secondary->progress.waits_for_event;
     if (is_timed_from_outside(commands, secondary)) {
         gpulap_recording_include_between(commands->recording, secondary->recording, commands->device->secondary_site,

@@ -30,15 +30,20 @@ typedef struct gpulap_vk_commands {
     bool is_protected;
     bool may_be_replaced; /* the program can record the buffer again unseen, and its stamps are then never written */
 
+    bool is_sampled_out; /* set by an owner that cannot make twins, before each begin */
+
     /* NULL while nothing is recorded. The functions below other than begin and discard then must not be called. */
     gpulap_recording *recording;
     VkCommandBuffer twin;
+    VkCommandBuffer spare_twin; /* of an earlier recording; its pool resets it whenever it does the program's */
     gpulap_vk_last_use last_use;
     gpulap_vk_padding *paddings; /* in order */
     uint32_t padding_count;
     uint32_t padding_capacity;
     struct gpulap_vk_progress {
         bool can_stamp;
+        bool is_spared;            /* it has no stamps because of the window or the budget */
+        bool has_unwritten_stamps; /* those of secondaries' twins that it does not execute */
         bool is_simultaneous;
         bool is_finished;
         bool has_work;
@@ -61,6 +66,8 @@ void gpulap_vk_commands_begin(gpulap_vk_commands *commands, const VkCommandBuffe
 void gpulap_vk_commands_end(gpulap_vk_commands *commands, bool is_twin_whole);
 /* Before the buffer is reset or freed. */
 void gpulap_vk_commands_discard(gpulap_vk_commands *commands);
+/* In place of that before it is freed, if it may ever have had a twin. */
+void gpulap_vk_commands_free(gpulap_vk_commands *commands);
 
 /* Writes a stamp here, if one can be. */
 gpulap_stamp gpulap_vk_commands_stamp(gpulap_vk_commands *commands);
@@ -87,6 +94,9 @@ void gpulap_vk_commands_after_pass(gpulap_vk_commands *commands);
 
 /* Around the execution of one secondary buffer. Pass what the first returns to the second. */
 gpulap_stamp gpulap_vk_commands_before_secondary(gpulap_vk_commands *commands, const gpulap_vk_commands *secondary);
+/* In between: what the program's buffer executes in the secondary's place. A twin executes the twin, if there is one.
+ */
+VkCommandBuffer gpulap_vk_commands_to_execute(const gpulap_vk_commands *commands, const gpulap_vk_commands *secondary);
 void gpulap_vk_commands_after_secondary(gpulap_vk_commands *commands, const gpulap_vk_commands *secondary,
                                         gpulap_stamp begin);
 

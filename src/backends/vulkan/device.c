@@ -182,12 +182,13 @@ bool gpulap_vk_device_calibrate(const gpulap_vk_device *device, uint64_t *ticks,
     return best_deviation_ns < WORST_DEVIATION_NS;
 }
 
-VkCommandBuffer gpulap_vk_device_allocate_buffer(const gpulap_vk_device *device, VkCommandPool pool)
+VkCommandBuffer gpulap_vk_device_allocate_at_level(const gpulap_vk_device *device, VkCommandPool pool,
+                                                   VkCommandBufferLevel level)
 {
     VkCommandBufferAllocateInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
         .commandPool = pool,
-        .level = VK_COMMAND_BUFFER_LEVEL_PRIMARY,
+        .level = level,
         .commandBufferCount = 1,
     };
     VkCommandBuffer buffer = VK_NULL_HANDLE;

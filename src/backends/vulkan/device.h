@@ -7,6 +7,7 @@
 #include "os/thread.h"
 
 #include <gpulap/backend.h>
+#include <stdatomic.h>
 
 #define GPULAP_VK_API "vulkan"
 
@@ -79,6 +80,7 @@ typedef struct gpulap_vk_device {
     gpulap_detail detail;
     const gpulap_site *submit_site;
     const gpulap_site *secondary_site;
+    atomic_bool has_stamped_secondaries; /* other than twins */
     /* Held briefly where a submit must look at an earlier one, which may be another queue's. Never while recording. */
     gpulap_mutex flight_lock;
 } gpulap_vk_device;
@@ -91,7 +93,12 @@ void gpulap_vk_device_destroy(gpulap_vk_device *device);
 const gpulap_vk_family *gpulap_vk_device_family(const gpulap_vk_device *device, uint32_t index);
 bool gpulap_vk_device_calibrate(const gpulap_vk_device *device, uint64_t *ticks, int64_t *host_ns);
 /* Returns VK_NULL_HANDLE on failure. */
-VkCommandBuffer gpulap_vk_device_allocate_buffer(const gpulap_vk_device *device, VkCommandPool pool);
+VkCommandBuffer gpulap_vk_device_allocate_at_level(const gpulap_vk_device *device, VkCommandPool pool,
+                                                   VkCommandBufferLevel level);
+static inline VkCommandBuffer gpulap_vk_device_allocate_buffer(const gpulap_vk_device *device, VkCommandPool pool)
+{
+    return gpulap_vk_device_allocate_at_level(device, pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
+}
 
 static inline VkQueryPool gpulap_vk_pool(const gpulap_slot_range *slots)
 {

@@ -32,6 +32,7 @@ static void empty(gpulap_vk_flight *flight)
     }
     flight->buffers_used = 0;
     flight->needs_fence = false;
+    flight->needs_host = false;
 }
 
 static void recycle(gpulap_vk_queue *queue, gpulap_vk_flight_line *line)
@@ -77,6 +78,7 @@ gpulap_vk_flight *gpulap_vk_flight_take(gpulap_vk_queue *queue, uint32_t batch_c
     }
     gpulap_vk_flight *flight = queue->idle;
     if (!flight || !GPULAP_RESERVE(flight->batches, flight->batch_capacity, batch_count) ||
+        !GPULAP_RESERVE(flight->coarse, flight->coarse_capacity, batch_count) ||
         !GPULAP_RESERVE(flight->executions, flight->execution_capacity, execution_count)) {
         return NULL;
     }
@@ -85,9 +87,8 @@ gpulap_vk_flight *gpulap_vk_flight_take(gpulap_vk_queue *queue, uint32_t batch_c
     return flight;
 }
 
-VkCommandBuffer gpulap_vk_flight_begin_buffer(gpulap_vk_flight *flight)
+static bool has_pool(gpulap_vk_queue *queue)
 {
-    gpulap_vk_queue *queue = flight->queue;
     const gpulap_vk_device *device = queue->device;
     VkCommandPoolCreateInfo pool_info = {
         .sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
@@ -96,9 +97,27 @@ VkCommandBuffer gpulap_vk_flight_begin_buffer(gpulap_vk_flight *flight)
     };
     if (!queue->pool && device->vk.CreateCommandPool(device->handle, &pool_info, NULL, &queue->pool) != VK_SUCCESS) {
         queue->pool = VK_NULL_HANDLE;
-        return VK_NULL_HANDLE;
     }
-    if (!GPULAP_RESERVE(flight->buffers, flight->buffer_capacity, flight->buffers_used + 1)) {
+    return queue->pool != VK_NULL_HANDLE;
+}
+
+gpulap_vk_coarse *gpulap_vk_flight_coarse(gpulap_vk_flight *flight)
+{
+    gpulap_vk_queue *queue = flight->queue;
+    gpulap_vk_coarse *coarse = &flight->coarse[flight->batch_count - 1];
+    if (!coarse->recording && !(has_pool(queue) && gpulap_vk_coarse_create(queue->device, queue->pool, coarse))) {
+        return NULL;
+    }
+    flight->needs_fence = true;
+    flight->needs_host = true;
+    return coarse;
+}
+
+VkCommandBuffer gpulap_vk_flight_begin_buffer(gpulap_vk_flight *flight)
+{
+    gpulap_vk_queue *queue = flight->queue;
+    const gpulap_vk_device *device = queue->device;
+    if (!has_pool(queue) || !GPULAP_RESERVE(flight->buffers, flight->buffer_capacity, flight->buffers_used + 1)) {
         return VK_NULL_HANDLE;
     }
     VkCommandBuffer *buffer = &flight->buffers[flight->buffers_used];
@@ -151,7 +170,7 @@ static void read_on_host(const gpulap_vk_device *device, gpulap_vk_execution *ex
 bool gpulap_vk_flight_claim(gpulap_vk_flight *flight, gpulap_vk_commands *commands)
 {
     gpulap_vk_device *device = commands->device;
-    if (!commands->twin && !commands->family->needs_host) {
+    if (!(commands->twin && commands->progress.is_simultaneous) && !commands->family->needs_host) {
         return true;
     }
     gpulap_mutex_lock(&device->flight_lock);
@@ -198,7 +217,7 @@ bool gpulap_vk_flight_poll(void *queue, void *batch, gpulap_batch_result *result
     *result = (gpulap_batch_result){.timing = polled->timing, .ticks = polled->ticks, .seen_ns = gpulap_os_now_ns()};
     if (status != VK_SUCCESS) {
         result->timing = status == VK_ERROR_DEVICE_LOST ? GPULAP_UNTIMED_DEVICE_LOST : GPULAP_UNTIMED_DRIVER_DROPPED;
-    } else if (flight->is_fenced && owner->family->needs_host) {
+    } else if (flight->is_fenced && (flight->needs_host || owner->family->needs_host)) {
         gpulap_mutex_lock(&owner->device->flight_lock);
         for (uint32_t i = 0; i < flight->execution_count; i++) {
             read_on_host(owner->device, &flight->executions[i]);
@@ -223,6 +242,10 @@ static void destroy_list(const gpulap_vk_device *device, gpulap_vk_flight *fligh
         next = flight->next;
         empty(flight);
         device->vk.DestroyFence(device->handle, flight->fence, NULL);
+        for (uint32_t i = 0; i < flight->coarse_capacity; i++) {
+            gpulap_recording_release(flight->coarse[i].recording);
+        }
+        free(flight->coarse);
         free(flight->batches);
         free(flight->executions);
         free(flight->buffers);

@@ -3,6 +3,7 @@
 #ifndef GPULAP_BACKENDS_VULKAN_FLIGHT_H
 #define GPULAP_BACKENDS_VULKAN_FLIGHT_H
 
+#include "backends/vulkan/coarse.h"
 #include "backends/vulkan/queue.h"
 #include "backends/vulkan/readback.h"
 
@@ -25,11 +26,13 @@ typedef struct gpulap_vk_batch {
     gpulap_vk_flight *flight;
     gpulap_vk_readback *readback;
     const uint64_t *ticks;
+    gpulap_plan *plan;
     gpulap_timing timing;
     uint32_t first_execution;
     uint32_t first_part;
     uint32_t part_count;
     bool may_wait;
+    bool is_skipped; /* it is outside the window or the budget, and has nothing of ours */
 } gpulap_vk_batch;
 
 struct gpulap_vk_flight {
@@ -38,6 +41,7 @@ struct gpulap_vk_flight {
     VkFence fence;
     uint64_t serial;       /* changes each time that the flight is recycled */
     bool needs_fence;      /* it has commands of ours */
+    bool needs_host;       /* to read some of its slots */
     atomic_bool is_fenced; /* the fence was submitted */
     atomic_bool is_done;   /* the fence was seen signalled */
     atomic_uint unreleased;
@@ -45,6 +49,8 @@ struct gpulap_vk_flight {
     gpulap_vk_batch *batches;
     gpulap_vk_execution *executions;
     VkCommandBuffer *buffers;
+    gpulap_vk_coarse *coarse; /* one for each batch, made when first needed */
+    uint32_t coarse_capacity;
     uint32_t batch_count;
     uint32_t batch_capacity;
     uint32_t execution_count;
@@ -77,6 +83,7 @@ struct gpulap_vk_queue {
     gpulap_vk_flight *idle;
     gpulap_vk_flight *stuck; /* submitted without a fence, so never known to be done */
     uint64_t batch_count;
+    gpulap_recording *stampless_bounds; /* the span of each batch that is sampled out */
 
     /* Scratch for one submit call */
     gpulap_batch_part *parts;
@@ -96,6 +103,8 @@ struct gpulap_vk_queue {
 gpulap_vk_flight *gpulap_vk_flight_take(gpulap_vk_queue *queue, uint32_t batch_count, uint32_t execution_count);
 /* Begins a command buffer that lives as long as the flight. VK_NULL_HANDLE on failure. */
 VkCommandBuffer gpulap_vk_flight_begin_buffer(gpulap_vk_flight *flight);
+/* The outer stamps for the flight's latest batch. NULL on failure. */
+gpulap_vk_coarse *gpulap_vk_flight_coarse(gpulap_vk_flight *flight);
 /* Puts a flight with the submitted ones. `has_run` is false if the driver refused it. */
 void gpulap_vk_flight_launch(gpulap_vk_flight *flight, bool has_run);
 

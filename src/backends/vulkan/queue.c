@@ -45,6 +45,7 @@ gpulap_vk_queue *gpulap_vk_queue_create(const gpulap_vk_queue_desc *desc)
         .release = gpulap_vk_flight_release,
         .calibrate = device->vk.GetCalibratedTimestamps && queue->family->can_stamp ? calibrate : NULL,
         .user = queue,
+        .samples_recordings = desc->samples_recordings,
     };
     if (gpulap_queue_create(device->core, &core, &queue->core) != GPULAP_OK) {
         free(queue);
@@ -64,6 +65,7 @@ void gpulap_vk_queue_destroy(gpulap_vk_queue *queue)
     const gpulap_vk_device *device = queue->device;
     gpulap_queue_close(queue->core);
     gpulap_vk_flight_destroy_all(queue);
+    gpulap_recording_release(queue->stampless_bounds);
     device->vk.DestroyCommandPool(device->handle, queue->pool, NULL);
     gpulap_vk_readback_destroy_all(device, queue->readbacks);
     gpulap_mutex_destroy(&queue->lock);

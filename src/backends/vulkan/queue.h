@@ -17,6 +17,7 @@ typedef struct gpulap_vk_queue_desc {
     uint32_t index;
     /* What was recorded into one of the program's buffers, or NULL. */
     gpulap_vk_commands *(*find_commands)(VkCommandBuffer buffer);
+    bool samples_recordings; /* as in gpulap_queue_desc; see `is_sampled_out` in gpulap_vk_commands */
 } gpulap_vk_queue_desc;
 
 /* Returns NULL without memory. */

@@ -12,7 +12,9 @@ static const struct {
      * None is allowed inside a pass, where draws read far too short. */
     {VK_VENDOR_ID_MESA,
      VK_MAKE_API_VERSION(0, 26, 0, 0),
-     {.needs_barrier_after_stamp = true, .has_wrong_stamps_in_passes = true}},
+     {.needs_barrier_after_stamp = true, .has_wrong_stamps_in_passes = true, .waits_in_host_reads = true}},
+    /* Any lavapipe. vkGetQueryPoolResults waits for the whole device to go idle, even without the WAIT flag. */
+    {VK_VENDOR_ID_MESA, UINT32_MAX, {.waits_in_host_reads = true}},
 };
 
 gpulap_vk_quirks gpulap_vk_quirks_of(const VkPhysicalDeviceProperties *properties)

@@ -54,6 +54,10 @@ static void end_call(gpulap_vk_flight *flight, VkResult result, VkFence program_
     }
     for (uint32_t i = 0; i < flight->batch_count; i++) {
         gpulap_vk_batch *batch = &flight->batches[i];
+        if (batch->is_skipped) {
+            gpulap_queue_skip(queue->core, batch->plan, &queue->parts[batch->first_part], batch->part_count);
+            continue;
+        }
         if (fenced == VK_ERROR_DEVICE_LOST) {
             batch->timing = GPULAP_UNTIMED_DEVICE_LOST;
         } else if (fenced != VK_SUCCESS) {
@@ -68,6 +72,7 @@ static void end_call(gpulap_vk_flight *flight, VkResult result, VkFence program_
             .submit_ns = submit_ns,
             .may_wait = batch->may_wait,
             .batch = batch,
+            .plan = batch->plan,
         };
         if (gpulap_queue_submit(queue->core, &desc) != GPULAP_OK) {
             gpulap_vk_flight_release(queue, batch);
@@ -87,7 +92,7 @@ static bool can_add_buffers(const gpulap_vk_queue *queue, VkSubmitInfo *info, gp
 }
 
 static void wrap_all(gpulap_vk_flight *flight, uint32_t count, const VkSubmitInfo *batches, size_t buffer_count,
-                     gpulap_vk_chain_copies *copies)
+                     int64_t submit_ns, gpulap_vk_chain_copies *copies)
 {
     gpulap_vk_queue *queue = flight->queue;
     VkCommandBufferSubmitInfo *converted = &queue->buffer_infos[gpulap_vk_wrapped_count(buffer_count + count)];
@@ -99,6 +104,7 @@ static void wrap_all(gpulap_vk_flight *flight, uint32_t count, const VkSubmitInf
             .buffers = converted,
             .buffer_count = info->commandBufferCount,
             .may_wait = may_wait(queue, info->waitSemaphoreCount, info->commandBufferCount),
+            .submit_ns = submit_ns,
         };
         if (desc.buffer_count == 0) {
             continue;
@@ -108,6 +114,10 @@ static void wrap_all(gpulap_vk_flight *flight, uint32_t count, const VkSubmitInf
             converted[j].commandBuffer = info->pCommandBuffers[j];
         }
         info->commandBufferCount = gpulap_vk_wrap(flight, &desc, queue->buffer_infos);
+        if (info->commandBufferCount == 0) {
+            *info = batches[i];
+            continue;
+        }
         info->pCommandBuffers = buffers;
         for (uint32_t j = 0; j < info->commandBufferCount; j++) {
             *buffers++ = queue->buffer_infos[j].commandBuffer;
@@ -127,7 +137,7 @@ VkResult gpulap_vk_queue_submit(gpulap_vk_queue *queue, uint32_t count, const Vk
     VkResult result;
     if (flight) {
         gpulap_vk_chain_copies copies = {0};
-        wrap_all(flight, count, batches, buffer_count, &copies);
+        wrap_all(flight, count, batches, buffer_count, submit_ns, &copies);
         result = queue->device->vk.QueueSubmit(queue->handle, count, queue->infos, fence_for_call(flight, fence));
         gpulap_vk_chain_free(&copies);
         end_call(flight, result, fence, submit_ns);
@@ -138,7 +148,7 @@ VkResult gpulap_vk_queue_submit(gpulap_vk_queue *queue, uint32_t count, const Vk
     return result;
 }
 
-static void wrap_all2(gpulap_vk_flight *flight, uint32_t count, const VkSubmitInfo2 *batches)
+static void wrap_all2(gpulap_vk_flight *flight, uint32_t count, const VkSubmitInfo2 *batches, int64_t submit_ns)
 {
     gpulap_vk_queue *queue = flight->queue;
     VkCommandBufferSubmitInfo *buffers = queue->buffer_infos;
@@ -150,9 +160,11 @@ static void wrap_all2(gpulap_vk_flight *flight, uint32_t count, const VkSubmitIn
             .buffer_count = info->commandBufferInfoCount,
             .can_add_buffers = queue->family->can_stamp && !(info->flags & VK_SUBMIT_PROTECTED_BIT),
             .may_wait = may_wait(queue, info->waitSemaphoreInfoCount, info->commandBufferInfoCount),
+            .submit_ns = submit_ns,
         };
-        if (desc.buffer_count > 0) {
-            info->commandBufferInfoCount = gpulap_vk_wrap(flight, &desc, buffers);
+        uint32_t wrapped_count = desc.buffer_count > 0 ? gpulap_vk_wrap(flight, &desc, buffers) : 0;
+        if (wrapped_count > 0) {
+            info->commandBufferInfoCount = wrapped_count;
             info->pCommandBufferInfos = buffers;
             buffers += info->commandBufferInfoCount;
         }
@@ -171,7 +183,7 @@ VkResult gpulap_vk_queue_submit2(gpulap_vk_queue *queue, PFN_vkQueueSubmit2 subm
     gpulap_vk_flight *flight = begin_call(queue, count, buffer_count);
     VkResult result;
     if (flight) {
-        wrap_all2(flight, count, batches);
+        wrap_all2(flight, count, batches, submit_ns);
         result = submit(queue->handle, count, queue->infos2, fence_for_call(flight, fence));
         end_call(flight, result, fence, submit_ns);
     } else {

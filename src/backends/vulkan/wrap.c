@@ -141,10 +141,8 @@ static gpulap_vk_commands *find_recorded(const gpulap_vk_queue *queue, VkCommand
 static void add_program_parts(gpulap_vk_flight *flight, const gpulap_vk_wrap_desc *desc)
 {
     for (uint32_t i = 0; i < desc->buffer_count; i++) {
-        gpulap_vk_commands *commands = find_recorded(flight->queue, desc->buffers[i].commandBuffer);
+        const gpulap_vk_commands *commands = find_recorded(flight->queue, desc->buffers[i].commandBuffer);
         if (commands) {
-            bool wants_stamps = !commands->twin || gpulap_core_is_recording(commands->device->session);
-            bool is_stamped = desc->can_add_buffers && wants_stamps && gpulap_vk_flight_claim(flight, commands);
             flight->batches[flight->batch_count - 1].may_wait |= commands->progress.waits_for_event;
             gpulap_recording_retain(commands->recording);
             gpulap_vk_execution execution = {
@@ -153,22 +151,40 @@ static void add_program_parts(gpulap_vk_flight *flight, const gpulap_vk_wrap_des
                 .paddings = commands->paddings,
                 .padding_count = commands->padding_count,
             };
-            add_part(flight, execution, is_stamped ? GPULAP_TIMED : GPULAP_UNTIMED_UNSUPPORTED);
+            add_part(flight, execution, GPULAP_TIMED);
         }
     }
 }
 
-static void add_bounds(gpulap_vk_flight *flight, bool can_stamp, bounds *own)
+/* Says which parts will write their stamps, and returns how many slots those have. Stamps that are in the program's
+ * own buffer are written whatever the choice. */
+static uint32_t choose_stamps(gpulap_vk_flight *flight, const gpulap_vk_wrap_desc *desc, gpulap_choice choice,
+                              gpulap_batch_part *part)
+{
+    uint32_t slot_count = 0;
+    for (uint32_t i = 0; i < desc->buffer_count; i++) {
+        gpulap_vk_commands *commands = find_recorded(flight->queue, desc->buffers[i].commandBuffer);
+        if (!commands) {
+            continue;
+        }
+        if (choice != GPULAP_CHOICE_TIME && (commands->twin || slots_of(part) == 0)) {
+            part->timing = choice == GPULAP_CHOICE_SKIP ? GPULAP_UNTIMED_OUTSIDE_WINDOW : GPULAP_UNTIMED_SAMPLED_OUT;
+        } else if (!desc->can_add_buffers || !gpulap_vk_flight_claim(flight, commands)) {
+            part->timing = GPULAP_UNTIMED_UNSUPPORTED;
+        }
+        slot_count += slots_of(part++);
+    }
+    return slot_count;
+}
+
+static void add_bounds(gpulap_vk_flight *flight, bool can_stamp, bool is_probed, bounds *own)
 {
     gpulap_vk_queue *queue = flight->queue;
     const gpulap_vk_device *device = queue->device;
-    own->count = 0;
     own->recording = gpulap_core_is_recording(device->session) ? gpulap_recording_create(device->core) : NULL;
     if (!own->recording) {
         return;
     }
-    bool is_probed = queue->batch_count < PROBED_FIRST_BATCHES || queue->batch_count % PROBE_INTERVAL_BATCHES == 0;
-    queue->batch_count++;
     uint32_t count = is_probed ? PROBE_STAMPS + 1 : 2;
     gpulap_stamp stamps[PROBE_STAMPS + 1];
     gpulap_stamp last = GPULAP_NO_STAMP(GPULAP_UNTIMED_UNSUPPORTED);
@@ -189,12 +205,34 @@ static void add_bounds(gpulap_vk_flight *flight, bool can_stamp, bounds *own)
     add_part(flight, (gpulap_vk_execution){.recording = own->recording}, GPULAP_TIMED);
 }
 
-static bool add_own_buffer(wrapping *wrap, VkCommandBuffer buffer)
+static void add_stampless_bounds(gpulap_vk_flight *flight)
+{
+    gpulap_vk_queue *queue = flight->queue;
+    if (!queue->stampless_bounds) {
+        queue->stampless_bounds = gpulap_recording_create(queue->device->core);
+        if (!queue->stampless_bounds) {
+            gpulap_core_lose(queue->device->session, GPULAP_UNTIMED_OUT_OF_MEMORY, 1);
+            return;
+        }
+        const gpulap_stamp none = GPULAP_NO_STAMP(GPULAP_UNTIMED_SAMPLED_OUT);
+        gpulap_recording_submit_span(queue->stampless_bounds, queue->device->submit_site, none, none);
+        gpulap_recording_finish(queue->stampless_bounds);
+    }
+    gpulap_recording_retain(queue->stampless_bounds);
+    add_part(flight, (gpulap_vk_execution){.recording = queue->stampless_bounds}, GPULAP_UNTIMED_SAMPLED_OUT);
+}
+
+static void append_buffer(wrapping *wrap, VkCommandBuffer buffer)
 {
     wrap->wrapped[wrap->wrapped_count++] = (VkCommandBufferSubmitInfo){
         .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO,
         .commandBuffer = buffer,
     };
+}
+
+static bool add_own_buffer(wrapping *wrap, VkCommandBuffer buffer)
+{
+    append_buffer(wrap, buffer);
     return wrap->device->vk.EndCommandBuffer(buffer) == VK_SUCCESS;
 }
 
@@ -293,42 +331,81 @@ static bool add_buffers(wrapping *wrap, const gpulap_vk_wrap_desc *desc, const b
     return add_back(wrap, own, run_start);
 }
 
+static bool wrap_coarsely(wrapping *wrap, const gpulap_vk_wrap_desc *desc)
+{
+    bool is_possible = desc->can_add_buffers && !wrap->needs_host && !wrap->device->quirks.waits_in_host_reads;
+    gpulap_vk_coarse *coarse = is_possible ? gpulap_vk_flight_coarse(wrap->flight) : NULL;
+    if (!coarse) {
+        return false;
+    }
+    gpulap_recording_retain(coarse->recording);
+    add_part(wrap->flight, (gpulap_vk_execution){.recording = coarse->recording, .unread_ticks = coarse->ticks},
+             GPULAP_TIMED);
+    wrap->batch->ticks = coarse->ticks;
+    append_buffer(wrap, coarse->front);
+    for (uint32_t i = 0; i < desc->buffer_count; i++) {
+        wrap->wrapped[wrap->wrapped_count++] = desc->buffers[i];
+    }
+    append_buffer(wrap, coarse->back);
+    return true;
+}
+
+static bool wrap_in_detail(wrapping *wrap, const gpulap_vk_wrap_desc *desc, const bounds *own, uint32_t slot_count)
+{
+    gpulap_vk_queue *queue = wrap->flight->queue;
+    gpulap_vk_batch *batch = wrap->batch;
+    /* Even when nobody wants the ticks, stamps that are in the program's buffers need their slots reset. */
+    if (gpulap_core_is_recording(queue->device->session)) {
+        batch->readback = gpulap_vk_readback_borrow(queue->device, &queue->readbacks, slot_count, &wrap->next_tick);
+    }
+    batch->ticks = batch->readback ? &batch->readback->ticks[wrap->next_tick] : NULL;
+    bool is_wrapped = add_buffers(wrap, desc, own);
+    batch->timing = is_wrapped && batch->readback ? GPULAP_TIMED : GPULAP_UNTIMED_OUT_OF_MEMORY;
+    return is_wrapped;
+}
+
+static bool is_time_to_probe(gpulap_vk_queue *queue)
+{
+    uint64_t earlier_count = queue->batch_count++;
+    return earlier_count < PROBED_FIRST_BATCHES || earlier_count % PROBE_INTERVAL_BATCHES == 0;
+}
+
 uint32_t gpulap_vk_wrap(gpulap_vk_flight *flight, const gpulap_vk_wrap_desc *desc, VkCommandBufferSubmitInfo *wrapped)
 {
     gpulap_vk_queue *queue = flight->queue;
     gpulap_vk_batch *batch = &flight->batches[flight->batch_count++];
     *batch = (gpulap_vk_batch){.flight = flight, .first_part = queue->part_count, .may_wait = desc->may_wait};
     batch->first_execution = flight->execution_count;
-    bounds own;
+    gpulap_batch_part *parts = &queue->parts[batch->first_part];
     add_program_parts(flight, desc);
-    add_bounds(flight, desc->can_add_buffers && queue->family->can_stamp, &own);
-
+    gpulap_choice choice = gpulap_queue_plan(queue->core, parts, batch->part_count, desc->submit_ns, &batch->plan);
+    uint32_t slot_count = choose_stamps(flight, desc, choice, parts);
     wrapping wrap = {
         .flight = flight,
         .device = queue->device,
         .needs_host = queue->family->needs_host,
         .batch = batch,
-        .parts = &queue->parts[batch->first_part],
+        .parts = parts,
         .wrapped = wrapped,
     };
-    uint32_t slot_count = 0;
-    for (uint32_t i = 0; i < batch->part_count; i++) {
-        slot_count += slots_of(&wrap.parts[i]);
-    }
-    if (slot_count > 0) {
-        /* Even when nobody wants the ticks, stamps that are in the program's buffers need their slots reset. */
-        if (gpulap_core_is_recording(queue->device->session)) {
-            batch->readback = gpulap_vk_readback_borrow(queue->device, &queue->readbacks, slot_count, &wrap.next_tick);
-        }
-        batch->ticks = batch->readback ? &batch->readback->ticks[wrap.next_tick] : NULL;
-        bool is_wrapped = add_buffers(&wrap, desc, &own);
-        batch->timing = is_wrapped && batch->readback ? GPULAP_TIMED : GPULAP_UNTIMED_OUT_OF_MEMORY;
-        if (is_wrapped) {
+    bounds own = {0};
+    /* A copy that may not wait must come after one that has waited for the batch's last stamp. */
+    if (choice == GPULAP_CHOICE_TIME || choice == GPULAP_CHOICE_COARSE || slot_count > 0) {
+        bool is_probed = choice == GPULAP_CHOICE_TIME && is_time_to_probe(queue);
+        if (slot_count == 0 && !is_probed && wrap_coarsely(&wrap, desc)) {
             return wrap.wrapped_count;
         }
+        add_bounds(flight, desc->can_add_buffers, is_probed, &own);
+        slot_count += own.count;
     }
-    for (uint32_t i = 0; i < desc->buffer_count; i++) {
-        wrapped[i] = desc->buffers[i];
+    if (slot_count > 0) {
+        return wrap_in_detail(&wrap, desc, &own, slot_count) ? wrap.wrapped_count : 0;
     }
-    return desc->buffer_count;
+    batch->is_skipped = choice == GPULAP_CHOICE_SKIP || choice == GPULAP_CHOICE_SAMPLE_OUT;
+    if (choice == GPULAP_CHOICE_SAMPLE_OUT) {
+        add_stampless_bounds(flight);
+    }
+    /* The core cannot know how long this batch will hold up the next. */
+    gpulap_vk_queue_note_wait(queue);
+    return 0;
 }

@@ -22,7 +22,7 @@ static void forget_buffer(VkCommandBuffer handle)
 {
     gpulap_layer_buffer *buffer = gpulap_handles_remove(&gpulap_layer_buffers, (uintptr_t)handle);
     if (buffer) {
-        gpulap_vk_commands_discard(&buffer->commands);
+        gpulap_vk_commands_free(&buffer->commands);
         *buffer->link = buffer->next;
         if (buffer->next) {
             buffer->next->link = buffer->link;
@@ -156,8 +156,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL begin_buffer(VkCommandBuffer handle, const
         buffer->bound = (struct gpulap_layer_bound){0};
         buffer->own_labels = 0;
         gpulap_vk_commands_begin(&buffer->commands, info, inherited_view_mask(buffer, info), can_twin(device));
-    }
-    if (!buffer->commands.recording) {
+    } else {
         gpulap_core_note(device->timing->session, "uncounted_loss",
                          "A command buffer went untimed for lack of memory, and its spans were not counted.");
     }

@@ -76,5 +76,7 @@ void gpulap_layer_forget_pools(gpulap_layer_device *device);
 const gpulap_site *gpulap_layer_bound_site(gpulap_layer_buffer *buffer, gpulap_layer_bind_point point);
 uint32_t gpulap_layer_view_mask(gpulap_layer_device *device, uint64_t render_pass, uint32_t subpass);
 const gpulap_site *gpulap_layer_label_site(const gpulap_layer_device *device, const char *name);
+/* NULL for one of the library's own. */
+const gpulap_site *gpulap_layer_mark_site(const gpulap_layer_device *device, const char *name, const float color[4]);
 
 #endif

@@ -2,6 +2,7 @@
 #include "backends/vulkan/chain.h"
 #include "inject/vulkan/buffers.h"
 #include "inject/vulkan/objects.h"
+#include "os/os.h"
 
 #include <stdlib.h>
 #include <vulkan/vk_layer.h>
@@ -103,6 +104,8 @@ static void start_timing(gpulap_layer_device *device, gpulap_recorder *recorder,
                          "A device went untimed for lack of memory.");
         return;
     }
+    gpulap_outlook outlook = gpulap_core_outlook(device->timing->session, gpulap_os_now_ns());
+    device->needs_twins = outlook == GPULAP_OUTLOOK_MAYBE || outlook == GPULAP_OUTLOOK_NOT_YET;
     for (uint32_t i = 0; i < physical->family_count; i++) {
         device->needs_twins |= device->timing->families[i].queue_count > 1;
     }

@@ -120,6 +120,36 @@ static VKAPI_ATTR void VKAPI_CALL end_marker(VkCommandBuffer handle)
     GPULAP_LAYER_RECORD_AS((VkCommandBuffer), buffer, CmdDebugMarkerEndEXT, handle, (handle));
 }
 
+const gpulap_site *gpulap_layer_mark_site(const gpulap_layer_device *device, const char *name, const float color[4])
+{
+    return color[3] == GPULAP_VK_OWN_LABEL_ALPHA
+               ? NULL
+               : gpulap_site_intern(device->timing->session,
+                                    &GPULAP_SITE_DESC(.kind = GPULAP_KIND_CPU, .name = name, .api = GPULAP_VK_API));
+}
+
+static gpulap_layer_buffer *note_mark(VkCommandBuffer handle, const char *name, const float color[4])
+{
+    gpulap_layer_buffer *buffer = gpulap_layer_buffer_of(handle);
+    const gpulap_site *site = buffer->commands.recording ? gpulap_layer_mark_site(buffer->device, name, color) : NULL;
+    if (site) {
+        gpulap_recording_mark(buffer->commands.recording, site);
+    }
+    return buffer;
+}
+
+static VKAPI_ATTR void VKAPI_CALL insert_label(VkCommandBuffer handle, const VkDebugUtilsLabelEXT *label)
+{
+    gpulap_layer_buffer *buffer = note_mark(handle, label->pLabelName, label->color);
+    GPULAP_LAYER_RECORD(buffer, CmdInsertDebugUtilsLabelEXT, label);
+}
+
+static VKAPI_ATTR void VKAPI_CALL insert_marker(VkCommandBuffer handle, const VkDebugMarkerMarkerInfoEXT *marker)
+{
+    gpulap_layer_buffer *buffer = note_mark(handle, marker->pMarkerName, marker->color);
+    GPULAP_LAYER_RECORD(buffer, CmdDebugMarkerInsertEXT, marker);
+}
+
 /* One at a time, so that there is room for a stamp between two. */
 static VKAPI_ATTR void VKAPI_CALL execute(VkCommandBuffer handle, uint32_t count, const VkCommandBuffer *secondaries)
 {
@@ -131,7 +161,13 @@ static VKAPI_ATTR void VKAPI_CALL execute(VkCommandBuffer handle, uint32_t count
     for (uint32_t i = 0; i < count; i++) {
         const gpulap_vk_commands *secondary = gpulap_layer_find_commands(secondaries[i]);
         gpulap_stamp begin = gpulap_vk_commands_before_secondary(&buffer->commands, secondary);
-        GPULAP_LAYER_RECORD(buffer, CmdExecuteCommands, 1, &secondaries[i]);
+        VkCommandBuffer executed =
+            secondary->twin ? gpulap_vk_commands_to_execute(&buffer->commands, secondary) : secondaries[i];
+        PFN_vkCmdExecuteCommands next = GPULAP_LAYER_NEXT(buffer->device, CmdExecuteCommands);
+        next(handle, 1, &executed);
+        if (buffer->commands.twin) {
+            next(buffer->commands.twin, 1, secondary->twin ? &secondary->twin : &secondaries[i]);
+        }
         gpulap_vk_commands_after_secondary(&buffer->commands, secondary, begin);
     }
 }
@@ -145,6 +181,8 @@ const gpulap_layer_hook gpulap_layer_flow_hooks[] = {
     GPULAP_LAYER_HOOK(CmdEndDebugUtilsLabelEXT, end_label),
     GPULAP_LAYER_HOOK(CmdDebugMarkerBeginEXT, begin_marker),
     GPULAP_LAYER_HOOK(CmdDebugMarkerEndEXT, end_marker),
+    GPULAP_LAYER_HOOK(CmdInsertDebugUtilsLabelEXT, insert_label),
+    GPULAP_LAYER_HOOK(CmdDebugMarkerInsertEXT, insert_marker),
     GPULAP_LAYER_HOOK(CmdExecuteCommands, execute),
     {0},
 };

@@ -38,6 +38,7 @@
     F(QueueBeginDebugUtilsLabelEXT)                                                                                    \
     F(QueueBindSparse)                                                                                                 \
     F(QueueEndDebugUtilsLabelEXT)                                                                                      \
+    F(QueueInsertDebugUtilsLabelEXT)                                                                                   \
     F(QueuePresentKHR)                                                                                                 \
     F(QueueSubmit)                                                                                                     \
     F(QueueSubmit2)                                                                                                    \

@@ -26,8 +26,8 @@ static void add_queue(gpulap_layer_device *device, VkQueue handle, uint32_t fami
     if (handle && !gpulap_handles_find(&device->queues, (uintptr_t)handle)) {
         gpulap_layer_queue *queue = calloc(1, sizeof *queue);
         if (queue && gpulap_handles_add(&device->queues, (uintptr_t)handle, queue)) {
-            queue->timing = gpulap_vk_queue_create(
-                &(gpulap_vk_queue_desc){device->timing, handle, family_index, index, gpulap_layer_find_commands});
+            queue->timing = gpulap_vk_queue_create(&(gpulap_vk_queue_desc){device->timing, handle, family_index, index,
+                                                                           gpulap_layer_find_commands, false});
             queue->older = atomic_load(&device->newest_queue);
             atomic_store(&device->newest_queue, queue);
         } else {
@@ -149,6 +149,16 @@ static VKAPI_ATTR void VKAPI_CALL end_label(VkQueue handle)
     GPULAP_LAYER_NEXT(device, QueueEndDebugUtilsLabelEXT)(handle);
 }
 
+static VKAPI_ATTR void VKAPI_CALL insert_label(VkQueue handle, const VkDebugUtilsLabelEXT *label)
+{
+    gpulap_layer_device *device = gpulap_layer_device_of(handle);
+    const gpulap_site *site = device->timing ? gpulap_layer_mark_site(device, label->pLabelName, label->color) : NULL;
+    if (site) {
+        gpulap_core_mark(device->timing->session, site, 0, gpulap_os_now_ns());
+    }
+    GPULAP_LAYER_NEXT(device, QueueInsertDebugUtilsLabelEXT)(handle, label);
+}
+
 const gpulap_layer_hook gpulap_layer_queue_hooks[] = {
     GPULAP_LAYER_HOOK(GetDeviceQueue, get_queue),
     GPULAP_LAYER_HOOK(GetDeviceQueue2, get_queue2),
@@ -158,5 +168,6 @@ const gpulap_layer_hook gpulap_layer_queue_hooks[] = {
     GPULAP_LAYER_HOOK(QueueBindSparse, bind_sparse),
     GPULAP_LAYER_HOOK(QueueBeginDebugUtilsLabelEXT, begin_label),
     GPULAP_LAYER_HOOK(QueueEndDebugUtilsLabelEXT, end_label),
+    GPULAP_LAYER_HOOK(QueueInsertDebugUtilsLabelEXT, insert_label),
     {0},
 };

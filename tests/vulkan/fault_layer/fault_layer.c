@@ -103,7 +103,7 @@ static const fault_hook chain_hooks[] = {
 /* A command that the driver lacks stays missing. */
 static PFN_vkVoidFunction hook_or(const char *name, PFN_vkVoidFunction next)
 {
-    const fault_hook *tables[] = {chain_hooks, clock_hooks, failure_hooks, queue_hooks, NULL};
+    const fault_hook *tables[] = {chain_hooks, clock_hooks, failure_hooks, queue_hooks, spy_hooks, NULL};
     for (size_t i = 0; next && tables[i]; i++) {
         for (const fault_hook *hook = tables[i]; hook->command; hook++) {
             if (strcmp(hook->command, name) == 0 && (!hook->fault || fault_is(hook->fault))) {

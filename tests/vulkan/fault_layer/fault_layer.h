@@ -20,6 +20,7 @@ typedef struct fault_hook {
 extern const fault_hook clock_hooks[];
 extern const fault_hook failure_hooks[];
 extern const fault_hook queue_hooks[];
+extern const fault_hook spy_hooks[];
 
 bool fault_is(const char *name);
 

@@ -31,9 +31,17 @@ void lack(const char *feature)
 
 int main(int argument_count, char **arguments)
 {
-    const scenario *tables[] = {
-        basic_scenarios, command_buffer_scenarios, concurrency_scenarios, extension_scenarios,       lifetime_scenarios,
-        name_scenarios,  query_scenarios,          render_pass_scenarios, synchronization_scenarios, NULL};
+    const scenario *tables[] = {basic_scenarios,
+                                command_buffer_scenarios,
+                                concurrency_scenarios,
+                                extension_scenarios,
+                                lifetime_scenarios,
+                                name_scenarios,
+                                query_scenarios,
+                                render_pass_scenarios,
+                                synchronization_scenarios,
+                                window_scenarios,
+                                NULL};
     if (argument_count > 2) {
         variant = arguments[2];
     }

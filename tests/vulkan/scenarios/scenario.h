@@ -24,6 +24,7 @@ extern const scenario name_scenarios[];
 extern const scenario query_scenarios[];
 extern const scenario render_pass_scenarios[];
 extern const scenario synchronization_scenarios[];
+extern const scenario window_scenarios[];
 
 #define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define EXPECT(condition) ((condition) ? (void)0 : kit_fail("%s:%d: expected %s", __FILE__, __LINE__, #condition))
