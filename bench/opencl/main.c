@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "common/bench.h"
+#include "gpulap/reader.h"
 
 #define LAUNCHES 10000
 #define DEFAULT_ROUNDS 12
@@ -31,6 +32,9 @@ typedef struct variant {
     bench_process process;
     bench_samples wall_us;
     bench_samples cpu_us;
+    /* Of the spans in its captures */
+    uint64_t timed;
+    int64_t total_ns;
 } variant;
 
 static variant variants[MAX_VARIANTS] = {
@@ -83,6 +87,31 @@ static void run_round(uint32_t round)
     }
 }
 
+static void add_durations(variant *one)
+{
+    gpulap_reader *reader = NULL;
+    if (gpulap_reader_open_file(one->process.capture_path, &reader) != GPULAP_OK) {
+        bench_fail("cannot read %s", one->process.capture_path);
+    }
+    for (const gpulap_event *event; gpulap_reader_next(reader, &event) == GPULAP_OK;) {
+        if (event->span && event->span->timing == GPULAP_TIMED) {
+            one->timed++;
+            one->total_ns += event->span->duration_ns;
+        }
+    }
+    gpulap_reader_close(reader);
+}
+
+static void print_estimate(void)
+{
+    const variant *full = &variants[RECORD];
+    const variant *sampled = &variants[ON_BUDGET];
+    double full_us = (double)full->total_ns / (double)full->timed / 1e3;
+    double sampled_us = (double)sampled->total_ns / (double)sampled->timed / 1e3;
+    printf("On a budget it timed %" PRIu64 ", with a mean of %.2f us against %.2f us in full (%s).\n\n", sampled->timed,
+           sampled_us, full_us, bench_verdict(sampled_us > 0.95 * full_us && sampled_us < 1.05 * full_us, "within 5%"));
+}
+
 static bench_span_counts run_set(uint32_t rounds, bool introduces)
 {
     for (size_t i = 0; i < variant_count; i++) {
@@ -100,6 +129,8 @@ static bench_span_counts run_set(uint32_t rounds, bool introduces)
     for (size_t i = 0; i < variant_count; i++) {
         bench_finish(&variants[i].process, 0);
     }
+    add_durations(&variants[RECORD]);
+    add_durations(&variants[ON_BUDGET]);
     return bench_count_spans(variants[RECORD].process.capture_path, "tiny");
 }
 
@@ -187,8 +218,9 @@ int main(int argument_count, char **arguments)
     print_table();
     /* A profiler that had stopped would be cheap too. */
     uint64_t launches = (uint64_t)BENCH_WORKER_SETS * (rounds + 1) * LAUNCHES;
-    printf("\ngpulap record timed %" PRIu64 " of %" PRIu64 " launches (%s), in %.1f bytes each.\n\n", timed, launches,
+    printf("\ngpulap record timed %" PRIu64 " of %" PRIu64 " launches (%s), in %.1f bytes each.\n", timed, launches,
            bench_verdict(timed == launches, "all"), (double)file_bytes / (double)launches);
+    print_estimate();
     bench_print_verdicts();
     return 0;
 }

@@ -69,6 +69,18 @@ static void commands_outside_a_window_get_no_event(void **state)
     test_assert_contains(capture.run.out, "mock: 0 objects left");
 }
 
+static void budget_counts_every_kernel_and_gives_few_an_event(void **state)
+{
+    test_command command = scenario(*state, TEST_LIST("deep"));
+    test_capture capture = record_with(&command, TEST_LIST("--budget", "1%"));
+    const json_t *row = test_row(capture.report, "count");
+    int64_t timed = test_json_integer(row, "timed");
+    assert_in_range(timed, 1, 10000);
+    assert_int_equal(test_json_integer(row, "untimed.sampled_out"), 100000 - timed);
+    test_assert_contains(capture.run.err, test_format("mock: %d events\n", (int)timed));
+    test_assert_contains(capture.run.out, "mock: 0 objects left");
+}
+
 static void program_sees_its_own_errors_after_the_window_has_closed(void **state)
 {
     test_command command = scenario(*state, TEST_LIST("short_queues"));
@@ -132,6 +144,7 @@ int main(void)
         ON_MOCK_DRIVERS(no_event_leaks_from_many_threads),
         ON_MOCK_DRIVERS(hundred_thousand_commands_before_a_flush_are_all_timed),
         ON_MOCK_DRIVERS(commands_outside_a_window_get_no_event),
+        ON_MOCK_DRIVERS(budget_counts_every_kernel_and_gives_few_an_event),
         ON_MOCK_DRIVERS(program_sees_its_own_errors_after_the_window_has_closed),
         ON_MOCK_DRIVERS(commands_that_were_never_flushed_stay_so_and_are_counted),
         ON_MOCK_DRIVERS(work_that_a_late_exit_handler_finishes_is_timed),
