@@ -6,8 +6,8 @@
 #include "common/bench.h"
 #include "gpulap/reader.h"
 
-#define LAUNCHES 10000
-#define DEFAULT_ROUNDS 12
+#define LAUNCHES 2000
+#define DEFAULT_ROUNDS 60
 #define MAX_ROUNDS 200
 #define MAX_VARIANTS 16
 #define EXIT_USAGE 2
@@ -134,9 +134,20 @@ static bench_span_counts run_set(uint32_t rounds, bool introduces)
     return bench_count_spans(variants[RECORD].process.capture_path, "tiny");
 }
 
+/* Round by round, since the machine's speed drifts by more than the targets allow. */
+static bench_samples ratios(size_t index, size_t floor)
+{
+    bench_samples samples = {0};
+    for (uint32_t i = 0; i < variants[index].wall_us.count; i++) {
+        bench_add_sample(&samples, variants[index].wall_us.values[i] / variants[floor].wall_us.values[i]);
+    }
+    return samples;
+}
+
 static double ratio(size_t index, size_t floor)
 {
-    return bench_median(&variants[index].wall_us) / bench_median(&variants[floor].wall_us);
+    bench_samples samples = ratios(index, floor);
+    return bench_median(&samples);
 }
 
 static const char *verdict(size_t index)
@@ -158,12 +169,13 @@ static void print_table(void)
     printf("One launch of a tiny kernel, in us, with a clFinish after every 100. CPU time covers all threads. "
            "Median of %u.\n",
            variants[ALONE].wall_us.count);
-    bench_row("variant\twall\t+-\tCPU\t/alone\t/by hand\ttarget");
+    bench_row("variant\twall\t+-\tCPU\t/alone\t+-\t/by hand\ttarget");
     for (size_t i = 0; i < variant_count; i++) {
         const variant *one = &variants[i];
-        bench_row("%s\t%.2f\t%.2f\t%.2f\t%.3f\t%.3f\t%s", one->name, bench_median(&one->wall_us),
-                  bench_spread(&one->wall_us), bench_median(&one->cpu_us), ratio(i, ALONE), ratio(i, BY_HAND),
-                  verdict(i));
+        bench_samples over_alone = ratios(i, ALONE);
+        bench_row("%s\t%.2f\t%.2f\t%.2f\t%.3f\t%.3f\t%.3f\t%s", one->name, bench_median(&one->wall_us),
+                  bench_spread(&one->wall_us), bench_median(&one->cpu_us), bench_median(&over_alone),
+                  bench_spread(&over_alone), ratio(i, BY_HAND), verdict(i));
     }
     bench_print_table();
     for (size_t i = FIRST_PEER; i < variant_count; i++) {

@@ -20,15 +20,7 @@ typedef struct gpulap_cl_times {
     bool has_queue_ticks;
 } gpulap_cl_times;
 
-/* What a driver does when it is asked for the end of a command that is not complete. Start it at zero. */
-typedef enum gpulap_cl_manners {
-    GPULAP_CL_UNTRIED,
-    GPULAP_CL_REFUSES, /* as it should, so an answer shows that a command is complete, which saves a call */
-    GPULAP_CL_ANSWERS
-} gpulap_cl_manners;
-
 /* Returns the event's execution status, without blocking. Up to CL_COMPLETE it is over, and `times` is filled in. */
-cl_int gpulap_cl_event_read(const cl_icd_dispatch *cl, cl_event event, gpulap_cl_manners *manners,
-                            gpulap_cl_times *times);
+cl_int gpulap_cl_event_read(const cl_icd_dispatch *cl, cl_event event, gpulap_cl_times *times);
 
 #endif

@@ -19,10 +19,7 @@ typedef struct lane {
     bool has_profiling;
     gpulap_mutex lock; /* keeps our markers in the order in which the core hears of them */
     atomic_bool needs_flush;
-
-    /* The pump's */
-    gpulap_cl_clock clock;
-    gpulap_cl_manners manners;
+    gpulap_cl_clock clock; /* the pump's */
 } lane;
 
 typedef struct marker {
@@ -51,7 +48,7 @@ static bool poll_marker(void *user, void *batch, gpulap_batch_result *result)
 {
     lane *own = user;
     marker *polled = batch;
-    if (gpulap_cl_event_read(own->clock.cl, polled->event, &own->manners, &polled->times) > CL_COMPLETE) {
+    if (gpulap_cl_event_read(own->clock.cl, polled->event, &polled->times) > CL_COMPLETE) {
         return false;
     }
     gpulap_cl_clock_observe(&own->clock, &polled->times, polled->submit_ns);

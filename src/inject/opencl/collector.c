@@ -51,16 +51,22 @@ static atomic_bool is_exiting;
 static atomic_bool is_turn_taken;
 static _Thread_local bool has_turn;
 
+static bool try_turn(void)
+{
+    bool is_free = !atomic_exchange(&is_turn_taken, true);
+    has_turn |= is_free;
+    return is_free;
+}
+
 static bool take_turn(void)
 {
     int64_t deadline_ns = gpulap_os_now_ns() + turn_deadline_ns;
-    while (atomic_exchange(&is_turn_taken, true)) {
+    while (!try_turn()) {
         if (has_turn || gpulap_os_now_ns() > deadline_ns) {
             return false;
         }
         gpulap_os_sleep_ns(retry_interval_ns);
     }
-    has_turn = true;
     return true;
 }
 
@@ -97,7 +103,7 @@ static void collect_lane(gpulap_cl_lane *lane, bool looks_at_all, tally *found)
         held_command *held = (held_command *)*link;
         cl_event event = held->command.event;
         const cl_icd_dispatch *next = gpulap_cl_next(event);
-        cl_int status = gpulap_cl_event_read(next, event, &lane->manners, &held->times);
+        cl_int status = gpulap_cl_event_read(next, event, &held->times);
         if (status <= CL_COMPLETE) {
             found->over++;
             finish(lane, link);
@@ -144,14 +150,25 @@ static void hand_over(void)
     gpulap_mutex_unlock(&core_lock);
 }
 
+/* Our calls would only fight the program's for the driver's lock on a lane that it collects itself. */
+static tally collect_neglected_lanes(void)
+{
+    tally found = {0};
+    for (gpulap_cl_lane *lane = gpulap_cl_lanes(); lane; lane = lane->next) {
+        if (atomic_load(&lane->event_count) && !atomic_exchange(&lane->was_collected, false) && take_turn()) {
+            if (!atomic_load(&is_exiting)) {
+                collect_lane(lane, false, &found);
+            }
+            end_turn();
+        }
+    }
+    return found;
+}
+
 static void *run(void *unused)
 {
     for (;;) {
-        tally found = {0};
-        if (atomic_load(&held_count) && take_turn()) {
-            found = atomic_load(&is_exiting) ? found : collect_lanes(false);
-            end_turn();
-        }
+        tally found = collect_neglected_lanes();
         hand_over();
         int64_t interval_ns = collect_interval_ns + found.waiting * interval_per_waiting_command_ns;
         gpulap_os_sleep_ns(interval_ns < max_interval_ns ? interval_ns : max_interval_ns);
@@ -296,6 +313,15 @@ void gpulap_cl_collect_all(void)
 {
     if (recorder && take_turn()) {
         collect_lanes(false);
+        end_turn();
+    }
+}
+
+void gpulap_cl_collect_before_wait(gpulap_cl_lane *lane)
+{
+    if (recorder && atomic_load(&lane->event_count) && try_turn()) {
+        atomic_store(&lane->was_collected, true);
+        collect_lane(lane, false, &(tally){0});
         end_turn();
     }
 }

@@ -33,8 +33,8 @@ typedef struct gpulap_cl_lane {
     /* The collector's */
     atomic_uint event_count;
     gpulap_handoff added;
-    gpulap_cl_manners manners;
-    gpulap_node *waiting; /* oldest first */
+    atomic_bool was_collected; /* by the program, since our thread last looked */
+    gpulap_node *waiting;      /* oldest first */
     gpulap_node **waiting_end;
 } gpulap_cl_lane;
 
