@@ -45,7 +45,7 @@ typedef struct gpulap_core_desc {
     size_t backlog_bytes;   /* memory for work that waits for the pump; 0 means 16 MiB */
     uint64_t frame_limit;   /* the session stops after so many frames; 0 means never */
     const char *frame_mark; /* the name of the label, scope, mark or command whose end is a frame's, in any case */
-    const gpulap_window_desc *window; /* its debugger and ring are for gpulap_session_start, and ignored here */
+    const gpulap_window_desc *window; /* its `debugger` is for gpulap_session_start, and ignored here */
     /* Optional. Is told of misuse, on the thread at fault. */
     void (*on_error)(void *user, gpulap_status status, const char *message);
     /* Optional. Gets each span as it is written, in the form that a reader gives. Called by the pump. */
@@ -107,6 +107,8 @@ typedef enum gpulap_outlook {
 
 /* For commands that are recorded now. If they get no stamps and do fall in the window, they are `outside_window`. */
 GPULAP_API gpulap_outlook gpulap_core_outlook(const gpulap_session *session, int64_t now_ns);
+/* Has the next pump save the ring, if there is one. */
+GPULAP_API void gpulap_core_save(gpulap_session *session);
 GPULAP_API void gpulap_core_pause(gpulap_session *session, bool is_paused, int64_t now_ns);
 
 typedef enum gpulap_choice {

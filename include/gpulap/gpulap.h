@@ -100,6 +100,7 @@ GPULAP_API gpulap_status gpulap_session_start_from_environment_call(gpulap_sessi
 GPULAP_API gpulap_status gpulap_session_stop_call(gpulap_session *session);
 GPULAP_API void gpulap_session_destroy_call(gpulap_session *session);
 GPULAP_API void gpulap_session_pause_call(gpulap_session *session, bool is_paused);
+GPULAP_API void gpulap_session_save_call(gpulap_session *session);
 GPULAP_API bool gpulap_session_is_recording_call(const gpulap_session *session);
 GPULAP_API bool gpulap_session_has_ended_call(const gpulap_session *session);
 GPULAP_API const void *gpulap_session_bytes_call(gpulap_session *session, size_t *size_bytes);
@@ -148,6 +149,14 @@ static inline void gpulap_session_resume(gpulap_session *session)
 {
     if (GPULAP_ON(session)) {
         gpulap_session_pause_call(session, false);
+    }
+}
+
+/* Has the session's thread add what the ring holds to the capture, within a few milliseconds. */
+static inline void gpulap_session_save(gpulap_session *session)
+{
+    if (GPULAP_ON(session)) {
+        gpulap_session_save_call(session);
     }
 }
 

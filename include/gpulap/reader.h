@@ -37,7 +37,14 @@ typedef struct gpulap_stream_info {
      * in damaged chunks, and those in flight (unfinished) when a stream that never ended was cut short. */
     uint64_t missing[GPULAP_TIMING_CAPACITY];
     uint64_t names_dropped; /* spans filed under a stand-in name or parent, because there were too many distinct ones */
-    uint64_t frames;        /* frames that ended */
+    uint64_t frames;        /* frames that ended, those outside a window or ring too */
+
+    /* A ring keeps only stretches of its stream. Parents may be missing at either end of one. */
+    bool is_ring;
+    uint64_t overwritten; /* spans in the gaps, which are not among the requested */
+    uint64_t gaps;        /* so far; the latest lay between about these times */
+    int64_t gap_start_ns;
+    int64_t gap_end_ns;
 } gpulap_stream_info;
 
 typedef struct gpulap_device_info {

@@ -100,6 +100,7 @@ static gpulap_stream_entry *add_stream(gpulap_reader *reader, uint64_t id, gpula
     info.process_id = gpulap_get_at_most(fields, UINT32_MAX);
     info.detail = gpulap_get_enum(fields, GPULAP_DETAIL_COUNT, GPULAP_DETAIL_PASS);
     info.start_ns = (int64_t)gpulap_get_signed(fields);
+    info.is_ring = gpulap_get_varint(fields) != 0;
     info.end_ns = info.start_ns;
     if (fields->is_invalid) {
         return NULL;
@@ -119,6 +120,18 @@ static gpulap_stream_entry *add_stream(gpulap_reader *reader, uint64_t id, gpula
 static bool may_come_next(const gpulap_reader_stream *stream, uint64_t sequence)
 {
     return !stream->info.ended && sequence >= stream->next_sequence && sequence != UINT64_MAX;
+}
+
+/* A ring has dropped the segments before this one. */
+static void pass_gap(gpulap_reader_stream *stream, const gpulap_segment_base *base)
+{
+    gpulap_stream_info *info = &stream->info;
+    info->gaps++;
+    info->gap_start_ns = info->end_ns;
+    info->gap_end_ns = (int64_t)base->time_ns;
+    info->overwritten = add_saturating(
+        info->overwritten, subtract_saturating(base->written, add_saturating(stream->written, info->overwritten)));
+    stream->next_sequence = base->sequence;
 }
 
 /* Reads the segment record that must lead the chunk. */
@@ -142,6 +155,9 @@ static gpulap_reader_stream *open_segment(gpulap_reader *reader, gpulap_chunk *c
     gpulap_stream_entry *entry = after ? &reader->entries[after - 1] : add_stream(reader, id, &fields);
     if (!entry || !may_come_next(entry->stream, base.sequence)) {
         return NULL;
+    }
+    if (entry->stream->info.is_ring && base.sequence > entry->stream->next_sequence) {
+        pass_gap(entry->stream, &base);
     }
     entry->segment_key = chunk->key;
     drop_segment(reader, entry->stream);
@@ -210,9 +226,9 @@ static bool read_counts(gpulap_reader *reader, gpulap_cursor *fields)
     if (fields->is_invalid) {
         return false;
     }
-    stream->written = written;
+    stream->written = subtract_saturating(written, stream->info.overwritten);
     stream->info.frames = frames;
-    stream->info.requested = requested;
+    stream->info.requested = subtract_saturating(requested, stream->info.overwritten);
     stream->info.names_dropped = names_dropped;
     memset(stream->counted_missing, 0, sizeof stream->counted_missing);
     return true;

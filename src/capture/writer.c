@@ -99,6 +99,7 @@ static uint8_t *put_segment(gpulap_writer *writer, uint8_t *out)
     end = gpulap_put_varint(end, stream->process_id);
     end = gpulap_put_varint(end, stream->detail);
     end = gpulap_put_signed(end, (uint64_t)stream->start_ns);
+    end = gpulap_put_varint(end, writer->desc.begin_segment != NULL);
     return put_record(out, GPULAP_RECORD_SEGMENT, writer->fields, end);
 }
 
@@ -154,6 +155,9 @@ static void write_chunk(gpulap_writer *writer)
     gpulap_writer_close_run(writer);
     uint8_t *prefix_end = writer->prefix;
     if (writer->sequence == writer->base.sequence) {
+        if (writer->desc.begin_segment) {
+            writer->desc.begin_segment(writer->desc.user);
+        }
         prefix_end = put_segment(writer, prefix_end);
         writer->definition_bytes += (size_t)(prefix_end - writer->prefix);
     }
@@ -236,6 +240,11 @@ bool gpulap_writer_prepare(gpulap_writer *writer)
         begin_segment(writer);
     }
     return writer->status == GPULAP_OK;
+}
+
+void gpulap_writer_cut(gpulap_writer *writer)
+{
+    writer->has_segment = false;
 }
 
 static bool counts_changed(const gpulap_writer *writer)

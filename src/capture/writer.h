@@ -13,6 +13,9 @@ typedef struct gpulap_writer gpulap_writer;
 typedef struct gpulap_writer_desc {
     /* Gets one whole chunk a call; the file header comes in the same call as the first chunk. */
     bool (*write)(void *user, const void *bytes, size_t size_bytes);
+    /* If set, whoever gets the chunks may drop whole segments, and readers take that for no damage. It is called before
+     * the first chunk of each. */
+    void (*begin_segment)(void *user);
     void *user;
     bool appends; /* the capture already has its file header */
     /* Read again for every chunk, for `requested`, `missing`, `names_dropped` and `frames`, which only grow. */
@@ -35,6 +38,8 @@ void gpulap_writer_queue(gpulap_writer *writer, const gpulap_queue_info *queue);
 /* Writes a chunk if this is the first call, or anything was gathered, or the stream's counts have changed.
  * Returns the first failure so far. */
 gpulap_status gpulap_writer_flush(gpulap_writer *writer, int64_t now_ns);
+/* Has whatever comes next begin a new segment. It may be called from `write`. */
+void gpulap_writer_cut(gpulap_writer *writer);
 /* Flushes, and ends the stream. */
 gpulap_status gpulap_writer_end(gpulap_writer *writer, int64_t now_ns);
 

@@ -4,7 +4,7 @@ add_library(gpulap_core STATIC
     recording.c recording_include.c recording_life.c recording_scopes.c recording_slots.c scope_stack.c
     queue_commands.c queue_submit.c
     # Windows
-    budget.c choices.c options.c queue_select.c rules.c typed.c unopened.c window.c
+    budget.c choices.c options.c queue_select.c ring.c rules.c typed.c unopened.c window.c
     # On both sides
     lanes.c parents.c
     # On the pump

@@ -82,10 +82,14 @@ void gpulap_choices_end(gpulap_session *session, bool has_chosen)
     window->selected_count += has_chosen;
     /* With `kernel`, the debugger gets the submits that hold a match, and nothing around them. */
     bool wants_debugger = has_chosen || (window->phase == GPULAP_PHASE_OPEN && !*session->control->rules.kernel);
-    bool is_another = !has_chosen && session->debugged_window != window->opened_count;
+    bool is_another =
+        !has_chosen && atomic_load(&session->debugged_plans) == 0 && session->debugged_window != window->opened_count;
     session->debugged_window =
         is_another || !atomic_load(&session->has_told_open) ? window->opened_count : session->debugged_window;
     gpulap_control_unlock(session->control);
+    if (!has_chosen && atomic_load(&session->debugged_plans) > 0) {
+        return;
+    }
     if (is_another) {
         switch_debugger(session, false);
     }

@@ -1,6 +1,7 @@
 #include "core/messages.h"
 
 #include "core/choices.h"
+#include "core/ring.h"
 #include "core/text.h"
 
 #include <inttypes.h>
@@ -133,6 +134,14 @@ gpulap_status gpulap_core_complain(gpulap_session *session, gpulap_status status
     return status;
 }
 
+void gpulap_messages_write_mark(gpulap_session *session, const gpulap_mark *mark)
+{
+    if (session->ring) {
+        gpulap_ring_see_mark(session->ring, mark);
+    }
+    gpulap_writer_mark(session->writer, mark);
+}
+
 void gpulap_messages_write(gpulap_session *session, gpulap_node *messages)
 {
     while (messages) {
@@ -140,10 +149,12 @@ void gpulap_messages_write(gpulap_session *session, gpulap_node *messages)
         messages = messages->next;
         atomic_fetch_sub(&session->backlog_bytes, sizeof *taken);
         if (taken->note.size) {
-            gpulap_writer_note(session->writer, &taken->note);
+            if (!session->ring || !gpulap_ring_keep_note(session->ring, &taken->note)) {
+                gpulap_writer_note(session->writer, &taken->note);
+            }
             free(taken);
         } else {
-            gpulap_writer_mark(session->writer, &taken->mark);
+            gpulap_messages_write_mark(session, &taken->mark);
             gpulap_pool_give_back(&session->marks, &taken->pooled);
         }
     }

@@ -12,6 +12,7 @@ void gpulap_messages_end_frame(gpulap_session *session);
 /* Pump only. Writes and frees messages taken from the session. */
 void gpulap_messages_write(gpulap_session *session, gpulap_node *messages);
 /* Pump only. */
+void gpulap_messages_write_mark(gpulap_session *session, const gpulap_mark *mark);
 void gpulap_messages_report_lost(gpulap_session *session);
 
 #endif

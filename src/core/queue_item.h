@@ -45,7 +45,8 @@ typedef struct gpulap_item {
     uint64_t span_count;
     gpulap_selection selection;
     gpulap_choice choice; /* the budget's */
-    bool hides_work;      /* so the batch's own span is not recorded */
+    bool holds_debugger;
+    bool hides_work; /* so the batch's own span is not recorded */
     uint32_t planned_part_count;
     size_t step_count; /* of the planned parts */
     uint64_t *hidden;  /* where some are selected, a bit for each of those steps */

@@ -187,6 +187,10 @@ void gpulap_select_batch(gpulap_queue *queue, gpulap_item *item, const gpulap_ba
         item->span_count = 0;
     }
     session->has_chosen_in_frame |= item->selection == GPULAP_SELECTS_ALL;
+    item->holds_debugger = session->on_window && item->selection != GPULAP_SELECTS_NONE;
+    if (item->holds_debugger) {
+        atomic_fetch_add(&session->debugged_plans, 1);
+    }
     gpulap_choices_end(session, item->selection != GPULAP_SELECTS_NONE);
     item->flags = gpulap_choices_flags(session);
 }

@@ -39,8 +39,16 @@ gpulap_status gpulap_item_take(gpulap_queue *queue, gpulap_item_type type, int64
     return GPULAP_OK;
 }
 
+static void let_debugger_go(gpulap_session *session, const gpulap_item *item)
+{
+    if (item->holds_debugger) {
+        atomic_fetch_sub(&session->debugged_plans, 1);
+    }
+}
+
 void gpulap_item_drop(gpulap_queue *queue, gpulap_item *item)
 {
+    let_debugger_go(queue->device->session, item);
     item->node.next = queue->spare_items;
     queue->spare_items = &item->node;
     gpulap_session_leave(queue->device->session);
@@ -58,6 +66,7 @@ gpulap_status gpulap_item_admit(gpulap_queue *queue, gpulap_item *item)
 void gpulap_item_hand_over(gpulap_queue *queue, gpulap_item *item)
 {
     gpulap_session *session = queue->device->session;
+    let_debugger_go(session, item);
     item->running_ns = item->submit_ns;
     item->gap = queue->gap ? atomic_exchange(&queue->gap, GPULAP_TIMED) : GPULAP_TIMED;
     item->loss = queue->loss ? atomic_exchange(&queue->loss, GPULAP_TIMED) : GPULAP_TIMED;

@@ -1,6 +1,7 @@
 #include "core/replay.h"
 
 #include "capture/ticks.h"
+#include "core/messages.h"
 
 typedef struct group {
     gpulap_workload workload;
@@ -111,11 +112,11 @@ static void replay_instant(gpulap_scopes *scopes, const gpulap_execution *execut
         gpulap_scopes_write(scopes, scopes->depth,
                             &(gpulap_leaf){.site = step->site, .begin = reading, .end = reading});
     } else if (scopes->queue && !scopes->hides) {
-        gpulap_writer_mark(scopes->session->writer,
-                           &(gpulap_mark){.size = sizeof(gpulap_mark),
-                                          .site = &step->site->info,
-                                          .frame = scopes->frame,
-                                          .host_ns = gpulap_whole_microseconds(scopes->submit_ns)});
+        gpulap_messages_write_mark(scopes->session,
+                                   &(gpulap_mark){.size = sizeof(gpulap_mark),
+                                                  .site = &step->site->info,
+                                                  .frame = scopes->frame,
+                                                  .host_ns = gpulap_whole_microseconds(scopes->submit_ns)});
     }
     scopes->frame += step->site->is_frame_mark && scopes->queue;
 }

@@ -74,6 +74,10 @@ bool gpulap_rules_check(const gpulap_rules *rules, char problem[GPULAP_RULE_PROB
         return refuse(problem, *rules->trigger ? "trigger saves the ring: give ring as well, such as 10s"
                                                : "ring-bytes bounds the ring: give ring as well, such as 10s");
     }
+    if (gpulap_text_is_same_name("frame", rules->trigger) && !rules->trigger_ns) {
+        return refuse(problem,
+                      "trigger needs a time for a frame: 'frame>20ms', in quotes so that the shell leaves it alone");
+    }
     return true;
 }
 

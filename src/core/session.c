@@ -7,6 +7,7 @@
 #include "core/queue.h"
 #include "core/recording.h"
 #include "core/replay.h"
+#include "core/ring.h"
 #include "core/text.h"
 #include "core/typed.h"
 
@@ -33,6 +34,19 @@ static void set_up_window(gpulap_session *session, const gpulap_window_setup *se
     session->has_window = gpulap_rules_have_window(&session->control->rules) || setup->on_window;
     session->choice_ns = session->stream.start_ns;
     gpulap_budget_init(&session->command_budget, session->control->rules.budget, session->stream.id);
+}
+
+static bool create_writer(gpulap_session *session, const gpulap_core_desc *desc)
+{
+    gpulap_writer_desc writer = {
+        .write = desc->write, .user = desc->user, .appends = desc->appends, .stream = &session->stream};
+    bool has_ring = session->control->rules.ring_ns > 0;
+    session->ring = has_ring ? gpulap_ring_create(session, &writer) : NULL;
+    session->writer = !has_ring || session->ring ? gpulap_writer_create(&writer) : NULL;
+    if (!session->writer) {
+        gpulap_ring_destroy(session->ring);
+    }
+    return session->writer != NULL;
 }
 
 /* Without the white space that typing leaves around it. */
@@ -67,13 +81,8 @@ gpulap_status gpulap_session_create(const gpulap_core_desc *desc, const gpulap_w
         .detail = own.detail,
         .start_ns = own.now_ns,
     };
-    created->writer = gpulap_writer_create(&(gpulap_writer_desc){
-        .write = own.write,
-        .user = own.user,
-        .appends = own.appends,
-        .stream = &created->stream,
-    });
-    if (!created->writer) {
+    set_up_window(created, setup);
+    if (!create_writer(created, &own)) {
         free(created);
         return GPULAP_ERROR_OUT_OF_MEMORY;
     }
@@ -84,7 +93,6 @@ gpulap_status gpulap_session_create(const gpulap_core_desc *desc, const gpulap_w
     created->on_error = own.on_error;
     created->on_span = own.on_span;
     created->user = own.user;
-    set_up_window(created, setup);
     gpulap_sites_init(&created->sites, created->frame_mark, &created->control->rules);
     gpulap_messages_init(created);
     gpulap_parents_init(created);
@@ -119,6 +127,11 @@ bool gpulap_core_is_recording(const gpulap_session *session)
 void gpulap_core_stop(gpulap_session *session)
 {
     atomic_store(&session->is_stopped, true);
+}
+
+void gpulap_core_save(gpulap_session *session)
+{
+    atomic_fetch_add(&session->control->save_requests, 1);
 }
 
 uint64_t gpulap_core_current_frame(const gpulap_session *session)
@@ -241,6 +254,9 @@ static void flush(gpulap_session *session, int64_t now_ns, bool is_forced)
         gpulap_queue_write_state(queue, now_ns, is_forced);
     }
     session->write_status = gpulap_writer_flush(session->writer, now_ns);
+    if (session->ring) {
+        gpulap_ring_turn(session->ring, now_ns);
+    }
     session->has_flushed = true;
     session->flushed_ns = now_ns;
     if (session->write_status != GPULAP_OK) {
@@ -269,8 +285,9 @@ bool gpulap_core_pump(gpulap_session *session, int64_t now_ns)
     if (open_frame > session->finished_frames) {
         session->finished_frames = open_frame - 1;
     }
-    if (!session->has_flushed || now_ns - session->flushed_ns >= FLUSH_INTERVAL_NS) {
-        flush(session, now_ns, false);
+    bool is_saved = session->ring && gpulap_ring_pump(session->ring, now_ns);
+    if (is_saved || !session->has_flushed || now_ns - session->flushed_ns >= FLUSH_INTERVAL_NS) {
+        flush(session, now_ns, is_saved);
     }
     return busy_queue_count > 0;
 }
@@ -286,6 +303,9 @@ gpulap_status gpulap_core_end(gpulap_session *session, int64_t now_ns)
     if (!session->stream.ended) {
         gpulap_core_stop(session);
         for (uint32_t spins = 0; atomic_load(&session->admitted) && spins < MAX_SPINS_AT_END; spins++) {
+        }
+        if (session->ring) {
+            gpulap_ring_end(session->ring, now_ns);
         }
         gpulap_choices_conclude(session, now_ns);
         gpulap_session_take_messages(session);
@@ -316,6 +336,7 @@ void gpulap_core_destroy(gpulap_session *session)
         gpulap_queue_close(queue);
     }
     gpulap_writer_destroy(session->writer);
+    gpulap_ring_destroy(session->ring);
     for (gpulap_queue *queue = session->queues, *next; queue; queue = next) {
         next = queue->next;
         free(queue);

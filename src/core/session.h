@@ -50,6 +50,7 @@ struct gpulap_session {
     gpulap_budget command_budget;
     atomic_bool has_told_open; /* through on_window */
     atomic_bool is_under_debugger;
+    atomic_uint debugged_plans; /* chosen, and not yet with the driver */
 
     /* Under the control's lock */
     int64_t choice_ns; /* of what is being counted */
@@ -62,6 +63,7 @@ struct gpulap_session {
     /* Pump only */
     gpulap_stream_info stream;
     gpulap_writer *writer;
+    struct gpulap_ring *ring; /* NULL unless the rules have one */
     gpulap_status write_status;
     bool has_flushed;
     int64_t flushed_ns;

@@ -147,6 +147,7 @@ static gpulap_site *create(gpulap_sites *sites, const gpulap_site_desc *desc)
     site->is_frame_mark = is_named_by(site, sites->frame_mark);
     site->is_after = is_named_by(site, sites->rules->after);
     site->is_until = is_named_by(site, sites->rules->until);
+    site->is_trigger = is_named_by(site, sites->rules->trigger);
     site->is_kernel = is_named_by(site, sites->rules->kernel);
     site->root = &site->root_storage;
     return site;

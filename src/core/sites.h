@@ -23,9 +23,10 @@ struct gpulap_site {
     struct gpulap_site *next;
     bool is_stand_in;
     bool is_frame_mark;
-    bool is_after; /* these three: the rule of that name matches it */
+    bool is_after; /* these four: the rule of that name matches it */
     bool is_until;
     bool is_kernel;
+    bool is_trigger;
     gpulap_path *root; /* points at root_storage: the pump writes it, also through a const site */
     gpulap_path root_storage;
 };

@@ -1,6 +1,7 @@
 #include "core/spans.h"
 
 #include "capture/span.h"
+#include "core/ring.h"
 
 gpulap_timing gpulap_span_judge(const gpulap_queue_info *queue, gpulap_reading begin, gpulap_reading end)
 {
@@ -106,6 +107,9 @@ void gpulap_span_write(gpulap_session *session, gpulap_open_span *parent, const 
         span->parent_link = parent->link;
     }
     session->stream.names_dropped += site->is_stand_in || (parent && !span->path->parent);
+    if (session->ring) {
+        gpulap_ring_see_span(session->ring, site, span);
+    }
     gpulap_writer_span(session->writer, span);
     if (session->on_span) {
         span->stream = &session->stream;

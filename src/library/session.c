@@ -170,6 +170,13 @@ void gpulap_session_pause_call(gpulap_session *session, bool is_paused)
     }
 }
 
+void gpulap_session_save_call(gpulap_session *session)
+{
+    if (gpulap_session_is_recording_call(session)) {
+        gpulap_core_save(session);
+    }
+}
+
 bool gpulap_session_is_recording_call(const gpulap_session *session)
 {
     return session && gpulap_core_is_recording(session);

@@ -211,6 +211,8 @@ class Stream:
         self.id = stream_id
         self.title = "|".join(fields.string() for _ in range(3)) + f" process={fields.uint()} detail={fields.uint()}"
         self.start = self.reached = fields.sint()
+        self.is_ring = fields.uint() != 0
+        self.overwritten = 0
         self.key = self.opened_ms = self.next_sequence = 0
         self.base_sequence = self.base_time = self.base_written = self.base_frames = 0
         self.written = self.decoded = self.frames = self.requested = self.names_dropped = 0
@@ -272,11 +274,12 @@ class Stream:
 
     def describe(self) -> str:
         missing = defaultdict(int, self.missing)
-        missing[DAMAGED] += self.written - self.decoded
+        missing[DAMAGED] += self.written - self.overwritten - self.decoded
         if not self.ended:
             missing[UNFINISHED] += self.requested - self.written - sum(self.missing.values())
         return (f"stream {self.id} {self.title} ns={self.start}..{self.reached} ended={self.ended:d} "
-                f"requested={self.requested} frames={self.frames} names_dropped={self.names_dropped} missing"
+                f"requested={self.requested - self.overwritten} frames={self.frames} "
+                f"names_dropped={self.names_dropped} missing"
                 + "".join(f" {timing}:{count}" for timing, count in sorted(missing.items()) if count > 0))
 
 
@@ -340,6 +343,9 @@ class Capture:
         stream = self.streams.setdefault(stream_id, Stream(stream_id, f))
         if stream.ended or base[0] < stream.next_sequence:
             return None
+        if stream.is_ring and base[0] > stream.next_sequence:
+            stream.overwritten += base[2] - stream.written
+            stream.next_sequence = base[0]
         stream.base_sequence, stream.base_time, stream.base_written, stream.base_frames = base
         stream.key, stream.opened_ms, stream.shapes = chunk.key, chunk.time_ms, {}
         return stream
