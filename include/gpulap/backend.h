@@ -193,6 +193,9 @@ typedef struct gpulap_attach_desc {
     /* Optional. Called in gpulap_frame, on its thread, before the frame ends, and when the session is stopped: the
      * place to report misuse. */
     gpulap_status (*end_frame)(void *user);
+    /* Optional. Called once by the thread that stops the session, after end_frame: the last moment at which recordings
+     * that were never submitted are counted. */
+    void (*stopping)(void *user);
     /* Optional. Called by gpulap_device_detach, on its thread and as the pump, before it closes the device. */
     void (*close)(void *user);
     void *user;

@@ -105,3 +105,14 @@ gpulap_status gpulap_devices_end_frame(gpulap_library *library)
     gpulap_mutex_unlock(&library->devices_lock);
     return first;
 }
+
+void gpulap_devices_stop(gpulap_library *library)
+{
+    gpulap_mutex_lock(&library->devices_lock);
+    for (const gpulap_device *device = library->devices; device; device = device->next_attached) {
+        if (device->attached.stopping) {
+            device->attached.stopping(device->attached.user);
+        }
+    }
+    gpulap_mutex_unlock(&library->devices_lock);
+}

@@ -54,6 +54,7 @@ int64_t gpulap_library_drain_ns(const gpulap_library *library);
 
 /* Call the hooks of the attached devices. */
 gpulap_status gpulap_devices_end_frame(gpulap_library *library);
+void gpulap_devices_stop(gpulap_library *library);
 void gpulap_devices_progress(void *library);
 
 /* Reports the calling thread's open CPU scopes. */

@@ -146,6 +146,7 @@ gpulap_status gpulap_session_stop_call(gpulap_session *session)
     }
     if (gpulap_core_is_recording(session)) {
         gpulap_devices_end_frame(library);
+        gpulap_devices_stop(library);
         gpulap_parents_end_unclosed(session, UINT64_MAX);
         gpulap_cpu_end_unclosed(library);
         gpulap_core_stop(session);
