@@ -1,6 +1,7 @@
 /* The ring on the simulated device, whose clock the test moves. */
 #include "core/rig.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -82,6 +83,31 @@ static void slow_frame_saves_what_led_up_to_it(void **state)
     assert_int_equal(count_frames(rig, 2801, 3003), 202);
     assert_int_equal(count_frames(rig, 1, 2700) + count_frames(rig, 3050, 5700), 0);
     test_assert_contains(rig_finding(rig, "ring_saved"), "in frame 3001, when it took 25.000 ms");
+}
+
+static size_t heap_bytes(void)
+{
+#ifdef __SANITIZE_ADDRESS__
+    size_t __sanitizer_get_current_allocated_bytes(void);
+    return __sanitizer_get_current_allocated_bytes();
+#else
+    struct mallinfo2 heap = mallinfo2();
+    return heap.uordblks + heap.hblkhd;
+#endif
+}
+
+static void memory_stays_flat_over_100000_frames(void **state)
+{
+    (void)state;
+    test_rig *rig = open_ring(&GPULAP_WINDOW_DESC(.ring_ns = 10 * SECOND, .trigger = "frame", .trigger_ns = 20 * MS));
+    run_frames(rig, 10000);
+    size_t early_bytes = heap_bytes();
+    run_frames(rig, 50000);
+    run_frame(rig, "planted", MS, 25 * MS);
+    run_frames(rig, 40000);
+    assert_in_range(heap_bytes(), early_bytes - 65536, early_bytes + 65536);
+    rig_close(rig);
+    assert_int_equal(rig_count(rig, "planted", GPULAP_TIMED), 1);
 }
 
 static void stall_longer_than_the_ring_keeps_the_frames_before_it(void **state)
@@ -176,6 +202,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_the_latest_stretch_is_written_at_the_end),
         cmocka_unit_test(slow_frame_saves_what_led_up_to_it),
+        cmocka_unit_test(memory_stays_flat_over_100000_frames),
         cmocka_unit_test(stall_longer_than_the_ring_keeps_the_frames_before_it),
         cmocka_unit_test(slow_scope_or_a_mark_is_a_trigger),
         cmocka_unit_test(lost_device_saves_the_ring_with_the_work_that_never_finished),
