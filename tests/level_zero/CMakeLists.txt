@@ -32,3 +32,4 @@ target_link_libraries(level-zero-probe PRIVATE ${CMAKE_DL_LIBS})
 list(TRANSFORM topics PREPEND test-level-zero-)
 gpulap_add_test(test-level-zero-programs SOURCES test_programs.c LIBRARIES level_zero_fixture
     DEPENDS ${topics} gpulap-example-level-zero level-zero-disabled)
+gpulap_add_test(test-level-zero-record SOURCES test_record.c LIBRARIES level_zero_fixture DEPENDS level-zero-probe)

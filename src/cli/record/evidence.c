@@ -3,6 +3,7 @@
 #include "capture/array.h"
 #include "cli/cli.h"
 #include "cli/record/inject.h"
+#include "cli/record/level_zero.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -120,6 +121,8 @@ void gpulap_evidence_explain(const gpulap_evidence *evidence, char *const *argum
     const char *program = arguments[0];
     if (evidence->is_damaged) {
         gpulap_cli_message("nothing was captured: the file was cut short before any GPU work was written");
+    } else if (!evidence->was_cut_off && !evidence->has_empty_window && gpulap_level_zero_explain()) {
+        /* It has said why. */
     } else if (!evidence->has_module) {
         explain_missing_module(arguments, outcome);
     } else if (evidence->was_cut_off) {

@@ -5,6 +5,7 @@
 #include "cli/record/evidence.h"
 #include "cli/record/inject.h"
 #include "cli/record/inject_debugger.h"
+#include "cli/record/level_zero.h"
 #include "cli/record/output.h"
 #include "cli/record/request.h"
 #include "cli/report/report.h"
@@ -100,9 +101,11 @@ static int run_program(const gpulap_record_request *request, gpulap_output *outp
         gpulap_record_request_export(request);
         gpulap_inject_debugger(request->rules.debugger);
         share_window(request, output, &control_file);
+        gpulap_level_zero_watch();
     }
     gpulap_os_exit outcome = {0};
     int cause = gpulap_os_process_run(request->arguments, &outcome);
+    gpulap_level_zero_stop();
     gpulap_os_shared_close(control_file);
     if (output && cause) {
         gpulap_output_undo(output);
