@@ -14,7 +14,7 @@ add_library(level_zero_fixture STATIC fixture.c spans.c)
 target_link_libraries(level_zero_fixture PUBLIC gpulap_level_zero_backend gpulap_test_support ${GPULAP_LEVEL_ZERO_LOADER})
 add_dependencies(level_zero_fixture test_level_zero_driver gpulap)
 
-set(topics clocks faults immediate regular)
+set(topics clocks faults immediate regular windows)
 foreach(topic IN LISTS topics)
     gpulap_add_test(test-level-zero-${topic} SOURCES test_${topic}.c LIBRARIES level_zero_fixture LABELS threads)
 endforeach()

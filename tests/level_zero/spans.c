@@ -84,7 +84,10 @@ size_t count_spans(const capture *from, const char *path, gpulap_timing timing)
 static void assert_trusted(const span *timed)
 {
     assert_string_equal(gpulap_timing_name(timed->is.timing), gpulap_timing_name(GPULAP_TIMED));
-    assert_int_equal(timed->is.flags & (GPULAP_FLAG_IMPLAUSIBLE | GPULAP_FLAG_CLOCK_UNALIGNED), 0);
+    if (timed->is.flags & (GPULAP_FLAG_IMPLAUSIBLE | GPULAP_FLAG_CLOCK_UNALIGNED)) {
+        TEST_FAIL("%s has the flags %#x, and starts %lld ns after its submit", timed->path, timed->is.flags,
+                  (long long)(timed->is.start_ns - timed->is.submit_ns));
+    }
     assert_true(timed->is.submit_ns <= timed->is.start_ns && timed->is.start_ns <= timed->is.end_ns);
 }
 

@@ -41,7 +41,7 @@ static void tests_pass_on_a_recent_loader(void **state)
     const char *const *environment = TEST_LIST(test_format("LD_LIBRARY_PATH=%s/lib", prefix));
     const char *first = test_build_path("bin/test-level-zero-clocks");
     test_assert_contains(run_on_driver(TEST_LIST("ldd", first), environment).out, test_format("%s/lib/libze_", prefix));
-    for (const char *const *topic = TEST_LIST("clocks", "faults", "immediate", "regular"); *topic; topic++) {
+    for (const char *const *topic = TEST_LIST("clocks", "faults", "immediate", "regular", "windows"); *topic; topic++) {
         run_on_driver(TEST_LIST(test_build_path(test_format("bin/test-level-zero-%s", *topic))), environment);
     }
 }

@@ -38,7 +38,7 @@ bool gpulap_ze_needs_bracket(const gpulap_ze_list *list, const gpulap_ze_launch_
 bool gpulap_ze_append_timed_launch(const gpulap_ze_list *list, const gpulap_ze_launch_request *launch,
                                    ze_event_handle_t event, ze_result_t *result);
 
-/* For a launch that succeeded. The name lasts until the next call for this list. */
+/* The name lasts until the next call for this list. */
 const char *gpulap_ze_describe_launch(gpulap_ze_list *list, const gpulap_ze_launch_request *launch,
                                       gpulap_ze_shape *shape);
 const gpulap_site *gpulap_ze_kernel_site(gpulap_ze *recorder, const char *name, const gpulap_ze_shape *shape);

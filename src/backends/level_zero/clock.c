@@ -11,8 +11,8 @@ enum {
      * older than version 1.2 of the API do not look at it. No counter is slow enough for the two ranges to meet. */
     LEAST_TICKS_PER_S = 100 * 1000,
     SAMPLE_ATTEMPTS = 3,
-    /* A call that takes longer was interrupted, and says too little about when the counter was read. */
-    LONGEST_SAMPLE_NS = 300 * 1000,
+    /* A sample with more doubt about when the counter was read was interrupted. */
+    MOST_DOUBT_NS = 150 * 1000,
     SHARED_SAMPLE_NS = 4 * 1000 * 1000,
     ANCHOR_LIFE_NS = NS_PER_S
 };
@@ -56,10 +56,12 @@ static void sample(gpulap_ze_clock *clock)
         if (clock->api->DeviceGetGlobalTimestamps(clock->device, &driver_ns, &ticks) != ZE_RESULT_SUCCESS) {
             return;
         }
+        int64_t returned_ns = gpulap_os_now_ns();
         uint64_t age_ns = (uint64_t)raw_now_ns() - driver_ns;
         int64_t after_ns = gpulap_os_now_ns();
-        if (after_ns - before_ns < LONGEST_SAMPLE_NS) {
-            clock->anchor_ns = after_ns - (age_ns <= (uint64_t)(after_ns - before_ns) ? (int64_t)age_ns : 0);
+        bool is_raw = age_ns <= (uint64_t)(after_ns - before_ns);
+        if (after_ns - (is_raw ? returned_ns : before_ns) < MOST_DOUBT_NS) {
+            clock->anchor_ns = after_ns - (is_raw ? (int64_t)age_ns : 0);
             clock->anchor_ticks = ticks & gpulap_ticks_mask(clock->global_bits);
             clock->has_anchor = true;
             clock->is_sampled = true;

@@ -1,5 +1,5 @@
-#include "backends/level_zero/execute.h"
-
+/* Executes regular lists. Those of one call are one batch to the core. */
+#include "backends/level_zero/courier.h"
 #include "backends/level_zero/lane.h"
 #include "backends/level_zero/tape.h"
 #include "os/os.h"
@@ -7,102 +7,35 @@
 #include <stdlib.h>
 
 enum {
-    /* A command list costs the driver much memory. Only executions that the GPU has yet to finish need one. */
-    MAX_COURIERS = 256,
     LISTS_ON_STACK = 16
 };
 
-typedef struct gpulap_ze_courier {
-    struct gpulap_ze_courier *next;
-    ze_command_list_handle_t list;
-    gpulap_ze_slot *idle; /* its event is signalled by the courier's last command */
-    bool is_sent;
-} gpulap_ze_courier;
+/* The program's arguments. */
+typedef struct request {
+    ze_command_queue_handle_t queue;
+    uint32_t list_count;
+    ze_command_list_handle_t *lists;
+    ze_fence_handle_t fence;
+} request;
 
 typedef struct execution {
-    gpulap_ze_tape *tape; /* NULL if the list has no spans */
-    gpulap_timing timing;
+    uint32_t list_index;
+    gpulap_ze_tape *tape;
     gpulap_ze_courier *courier;
     gpulap_ze_slot *batch;
 } execution;
 
-/* Couriers */
-
-static gpulap_ze_courier *create_courier(gpulap_ze *recorder, uint32_t ordinal)
-{
-    const ze_command_list_desc_t desc = {.stype = ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC,
-                                         .commandQueueGroupOrdinal = ordinal};
-    gpulap_ze_courier *courier = calloc(1, sizeof *courier);
-    gpulap_ze_slot *idle = gpulap_ze_slots_take(&recorder->slots, GPULAP_ZE_SLOT_STAMPS);
-    if (!courier || !idle ||
-        recorder->api.CommandListCreate(recorder->desc.context, recorder->desc.device, &desc, &courier->list) !=
-            ZE_RESULT_SUCCESS) {
-        gpulap_ze_slots_give_back(&recorder->slots, idle);
-        free(courier);
-        return NULL;
-    }
-    courier->idle = idle;
-    return courier;
-}
-
-static gpulap_ze_courier *take_courier(gpulap_ze *recorder, gpulap_ze_queue *queue)
-{
-    gpulap_mutex_lock(&queue->mutex);
-    gpulap_ze_courier *courier = queue->oldest_courier;
-    if (courier && (!courier->is_sent || gpulap_ze_slot_is_signalled(&recorder->slots, courier->idle))) {
-        queue->oldest_courier = courier->next;
-    } else {
-        courier = queue->courier_count < MAX_COURIERS ? create_courier(recorder, queue->ordinal) : NULL;
-        queue->courier_count += courier != NULL;
-    }
-    gpulap_mutex_unlock(&queue->mutex);
-    return courier;
-}
-
-/* The queue's mutex is held. */
-static void keep_courier(gpulap_ze_queue *queue, gpulap_ze_courier *courier, bool is_sent)
-{
-    courier->is_sent = is_sent;
-    courier->next = NULL;
-    *(queue->oldest_courier ? &queue->newest_courier->next : &queue->oldest_courier) = courier;
-    queue->newest_courier = courier;
-}
-
-void gpulap_ze_queue_free_couriers(gpulap_ze *recorder, gpulap_ze_queue *queue)
-{
-    bool is_idle = true;
-    for (gpulap_ze_courier *courier = queue->oldest_courier, *next; courier; courier = next) {
-        next = courier->next;
-        is_idle = is_idle && (!courier->is_sent || gpulap_ze_slot_await(&recorder->slots, courier->idle));
-        if (is_idle || !courier->is_sent) {
-            recorder->api.CommandListDestroy(courier->list);
-            gpulap_ze_slots_give_back(&recorder->slots, courier->idle);
-        } else {
-            gpulap_ze_batch_abandon(recorder, courier->idle);
-        }
-        free(courier);
-    }
-}
-
-/* The first barrier waits for the program's list, and the second holds back its next execution. */
-static bool load_courier(const gpulap_ze_api *api, const execution *run)
-{
-    ze_command_list_handle_t list = run->courier->list;
-    bool is_loaded = api->EventHostReset(run->courier->idle->event) == ZE_RESULT_SUCCESS &&
-                     api->CommandListReset(list) == ZE_RESULT_SUCCESS &&
-                     api->CommandListAppendBarrier(list, NULL, 0, NULL) == ZE_RESULT_SUCCESS;
-    uint32_t index = 0;
-    for (const gpulap_ze_slot *block = run->batch; block && is_loaded; block = block->next, index++) {
-        is_loaded = api->CommandListAppendMemoryCopy(list, block->words, run->tape->blocks[index]->words,
-                                                     gpulap_ze_tape_block_bytes(run->tape, index), NULL, 0,
-                                                     NULL) == ZE_RESULT_SUCCESS;
-    }
-    return is_loaded && api->CommandListAppendBarrier(list, run->batch->event, 0, NULL) == ZE_RESULT_SUCCESS &&
-           api->CommandListAppendBarrier(list, run->courier->idle->event, 0, NULL) == ZE_RESULT_SUCCESS &&
-           api->CommandListClose(list) == ZE_RESULT_SUCCESS;
-}
-
-/* Executions */
+typedef struct submission {
+    gpulap_ze *recorder;
+    gpulap_ze_queue *queue;
+    gpulap_queue *target;
+    /* One of each for every list that has spans. */
+    execution *runs;
+    gpulap_batch_part *parts;
+    uint32_t part_count;
+    ze_command_list_handle_t *lists; /* the program's, and the couriers */
+    uint32_t list_count;
+} submission;
 
 static gpulap_ze_slot *take_batch(gpulap_ze *recorder, gpulap_ze_tape *tape)
 {
@@ -135,101 +68,132 @@ static gpulap_ze_tape *find_tape(gpulap_ze *recorder, ze_command_list_handle_t h
     return tape;
 }
 
-static gpulap_timing equip(gpulap_ze *recorder, gpulap_ze_queue *queue, execution *run)
+static void find_parts(submission *all, const request *asked)
 {
-    gpulap_ze_tape *tape = run->tape;
-    gpulap_ze_tape_replay(tape);
-    if (!tape->recording || tape->timing != GPULAP_TIMED) {
-        return tape->recording ? tape->timing : GPULAP_UNTIMED_OUT_OF_MEMORY;
+    gpulap_ze *recorder = all->recorder;
+    for (uint32_t i = 0; i < asked->list_count; i++) {
+        gpulap_ze_tape *tape = find_tape(recorder, asked->lists[i]);
+        if (tape) {
+            gpulap_ze_tape_replay(tape);
+        }
+        if (tape && tape->recording) {
+            all->runs[all->part_count] = (execution){.list_index = i, .tape = tape};
+            all->parts[all->part_count++] = (gpulap_batch_part){tape->recording, tape->timing};
+        } else if (tape) {
+            gpulap_core_lose(recorder->session, GPULAP_UNTIMED_OUT_OF_MEMORY, tape->span_count);
+        } else if (gpulap_ze_find(recorder, asked->lists[i], GPULAP_ZE_REGULAR_LIST) &&
+                   gpulap_ze_is_first_notice(recorder, GPULAP_ZE_NOTICE_BARE_LIST)) {
+            gpulap_core_note(recorder->session, "list_without_stamps",
+                             "a Level Zero list without timestamps was executed; if it was recorded while no session "
+                             "was attached, record it again to have it timed");
+        }
     }
-    run->batch = take_batch(recorder, tape);
-    run->courier = run->batch ? take_courier(recorder, queue) : NULL;
+}
+
+static gpulap_timing equip(const submission *all, execution *run)
+{
+    run->batch = take_batch(all->recorder, run->tape);
+    run->courier = run->batch ? gpulap_ze_courier_take(all->recorder, all->queue) : NULL;
     if (!run->courier) {
         return GPULAP_UNTIMED_POOL_EXHAUSTED;
     }
-    return load_courier(&recorder->api, run) ? GPULAP_TIMED : GPULAP_UNTIMED_UNSUPPORTED;
+    return gpulap_ze_courier_load(run->courier, run->batch) ? GPULAP_TIMED : GPULAP_UNTIMED_UNSUPPORTED;
 }
 
-static execution prepare(gpulap_ze *recorder, gpulap_ze_queue *queue, ze_command_list_handle_t list)
+static void add_couriers(submission *all, const request *asked)
 {
-    execution run = {.tape = find_tape(recorder, list), .timing = GPULAP_UNTIMED_NO_WORK};
-    if (run.tape) {
-        run.timing = equip(recorder, queue, &run);
-    } else if (gpulap_ze_find(recorder, list, GPULAP_ZE_REGULAR_LIST) &&
-               gpulap_ze_is_first_notice(recorder, GPULAP_ZE_NOTICE_BARE_LIST)) {
-        gpulap_core_note(recorder->session, "list_without_stamps",
-                         "a Level Zero list without timestamps was executed; if it was recorded while no session was "
-                         "attached, record it again to have it timed");
+    for (uint32_t i = 0, part = 0; i < asked->list_count; i++) {
+        all->lists[all->list_count++] = asked->lists[i];
+        if (part == all->part_count || all->runs[part].list_index != i) {
+            continue;
+        }
+        if (all->parts[part].timing == GPULAP_TIMED) {
+            all->parts[part].timing = equip(all, &all->runs[part]);
+        }
+        if (all->parts[part].timing == GPULAP_TIMED) {
+            all->lists[all->list_count++] = all->runs[part].courier->list;
+        }
+        part++;
     }
-    return run;
 }
 
-/* The queue's mutex is held. A `submit_ns` of 0 says that the list was not executed after all. */
-static void hand_over(gpulap_ze *recorder, gpulap_ze_queue *queue, const execution *run, int64_t submit_ns)
+static void leave_untimed(const submission *all, gpulap_timing reason)
 {
-    bool is_sent = submit_ns && run->timing == GPULAP_TIMED;
-    gpulap_ze_slot *batch = is_sent ? run->batch : NULL;
-    if (run->courier) {
-        keep_courier(queue, run->courier, is_sent);
-    }
-    if (run->batch && !is_sent) {
-        gpulap_ze_batch_retire(recorder, run->batch);
-    }
-    if (!run->tape || !submit_ns) {
-        return;
-    }
-    run->tape->was_executed = true;
-    gpulap_queue *target = run->tape->recording ? gpulap_ze_lane_queue(recorder, &queue->object) : NULL;
-    if (!target) {
-        gpulap_core_lose(recorder->session, GPULAP_UNTIMED_OUT_OF_MEMORY, run->tape->span_count);
-    }
-    /* It may wait, since the list may hold work that gpulap has not seen. */
-    const gpulap_batch_desc desc =
-        GPULAP_BATCH_DESC(.parts = &(gpulap_batch_part){run->tape->recording, run->timing}, .part_count = 1,
-                          .submit_ns = submit_ns, .may_wait = true, .batch = batch);
-    if (!target || gpulap_queue_submit(target, &desc) != GPULAP_OK) {
-        gpulap_ze_batch_abandon(recorder, batch);
+    for (uint32_t i = 0; i < all->part_count; i++) {
+        all->parts[i].timing = all->parts[i].timing == GPULAP_TIMED ? reason : all->parts[i].timing;
     }
 }
-
-typedef struct request {
-    ze_command_queue_handle_t queue;
-    uint32_t list_count;
-    ze_command_list_handle_t *lists;
-    ze_fence_handle_t fence;
-} request;
 
 static ze_result_t execute_as_asked(const gpulap_ze *recorder, const request *asked)
 {
     return recorder->api.CommandQueueExecuteCommandLists(asked->queue, asked->list_count, asked->lists, asked->fence);
 }
 
-/* `runs` has room for each list, and `lists` for each and its courier. */
-static ze_result_t execute_timed(gpulap_ze *recorder, gpulap_ze_queue *queue, const request *asked, execution *runs,
-                                 ze_command_list_handle_t *lists)
+static ze_result_t execute_with_couriers(const submission *all, const request *asked)
 {
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < asked->list_count; i++) {
-        runs[i] = prepare(recorder, queue, asked->lists[i]);
-        lists[count++] = asked->lists[i];
-        if (runs[i].timing == GPULAP_TIMED) {
-            lists[count++] = runs[i].courier->list;
+    ze_result_t result =
+        all->recorder->api.CommandQueueExecuteCommandLists(asked->queue, all->list_count, all->lists, asked->fence);
+    bool goes_without = all->list_count > asked->list_count && gpulap_ze_was_refused(result);
+    if (goes_without) {
+        result = execute_as_asked(all->recorder, asked);
+    }
+    if (goes_without || result != ZE_RESULT_SUCCESS) {
+        leave_untimed(all, result == ZE_RESULT_SUCCESS ? GPULAP_UNTIMED_UNSUPPORTED : GPULAP_UNTIMED_NOT_RUN);
+    }
+    return result;
+}
+
+/* Gives back what did not go to the driver. Returns the batches that did, as a chain from the last. */
+static gpulap_ze_slot *gather_batches(const submission *all, bool was_executed)
+{
+    gpulap_ze_slot *last = NULL;
+    for (uint32_t i = 0; i < all->part_count; i++) {
+        const execution *run = &all->runs[i];
+        bool is_sent = all->parts[i].timing == GPULAP_TIMED;
+        run->tape->was_executed |= was_executed;
+        if (run->courier) {
+            gpulap_ze_courier_keep(all->queue, run->courier, is_sent);
+        }
+        if (is_sent) {
+            run->batch->earlier = last;
+            last = run->batch;
+        } else if (run->batch) {
+            gpulap_ze_batch_retire(all->recorder, run->batch);
         }
     }
-    int64_t submit_ns = gpulap_os_now_ns();
-    ze_result_t result = recorder->api.CommandQueueExecuteCommandLists(asked->queue, count, lists, asked->fence);
-    bool goes_without_couriers = count > asked->list_count && gpulap_ze_was_refused(result);
-    if (goes_without_couriers) {
-        result = execute_as_asked(recorder, asked);
+    return last;
+}
+
+/* Another thread's batch may come between the plan and the submit, which is harmless: scopes end in their own lists. */
+static ze_result_t execute_timed(submission *all, const request *asked)
+{
+    find_parts(all, asked);
+    if (all->part_count == 0) {
+        return execute_as_asked(all->recorder, asked);
     }
-    gpulap_mutex_lock(&queue->mutex);
-    for (uint32_t i = 0; i < asked->list_count; i++) {
-        if (goes_without_couriers && runs[i].timing == GPULAP_TIMED) {
-            runs[i].timing = GPULAP_UNTIMED_UNSUPPORTED;
-        }
-        hand_over(recorder, queue, &runs[i], result == ZE_RESULT_SUCCESS ? submit_ns : 0);
+    /* It may wait, since the lists may hold work that gpulap has not seen. */
+    gpulap_batch_desc desc = GPULAP_BATCH_DESC(.parts = all->parts, .part_count = all->part_count,
+                                               .submit_ns = gpulap_os_now_ns(), .may_wait = true);
+    gpulap_choice choice = GPULAP_CHOICE_TIME;
+    if (gpulap_core_outlook(all->recorder->session, desc.submit_ns) != GPULAP_OUTLOOK_ALWAYS) {
+        gpulap_mutex_lock(&all->queue->mutex);
+        choice = gpulap_queue_plan(all->target, all->parts, all->part_count, desc.submit_ns, &desc.plan);
+        gpulap_mutex_unlock(&all->queue->mutex);
     }
-    gpulap_mutex_unlock(&queue->mutex);
+    if (choice != GPULAP_CHOICE_TIME) {
+        leave_untimed(all, choice == GPULAP_CHOICE_SKIP ? GPULAP_UNTIMED_OUTSIDE_WINDOW : GPULAP_UNTIMED_SAMPLED_OUT);
+    }
+    add_couriers(all, asked);
+    ze_result_t result = execute_with_couriers(all, asked);
+    desc.batch = gather_batches(all, result == ZE_RESULT_SUCCESS);
+
+    gpulap_mutex_lock(&all->queue->mutex);
+    if (choice == GPULAP_CHOICE_SKIP) {
+        gpulap_queue_skip(all->target, desc.plan, all->parts, all->part_count);
+    } else if ((result == ZE_RESULT_SUCCESS || desc.plan) && gpulap_queue_submit(all->target, &desc) != GPULAP_OK) {
+        gpulap_ze_batch_abandon(all->recorder, desc.batch);
+    }
+    gpulap_mutex_unlock(&all->queue->mutex);
     return result;
 }
 
@@ -270,16 +234,25 @@ ze_result_t gpulap_ze_execute_call(gpulap_ze *recorder, ze_command_queue_handle_
     if (!known) {
         return execute_untimed(recorder, &asked, GPULAP_UNTIMED_MISUSE);
     }
-    if (list_count <= LISTS_ON_STACK) {
-        execution runs[LISTS_ON_STACK];
-        ze_command_list_handle_t all_lists[2 * LISTS_ON_STACK];
-        return execute_timed(recorder, known, &asked, runs, all_lists);
+    execution runs[LISTS_ON_STACK];
+    gpulap_batch_part parts[LISTS_ON_STACK];
+    ze_command_list_handle_t all_lists[2 * LISTS_ON_STACK];
+    submission all = {.recorder = recorder, .queue = known, .runs = runs, .parts = parts, .lists = all_lists};
+    gpulap_mutex_lock(&known->mutex);
+    all.target = gpulap_ze_lane_queue(recorder, &known->object);
+    gpulap_mutex_unlock(&known->mutex);
+    if (list_count > LISTS_ON_STACK) {
+        all.runs = calloc(list_count, sizeof *all.runs);
+        all.parts = calloc(list_count, sizeof *all.parts);
+        all.lists = calloc(list_count, 2 * sizeof(ze_command_list_handle_t));
     }
-    execution *runs = calloc(list_count, sizeof *runs);
-    ze_command_list_handle_t *all_lists = calloc(list_count, 2 * sizeof(ze_command_list_handle_t));
-    ze_result_t result = runs && all_lists ? execute_timed(recorder, known, &asked, runs, all_lists)
-                                           : execute_untimed(recorder, &asked, GPULAP_UNTIMED_OUT_OF_MEMORY);
-    free(all_lists);
-    free(runs);
+    ze_result_t result = all.target && all.runs && all.parts && all.lists
+                             ? execute_timed(&all, &asked)
+                             : execute_untimed(recorder, &asked, GPULAP_UNTIMED_OUT_OF_MEMORY);
+    if (list_count > LISTS_ON_STACK) {
+        free(all.runs);
+        free(all.parts);
+        free(all.lists);
+    }
     return result;
 }

@@ -1,7 +1,12 @@
 #include "backends/level_zero/immediate.h"
 
 #include "backends/level_zero/lane.h"
+#include "core/sites.h"
 #include "os/os.h"
+
+enum {
+    BEGAN_WITHOUT_STAMP = 1 /* in a scope's handle */
+};
 
 /* The host cannot tell how long anything should take, since the list may hold work that gpulap has not seen. */
 static gpulap_command_desc begin_command(void)
@@ -14,6 +19,8 @@ static void leave_untimed(gpulap_command_desc *command, gpulap_timing reason)
     static const gpulap_batch_result results[] = {
         [GPULAP_UNTIMED_UNSUPPORTED] = {.timing = GPULAP_UNTIMED_UNSUPPORTED},
         [GPULAP_UNTIMED_POOL_EXHAUSTED] = {.timing = GPULAP_UNTIMED_POOL_EXHAUSTED},
+        [GPULAP_UNTIMED_SAMPLED_OUT] = {.timing = GPULAP_UNTIMED_SAMPLED_OUT},
+        [GPULAP_UNTIMED_OUTSIDE_WINDOW] = {.timing = GPULAP_UNTIMED_OUTSIDE_WINDOW},
         [GPULAP_UNTIMED_UNFINISHED] = {.timing = GPULAP_UNTIMED_UNFINISHED},
     };
     command->batch = NULL;
@@ -39,14 +46,12 @@ static void drop_slot(const gpulap_ze_list *list, gpulap_command_desc *command)
     leave_untimed(command, GPULAP_UNTIMED_UNSUPPORTED);
 }
 
-static gpulap_command_desc stamp(gpulap_ze_list *list)
+static void stamp(gpulap_ze_list *list, gpulap_command_desc *command)
 {
-    gpulap_command_desc command = begin_command();
-    gpulap_ze_slot *slot = take_slot(list, GPULAP_ZE_SLOT_STAMPS, &command);
+    gpulap_ze_slot *slot = take_slot(list, GPULAP_ZE_SLOT_STAMPS, command);
     if (slot && !gpulap_ze_append_stamp(list, slot->words, slot->event, NULL)) {
-        drop_slot(list, &command);
+        drop_slot(list, command);
     }
-    return command;
 }
 
 static void check_taken(const gpulap_ze_list *list, const gpulap_command_desc *command, gpulap_status status)
@@ -65,16 +70,25 @@ static gpulap_queue *queue_for_span(gpulap_ze_list *list)
     return queue;
 }
 
+/* A scope that begins outside the window still goes to the core, since work in the window may lie under it. */
 gpulap_scope gpulap_ze_immediate_begin(gpulap_ze_list *list, const gpulap_scope_desc *desc)
 {
+    gpulap_session *session = list->recorder->session;
     gpulap_scope scope = gpulap_no_scope();
-    gpulap_queue *queue = queue_for_span(list);
-    if (queue) {
-        const gpulap_site *site =
-            gpulap_site_of_scope(list->recorder->session, desc, GPULAP_KIND_SCOPE, GPULAP_ZE_API_NAME);
-        gpulap_command_desc command = stamp(list);
-        check_taken(list, &command, gpulap_queue_begin_scope(queue, site, desc, &command, &scope));
+    gpulap_command_desc command = begin_command();
+    gpulap_outlook outlook = gpulap_core_outlook(session, command.submit_ns);
+    gpulap_queue *queue = outlook == GPULAP_OUTLOOK_NEVER ? NULL : queue_for_span(list);
+    if (!queue) {
+        return scope;
     }
+    const gpulap_site *site = gpulap_site_of_scope(session, desc, GPULAP_KIND_SCOPE, GPULAP_ZE_API_NAME);
+    if (outlook == GPULAP_OUTLOOK_NOT_YET) {
+        leave_untimed(&command, GPULAP_UNTIMED_OUTSIDE_WINDOW);
+    } else {
+        stamp(list, &command);
+    }
+    check_taken(list, &command, gpulap_queue_begin_scope(queue, site, desc, &command, &scope));
+    scope.backend = scope.id && outlook == GPULAP_OUTLOOK_NOT_YET ? BEGAN_WITHOUT_STAMP : 0;
     return scope;
 }
 
@@ -87,8 +101,10 @@ gpulap_status gpulap_ze_immediate_end(gpulap_ze_list *list, gpulap_scope scope)
     gpulap_status status = GPULAP_OK;
     if (gpulap_queue_unwind(queue, scope, &status)) {
         gpulap_command_desc command = begin_command();
-        if (gpulap_ze_is_recording(list->recorder)) {
-            command = stamp(list);
+        if (scope.backend == BEGAN_WITHOUT_STAMP) {
+            leave_untimed(&command, GPULAP_UNTIMED_OUTSIDE_WINDOW);
+        } else if (gpulap_ze_is_recording(list->recorder)) {
+            stamp(list, &command);
         } else {
             leave_untimed(&command, GPULAP_UNTIMED_UNFINISHED);
         }
@@ -97,15 +113,28 @@ gpulap_status gpulap_ze_immediate_end(gpulap_ze_list *list, gpulap_scope scope)
     return status;
 }
 
+/* What the core leaves to a back end that asks the window first. */
+static void conclude(gpulap_session *session, const gpulap_site *site, const gpulap_command_desc *command)
+{
+    if (site->is_frame_mark) {
+        gpulap_core_frame(session, command->submit_ns);
+    }
+    gpulap_core_submitted(session);
+}
+
 void gpulap_ze_immediate_tag(gpulap_ze_list *list, const gpulap_scope_desc *desc)
 {
-    gpulap_queue *queue = queue_for_span(list);
+    gpulap_session *session = list->recorder->session;
+    const gpulap_site *site = gpulap_site_of_scope(session, desc, GPULAP_KIND_TAG, GPULAP_ZE_API_NAME);
+    gpulap_command_desc command = begin_command();
+    command.is_chosen = true;
+    gpulap_queue *queue = gpulap_core_enter_scope(session, site, command.submit_ns) ? queue_for_span(list) : NULL;
     if (queue) {
-        const gpulap_site *site =
-            gpulap_site_of_scope(list->recorder->session, desc, GPULAP_KIND_TAG, GPULAP_ZE_API_NAME);
-        gpulap_command_desc command = stamp(list);
+        stamp(list, &command);
         check_taken(list, &command, gpulap_queue_tag(queue, site, &command));
     }
+    gpulap_core_leave_scope(session, site, command.submit_ns);
+    conclude(session, site, &command);
 }
 
 static ze_result_t launch_with_event(gpulap_ze_list *list, const gpulap_ze_launch_request *launch,
@@ -135,25 +164,43 @@ static ze_result_t launch_between_stamps(gpulap_ze_list *list, const gpulap_ze_l
         gpulap_ze_batch_abandon(list->recorder, gpulap_ze_append_barrier(list, slot->event) ? slot : NULL);
         leave_untimed(command, GPULAP_UNTIMED_UNSUPPORTED);
     }
-    command->flags = command->batch ? GPULAP_ZE_BRACKETED_FLAGS : 0;
+    command->flags |= command->batch ? GPULAP_ZE_BRACKETED_FLAGS : 0;
     return result;
+}
+
+static ze_result_t launch_as_chosen(gpulap_ze_list *list, const gpulap_ze_launch_request *launch, gpulap_choice choice,
+                                    gpulap_command_desc *command)
+{
+    if (choice != GPULAP_CHOICE_TIME) {
+        leave_untimed(command, GPULAP_UNTIMED_SAMPLED_OUT);
+        return gpulap_ze_append_launch(list, launch);
+    }
+    return gpulap_ze_needs_bracket(list, launch) ? launch_between_stamps(list, launch, command)
+                                                 : launch_with_event(list, launch, command);
 }
 
 ze_result_t gpulap_ze_immediate_launch(gpulap_ze_list *list, const gpulap_ze_launch_request *launch)
 {
+    gpulap_session *session = list->recorder->session;
     gpulap_command_desc command = begin_command();
-    ze_result_t result = gpulap_ze_needs_bracket(list, launch) ? launch_between_stamps(list, launch, &command)
-                                                               : launch_with_event(list, launch, &command);
-    gpulap_queue *queue = result == ZE_RESULT_SUCCESS ? queue_for_span(list) : NULL;
-    if (!queue) {
-        gpulap_ze_batch_abandon(list->recorder, command.batch);
-        return result;
+    if (!launch->kernel || !launch->group_count ||
+        gpulap_core_outlook(session, command.submit_ns) == GPULAP_OUTLOOK_NEVER) {
+        return gpulap_ze_append_launch(list, launch);
     }
     gpulap_ze_shape shape;
     const char *name = gpulap_ze_describe_launch(list, launch, &shape);
     const gpulap_site *site = gpulap_ze_kernel_site(list->recorder, name, &shape);
-    gpulap_workload workload = gpulap_ze_kernel_workload(&shape);
-    check_taken(list, &command, gpulap_queue_work(queue, site, &workload, gpulap_no_parent(), &command));
+    command.is_chosen = true;
+    gpulap_choice choice = gpulap_core_choose_work(session, site, command.submit_ns, &command.flags);
+    ze_result_t result = launch_as_chosen(list, launch, choice, &command);
+    gpulap_queue *queue = result == ZE_RESULT_SUCCESS && choice != GPULAP_CHOICE_SKIP ? queue_for_span(list) : NULL;
+    if (queue) {
+        gpulap_workload workload = gpulap_ze_kernel_workload(&shape);
+        check_taken(list, &command, gpulap_queue_work(queue, site, &workload, gpulap_no_parent(), &command));
+    } else {
+        gpulap_ze_batch_abandon(list->recorder, command.batch);
+    }
+    conclude(session, site, &command);
     return result;
 }
 

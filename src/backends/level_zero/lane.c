@@ -12,10 +12,13 @@ enum {
 
 void gpulap_ze_batch_retire(gpulap_ze *recorder, gpulap_ze_slot *batch)
 {
-    if (batch->tape) {
-        gpulap_ze_tape_release(batch->tape);
+    for (gpulap_ze_slot *earlier; batch; batch = earlier) {
+        earlier = batch->earlier;
+        if (batch->tape) {
+            gpulap_ze_tape_release(batch->tape);
+        }
+        gpulap_ze_slots_give_back(&recorder->slots, batch);
     }
-    gpulap_ze_slots_give_back(&recorder->slots, batch);
 }
 
 void gpulap_ze_batch_abandon(gpulap_ze *recorder, gpulap_ze_slot *batch)

@@ -69,14 +69,11 @@ static bool read_steps(const gpulap_ze_clock *clock, const gpulap_ze_tape *tape,
            !(follows_kernel && gpulap_ze_clock_hides_wrap(clock, words[GPULAP_ZE_OPENING_WORD], ceiling));
 }
 
-static gpulap_timing read_execution(gpulap_ze *recorder, gpulap_ze_slot *batch, int64_t seen_ns)
+/* `words` is room to work in. */
+static gpulap_timing read_execution(gpulap_ze *recorder, const gpulap_ze_slot *batch, int64_t seen_ns, uint64_t *words,
+                                    uint64_t *ticks)
 {
     gpulap_ze_tape *tape = batch->tape;
-    size_t tick_count = (size_t)tape->step_count * 2;
-    if (!GPULAP_RESERVE(batch->ticks, batch->tick_capacity, tick_count + tape->word_count)) {
-        return GPULAP_UNTIMED_OUT_OF_MEMORY;
-    }
-    uint64_t *words = batch->ticks + tick_count;
     uint32_t index = 0;
     for (const gpulap_ze_slot *block = batch; block; block = block->next, index++) {
         memcpy(words + (size_t)index * GPULAP_ZE_BLOCK_WORDS, block->words, gpulap_ze_tape_block_bytes(tape, index));
@@ -95,7 +92,28 @@ static gpulap_timing read_execution(gpulap_ze *recorder, gpulap_ze_slot *batch, 
         return GPULAP_UNTIMED_STALE;
     }
     gpulap_ze_clock_observe(&recorder->clock, closing, seen_ns);
-    return read_steps(&recorder->clock, tape, words, batch->ticks) ? GPULAP_TIMED : report_hidden_wrap(recorder);
+    return read_steps(&recorder->clock, tape, words, ticks) ? GPULAP_TIMED : report_hidden_wrap(recorder);
+}
+
+/* The executions are chained from the last, whose event says that they are all done. */
+static gpulap_timing read_executions(gpulap_ze *recorder, gpulap_ze_slot *last, int64_t seen_ns)
+{
+    size_t tick_count = 0;
+    size_t word_count = 0;
+    for (const gpulap_ze_slot *each = last; each; each = each->earlier) {
+        tick_count += each->tape->tick_count;
+        word_count = each->tape->word_count > word_count ? each->tape->word_count : word_count;
+    }
+    if (!GPULAP_RESERVE(last->ticks, last->tick_capacity, tick_count + word_count)) {
+        return GPULAP_UNTIMED_OUT_OF_MEMORY;
+    }
+    gpulap_timing timing = GPULAP_TIMED;
+    uint64_t *words = last->ticks + tick_count;
+    for (const gpulap_ze_slot *each = last; each && timing == GPULAP_TIMED; each = each->earlier) {
+        tick_count -= each->tape->tick_count;
+        timing = read_execution(recorder, each, seen_ns, words, last->ticks + tick_count);
+    }
+    return timing;
 }
 
 void gpulap_ze_read_batch(gpulap_ze *recorder, gpulap_ze_slot *batch, int64_t ready_ns, gpulap_batch_result *result)
@@ -106,7 +124,7 @@ void gpulap_ze_read_batch(gpulap_ze *recorder, gpulap_ze_slot *batch, int64_t re
         return;
     }
     if (batch->tape) {
-        result->timing = read_execution(recorder, batch, result->seen_ns);
+        result->timing = read_executions(recorder, batch, result->seen_ns);
     } else {
         result->timing = GPULAP_RESERVE(batch->ticks, batch->tick_capacity, 2)
                              ? read_kernel(recorder, batch, ready_ns, result->seen_ns)

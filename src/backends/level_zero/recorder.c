@@ -1,6 +1,6 @@
 #include "backends/level_zero/recorder.h"
 
-#include "backends/level_zero/execute.h"
+#include "backends/level_zero/courier.h"
 #include "backends/level_zero/immediate.h"
 #include "backends/level_zero/lane.h"
 #include "backends/level_zero/tape.h"

@@ -135,6 +135,7 @@ void gpulap_ze_slots_give_back(gpulap_ze_slots *slots, gpulap_ze_slot *slot)
         next = slot->next;
         slot->next = NULL;
         slot->tape = NULL;
+        slot->earlier = NULL;
         slot->is_done = false;
         if (slot->words) {
             memset(slot->words, 0, word_counts[slot->kind] * sizeof(uint64_t));

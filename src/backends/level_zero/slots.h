@@ -25,8 +25,9 @@ typedef struct gpulap_ze_slot {
     ze_event_handle_t event;
     uint64_t *words;
 
-    struct gpulap_ze_slot *next; /* given back along with this one */
-    struct gpulap_ze_tape *tape; /* that this holds one execution of */
+    struct gpulap_ze_slot *next;    /* given back along with this one */
+    struct gpulap_ze_tape *tape;    /* that this holds one execution of */
+    struct gpulap_ze_slot *earlier; /* the execution before it in the same batch */
     int64_t submit_ns;
     bool is_done;
     uint64_t *ticks; /* as the core reads them */

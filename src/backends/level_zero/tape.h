@@ -66,6 +66,7 @@ typedef struct gpulap_ze_tape {
 
     gpulap_recording *recording;
     uint32_t replayed_count;
+    uint32_t tick_count;         /* the recording's stamps */
     uint64_t last_opening_ticks; /* the pump's */
 
     /* These are kept for the tape's next use. */

@@ -8,14 +8,16 @@ static const uint64_t unseen_amounts = 1 << GPULAP_AMOUNT_DISPATCHES | 1 << GPUL
                                        1 << GPULAP_AMOUNT_GRID_X | 1 << GPULAP_AMOUNT_GRID_Y |
                                        1 << GPULAP_AMOUNT_GRID_Z | 1 << GPULAP_AMOUNT_WORKGROUPS;
 
-static gpulap_stamp number_stamp(const gpulap_ze_tape *tape, const gpulap_ze_step *step)
+static gpulap_stamp number_stamp(gpulap_ze_tape *tape, const gpulap_ze_step *step)
 {
     gpulap_slot_range unused;
-    return step->timing == GPULAP_TIMED ? gpulap_recording_stamp(tape->recording, 1, &unused)
-                                        : GPULAP_NO_STAMP(step->timing);
+    gpulap_stamp stamp = step->timing == GPULAP_TIMED ? gpulap_recording_stamp(tape->recording, 1, &unused)
+                                                      : GPULAP_NO_STAMP(step->timing);
+    tape->tick_count += GPULAP_IS_STAMP(stamp);
+    return stamp;
 }
 
-static void replay_kernel(const gpulap_ze_tape *tape, gpulap_ze_step *step)
+static void replay_kernel(gpulap_ze_tape *tape, gpulap_ze_step *step)
 {
     const gpulap_site *site = gpulap_ze_kernel_site(tape->recorder, &tape->text[step->name_offset], &step->shape);
     gpulap_workload workload = gpulap_ze_kernel_workload(&step->shape);
@@ -27,7 +29,7 @@ static void replay_kernel(const gpulap_ze_tape *tape, gpulap_ze_step *step)
     gpulap_recording_end_group(tape->recording, step->stamps[1]);
 }
 
-static void replay_named(const gpulap_ze_tape *tape, gpulap_ze_step *step)
+static void replay_named(gpulap_ze_tape *tape, gpulap_ze_step *step)
 {
     gpulap_scope_desc desc = step->desc;
     desc.name = &tape->text[step->name_offset];
@@ -43,7 +45,7 @@ static void replay_named(const gpulap_ze_tape *tape, gpulap_ze_step *step)
     }
 }
 
-static void replay_step(const gpulap_ze_tape *tape, gpulap_ze_step *step, gpulap_status *status)
+static void replay_step(gpulap_ze_tape *tape, gpulap_ze_step *step, gpulap_status *status)
 {
     step->stamps[0] = no_stamp;
     step->stamps[1] = no_stamp;
@@ -64,6 +66,7 @@ gpulap_status gpulap_ze_tape_replay(gpulap_ze_tape *tape)
     }
     if (tape->recording && tape->replayed_count == 0) {
         gpulap_recording_unseen_work(tape->recording, unseen_amounts);
+        tape->tick_count = 0;
     }
     gpulap_status status = GPULAP_OK;
     while (tape->recording && tape->replayed_count < tape->step_count) {

@@ -92,8 +92,13 @@ static ze_result_t DeviceGetGlobalTimestamps(ze_device_handle_t device, uint64_t
     (void)device;
     ze_result_t result = enter(__func__);
     struct timespec host;
-    clock_gettime(settings()->has_foreign_host_clock ? CLOCK_REALTIME : CLOCK_MONOTONIC_RAW, &host);
-    *ticks = ticks_at(now_ns(), settings()->global_bits);
+    int64_t read_ns;
+    /* The two belong together, so nothing may have come between them. */
+    do {
+        read_ns = now_ns();
+        clock_gettime(settings()->has_foreign_host_clock ? CLOCK_REALTIME : CLOCK_MONOTONIC_RAW, &host);
+    } while (now_ns() - read_ns > 5000);
+    *ticks = ticks_at(read_ns, settings()->global_bits);
     *host_ns = (uint64_t)host.tv_sec * 1000000000 + (uint64_t)host.tv_nsec;
     return leave(result);
 }
