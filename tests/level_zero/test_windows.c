@@ -97,6 +97,42 @@ static void frames_far_from_the_window_get_no_timestamps(void **state)
     assert_in_range(ze.control->calls("CommandListAppendWriteGlobalTimestamp"), 6, 20);
 }
 
+static void work_over_the_budget_is_counted_and_runs_untouched(void **state)
+{
+    (void)state;
+    enum {
+        COUNT = 2000
+    };
+    create_recorder(NULL, 0);
+    start_window((gpulap_window_desc){.budget = 0.001}, NULL);
+    ze_command_list_handle_t list = make_immediate_list(true);
+    ze_kernel_handle_t kernel = make_kernel("work");
+    for (int i = 0; i < COUNT; i++) {
+        launch(list, kernel, 5);
+    }
+    await_list(list);
+    capture got = finish_session();
+    int64_t timed_count = test_json_integer(got.report, "spans.timed");
+    assert_in_range(timed_count, 0, COUNT - 1);
+    assert_int_equal(test_untimed(got.report, "sampled_out"), COUNT - timed_count);
+    assert_int_equal(ze.control->calls("EventQueryKernelTimestamp"), timed_count);
+
+    start_window((gpulap_window_desc){.budget = 0.001}, NULL);
+    ze_command_queue_handle_t queue = make_queue(0);
+    list = make_list(true, 0);
+    launch(list, kernel, 5);
+    ZE(gpulap_ze_close_list(ze.recorder, list));
+    for (int i = 0; i < COUNT; i++) {
+        execute(queue, list);
+        await_queue(queue);
+    }
+    got = finish_session();
+    timed_count = test_json_integer(got.report, "spans.timed");
+    assert_in_range(timed_count, 0, COUNT - 1);
+    assert_int_equal(test_untimed(got.report, "sampled_out"), COUNT - timed_count);
+    assert_int_equal(ze.control->calls("CommandListAppendMemoryCopy"), timed_count);
+}
+
 static bool note_executions(void *user, bool is_open)
 {
     ((uint64_t *)user)[is_open] = ze.control->calls("CommandQueueExecuteCommandLists");
@@ -132,6 +168,7 @@ int main(void)
         ZE_TEST(window_picks_its_kernels_from_an_immediate_list),
         ZE_TEST(window_picks_its_kernels_from_lists_that_were_recorded_before_it),
         ZE_TEST(frames_far_from_the_window_get_no_timestamps),
+        ZE_TEST(work_over_the_budget_is_counted_and_runs_untouched),
         ZE_TEST(debugger_starts_before_the_driver_gets_the_work_and_stops_after),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
