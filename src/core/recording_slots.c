@@ -6,7 +6,7 @@ bool gpulap_recording_add_range(gpulap_recording *recording, gpulap_slot_range r
     struct gpulap_recording_arrays *arrays = &recording->arrays;
     uint32_t count = recording->range_count;
     gpulap_slot_range *last = count ? &arrays->ranges[count - 1] : NULL;
-    if (last && last->page == range.page && last->first + last->count == range.first) {
+    if (count > 0 && last->page == range.page && last->first + last->count == range.first) {
         last->count += range.count;
     } else if (GPULAP_RESERVE(arrays->ranges, arrays->range_capacity, count + 1) &&
                GPULAP_RESERVE(arrays->previous_ticks, arrays->previous_capacity, count + 1)) {

@@ -85,8 +85,8 @@ static void replay_probe(const gpulap_scopes *scopes, const gpulap_execution *ex
 {
     gpulap_reading first = read_stamp(execution, step->begin);
     gpulap_reading last = read_stamp(execution, step->end);
-    if (first.timing != GPULAP_TIMED || last.timing != GPULAP_TIMED || step->value < 2 ||
-        scopes->queue->period_ns == 0) {
+    if (!execution->stamp_cost_ns || !scopes->queue || first.timing != GPULAP_TIMED || last.timing != GPULAP_TIMED ||
+        step->value < 2 || scopes->queue->period_ns == 0) {
         return;
     }
     int64_t ticks = gpulap_ticks_between(first.ticks, last.ticks, scopes->queue->valid_bits);

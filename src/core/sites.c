@@ -140,7 +140,7 @@ static gpulap_site *create(gpulap_sites *sites, const gpulap_site_desc *desc)
         .workgroup_size = {desc->workgroup_size[0], desc->workgroup_size[1], desc->workgroup_size[2]},
         .file = texts[2],
         .line = desc->line,
-        .full_name = memcpy(site + 1, full_length ? desc->full_name : "", full_length),
+        .full_name = memcpy(site + 1, desc->full_name ? desc->full_name : "", full_length),
         .registers = desc->registers,
         .shared_bytes = desc->shared_bytes,
     };

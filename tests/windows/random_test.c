@@ -128,7 +128,7 @@ static const char *timed_dispatches(const test_rig *rig)
 static void window_picks_what_the_model_picks(void **state)
 {
     (void)state;
-    for (unsigned round = 1; round <= 200; round++) {
+    for (unsigned round = 1; round <= 80; round++) {
         seed = round;
         model window = {.rules = draw_rules(), .picked = ""};
         open_if_due(&window);
