@@ -1,3 +1,4 @@
+add_subdirectory(custom_backend)
 add_subdirectory(vulkan_kit)
 add_subdirectory(vulkan)
 

@@ -21,6 +21,3 @@ gpulap_add_test(library_process_test SOURCES process_test.c LIBRARIES gpulap_lib
 gpulap_add_test(library_threads_test SOURCES threads_test.c LIBRARIES gpulap_library_rig LABELS threads DEPENDS gpulap)
 gpulap_add_test(library_example_test SOURCES example_test.c LIBRARIES gpulap_library_rig LABELS threads
     DEPENDS gpulap gpulap-example-custom-backend)
-if(NOT TARGET gpulap-example-custom-backend)
-    add_subdirectory(${PROJECT_SOURCE_DIR}/examples/custom_backend custom_backend)
-endif()
