@@ -5,3 +5,5 @@ add_library(gpulap_vulkan STATIC
 target_include_directories(gpulap_vulkan SYSTEM PUBLIC ${GPULAP_VULKAN_HEADERS})
 target_compile_definitions(gpulap_vulkan PUBLIC VK_NO_PROTOTYPES)
 target_link_libraries(gpulap_vulkan PUBLIC gpulap_core gpulap_os)
+
+add_subdirectory(library)

@@ -1,0 +1,58 @@
+/* What the recorder knows of the program's command buffers. */
+#ifndef GPULAP_BACKENDS_VULKAN_LIBRARY_BUFFERS_H
+#define GPULAP_BACKENDS_VULKAN_LIBRARY_BUFFERS_H
+
+#include "backends/vulkan/library/recorder.h"
+
+/* What a buffer holds for one session. */
+typedef struct gpulap_vk_share {
+    struct gpulap_vk_share *next;
+    gpulap_vk_link *link; /* NULL if it holds nothing */
+    gpulap_vk_commands commands;
+} gpulap_vk_share;
+
+/* These are reused but never freed before the recorder, so any thread may walk their list. */
+typedef struct gpulap_vk_buffer {
+    struct gpulap_vk_buffer *older;
+    atomic_bool is_taken;
+
+    /* The recording thread's. Its scopes are in `own`; further shares come with the secondaries of other sessions. */
+    gpulap_vk_share own;
+    VkCommandBuffer handle;
+    uint32_t family;
+    uint32_t open_labels;
+    bool is_open;
+    bool is_one_time;
+    bool is_in_pass;
+    bool takes_only_secondaries; /* the subpass at hand */
+
+    /* The buffer sets this event, which gives it away if it runs while it awaits its submit through the recorder. */
+    VkEvent witness;
+    atomic_bool awaits_submit;
+    /* Held to empty the buffer, and by the two that reach it from outside: the end of a frame, and a submit that has
+     * yet to return although the GPU is done. */
+    gpulap_mutex lock;
+    const void *spent_by; /* the submit that used up a one-time buffer */
+} gpulap_vk_buffer;
+
+static inline gpulap_vk_buffer *gpulap_vk_buffer_find(gpulap_vk *recorder, VkCommandBuffer handle)
+{
+    return gpulap_handles_find(&recorder->buffers, (uintptr_t)handle);
+}
+
+/* NULL if it holds nothing for that link. */
+gpulap_vk_commands *gpulap_vk_buffer_share(gpulap_vk_buffer *buffer, const gpulap_vk_link *link);
+void gpulap_vk_buffer_close_labels(const gpulap_vk *recorder, gpulap_vk_buffer *buffer, uint32_t depth);
+
+/* Around a submit, which `call` tells from others. */
+void gpulap_vk_buffer_before_submit(gpulap_vk_buffer *buffer, const void *call);
+void gpulap_vk_buffer_after_submit(gpulap_vk *recorder, gpulap_vk_buffer *buffer, const void *call);
+
+/* Reports the link's buffers that ran without a submit through the recorder. Any thread may call it. */
+gpulap_status gpulap_vk_buffers_report_missed(void *link);
+/* No other thread may be in the recorder for these. */
+bool gpulap_vk_buffers_hold(gpulap_vk *recorder, const gpulap_vk_link *link);
+void gpulap_vk_buffers_empty(gpulap_vk *recorder);
+void gpulap_vk_buffers_destroy(gpulap_vk *recorder);
+
+#endif
