@@ -8,6 +8,10 @@
 
 #include <wgpu.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define KIT_TEXT(text) ((WGPUStringView){text, WGPU_STRLEN})
 /* A descriptor for a module of WGSL. */
 #define KIT_WGSL(text)                                                                                                 \
@@ -21,7 +25,7 @@ typedef struct kit_gpu {
     WGPUQueue queue;
 } kit_gpu;
 
-_Noreturn void kit_fail(const char *what, WGPUStringView detail);
+__attribute__((noreturn)) void kit_fail(const char *what, WGPUStringView detail);
 
 /* Has an instance and an adapter, and no device yet. */
 kit_gpu kit_find_adapter(void);
@@ -36,5 +40,9 @@ WGPUBuffer kit_create_buffer(const kit_gpu *gpu, const void *bytes, size_t size_
 WGPUBindGroup kit_bind(const kit_gpu *gpu, WGPUComputePipeline pipeline, const WGPUBuffer *buffers, uint32_t count);
 /* Blocks until the queue is empty. */
 void kit_read_buffer(const kit_gpu *gpu, WGPUBuffer buffer, void *bytes, size_t size_bytes);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

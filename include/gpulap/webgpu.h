@@ -398,6 +398,35 @@ static inline void gpulap_wgpu_discard(gpulap_wgpu *recorder, const void *encode
 
 #ifdef __cplusplus
 }
+
+/* Ends a scope when it goes out of scope itself. */
+class gpulap_wgpu_guard
+{
+  public:
+    gpulap_wgpu_guard(gpulap_wgpu *recorder, gpulap_wgpu_type type, void *on, gpulap_scope scope)
+        : recorder_(recorder), type_(type), on_(on), scope_(scope)
+    {
+    }
+    gpulap_wgpu_guard(const gpulap_wgpu_guard &) = delete;
+    gpulap_wgpu_guard &operator=(const gpulap_wgpu_guard &) = delete;
+    ~gpulap_wgpu_guard()
+    {
+        gpulap_wgpu_end_typed(recorder_, type_, on_, scope_);
+    }
+
+  private:
+    gpulap_wgpu *recorder_;
+    gpulap_wgpu_type type_;
+    void *on_;
+    gpulap_scope scope_;
+};
+
+#define GPULAP_WGPU_JOIN(first, second) first##second
+#define GPULAP_WGPU_GUARD_NAME(line) GPULAP_WGPU_JOIN(gpulap_guard_, line)
+/* A scope from here to the end of the C++ block. It evaluates its first two arguments more than once. */
+#define GPULAP_WGPU_SCOPE(recorder, on, name)                                                                          \
+    const gpulap_wgpu_guard GPULAP_WGPU_GUARD_NAME(__LINE__)(recorder, GPULAP_WGPU_TYPE(on), on,                       \
+                                                             gpulap_wgpu_begin(recorder, on, name))
 #endif
 
 #endif

@@ -17,6 +17,11 @@ foreach(program webgpu-scenes webgpu-standard-scenes)
 endforeach()
 target_compile_definitions(webgpu-standard-scenes PRIVATE GPULAP_WGPU_STANDARD)
 
+enable_language(CXX)
+add_executable(webgpu-guards guards.cpp)
+set_target_properties(webgpu-guards PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF)
+target_link_libraries(webgpu-guards PRIVATE gpulap::webgpu gpulap_webgpu_kit)
+
 # It links no gpulap library.
 add_executable(webgpu-disabled-quick-start ${PROJECT_SOURCE_DIR}/examples/webgpu/quick_start.c)
 target_compile_definitions(webgpu-disabled-quick-start PRIVATE GPULAP_DISABLED)
@@ -31,7 +36,7 @@ if(GPULAP_WEBGPU_CURRENT_HEADERS)
 endif()
 
 set(programs gpulap webgpu-scenes webgpu-standard-scenes webgpu-quick-start webgpu-disabled-quick-start
-    webgpu-convolution)
+    webgpu-convolution webgpu-guards)
 foreach(name timing losses sessions)
     gpulap_add_test(webgpu_${name}_test SOURCES ${name}_test.c fixture.c DEPENDS ${programs})
     gpulap_add_test(webgpu_${name}_gpu_test SOURCES ${name}_test.c fixture.c LABELS gpu DEPENDS ${programs})

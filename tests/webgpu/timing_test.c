@@ -166,6 +166,14 @@ static void pipeline_is_never_taken_for_another(void **state)
     assert_int_equal(test_count_matches(findings, "is unknown: its shader module was not made"), 1);
 }
 
+static void cpp_scopes_end_with_their_blocks(void **state)
+{
+    const json_t *report = play_program(state, "bin/webgpu-guards", TEST_LIST("guards")).report;
+    assert_spans(report, "outer/light 1/compute pass/inside", 1, NULL);
+    assert_int_equal(test_json_integer(report, "spans.timed"), 9);
+    assert_int_equal(test_untimed(report, NULL), 0);
+}
+
 static void names_can_be_made_at_run_time(void **state)
 {
     const json_t *report = PLAY(state, "run-time-names").report;
@@ -208,6 +216,7 @@ int main(void)
         TEST_ON_ONE_DRIVER(parent_owns_passes_on_several_encoders),
         TEST_ON_EACH_DRIVER(programs_own_timestamps_still_work),
         TEST_ON_ONE_DRIVER(pipeline_is_never_taken_for_another),
+        TEST_ON_ONE_DRIVER(cpp_scopes_end_with_their_blocks),
         TEST_ON_ONE_DRIVER(names_can_be_made_at_run_time),
         TEST_ON_ONE_DRIVER(names_that_are_not_utf8_do_no_harm),
         TEST_ON_ONE_DRIVER(a_hundred_thousand_scopes_in_a_frame_are_all_timed),

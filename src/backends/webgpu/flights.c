@@ -15,6 +15,7 @@ enum {
     RESOLVE_ALIGNMENT_BYTES = 256,
     MIN_BUFFER_BYTES = 4096,
     OWN_BUFFERS = 2,
+    MAX_MISSED = 1024, /* recordings kept for their slots, in a program that never submits through us */
     MAX_FLIGHTS = 4096 /* that wait at once; a program that takes in no results must not fill the GPU's memory */
 };
 
@@ -102,6 +103,9 @@ void gpulap_wgpu_keep_missed(gpulap_wgpu *recorder, gpulap_recording *recording)
 {
     gpulap_wgpu_recordings *missed = &recorder->missed;
     gpulap_wgpu_lock(recorder);
+    if (missed->count == MAX_MISSED) {
+        release_recordings(missed);
+    }
     gpulap_recording **items =
         gpulap_wgpu_reserve(missed->items, &missed->capacity, missed->count + 1, sizeof(gpulap_recording *));
     if (items) {
@@ -476,9 +480,10 @@ static bool has_scopes(gpulap_wgpu *recorder, size_t buffer_count, const WGPUCom
 static bool load_flight(gpulap_wgpu *recorder, gpulap_wgpu_flight *flight, size_t count,
                         const WGPUCommandBuffer *buffers)
 {
-    void *grown;
-    if (!RESERVE(flight->buffers, flight->buffer_capacity, count + OWN_BUFFERS, grown) ||
-        !RESERVE(flight->parts, flight->part_capacity, count, grown)) {
+    void *grown =
+        gpulap_wgpu_reserve(flight->buffers, &flight->buffer_capacity, count + OWN_BUFFERS, sizeof(WGPUCommandBuffer));
+    flight->buffers = grown ? grown : flight->buffers;
+    if (!grown || !RESERVE(flight->parts, flight->part_capacity, count, grown)) {
         return false;
     }
     for (size_t i = 0; i < count; i++) {
