@@ -145,7 +145,7 @@ static void open_recorder(stage *on)
         &GPULAP_WGPU_DESC(.instance = on->gpu.instance, .adapter = on->gpu.adapter, .device = on->gpu.device,
                           .sees_all_work = !scene_has("no-promise"), .omits_debug_groups = scene_has("no-groups"),
                           .resolves_late = scene_has("late"), .max_slots = scene_has("capped") ? 8192 : 0,
-                          .hold_ms = scene_has("holds") ? 600 * 1000 : 0,
+                          .hold_ms = scene_has("holds") ? 600 * 1000 : scene_has("hasty"),
                           .period_ns = scene_has("period") ? wgpuQueueGetTimestampPeriod(on->gpu.queue) : 0),
         &on->recorder));
 }

@@ -128,7 +128,11 @@ static void *record_on_a_thread(void *user)
         gpulap_scope job = gpulap_wgpu_begin(on->recorder, encoder, "job");
         WGPUComputePassEncoder pass = scene_begin_compute(on, encoder, GPULAP_NAMED("pass"));
         for (int j = 0; j < 10; j++) {
-            gpulap_wgpu_end(on->recorder, pass, gpulap_wgpu_begin(on->recorder, pass, "step"));
+            gpulap_scope step = gpulap_wgpu_begin(on->recorder, pass, "step");
+            if (j == i && scene_has("hasty")) {
+                thrd_sleep(&(struct timespec){.tv_nsec = (j + 1L) * j * 2000 * 1000}, NULL);
+            }
+            gpulap_wgpu_end(on->recorder, pass, step);
         }
         gpulap_wgpu_dispatch(on->recorder, pass, 1, 1, 1);
         scene_end_compute(on, pass);
