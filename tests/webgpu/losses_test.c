@@ -71,6 +71,7 @@ static void another_threads_missed_resolve_is_found_later(void **state)
     test_capture capture = recovered(PLAY(state, "missed-on-a-thread"), 1);
     test_assert_contains(capture.run.out, "first frame: ok\n");
     assert_missed(capture, "gpulap_wgpu_submit");
+    assert_spans(PLAY(state, "missed-on-a-thread", "stops").report, "slipped", 1, "not_run");
 }
 
 static void encoder_may_outlast_its_frame_if_that_is_declared(void **state)

@@ -283,7 +283,7 @@ gpulap_status gpulap_wgpu_find_missed(gpulap_wgpu *recorder)
 void gpulap_wgpu_drop_encoders(gpulap_wgpu *recorder)
 {
     for (gpulap_wgpu_encoder *state = atomic_load(&recorder->encoders); state; state = state->next) {
-        /* gpulap_frame may be looking at it, on another thread. */
+        /* Another thread has it only for the length of a call. */
         int use;
         while ((use = atomic_exchange(&state->use, GPULAP_WGPU_CLAIMED)) == GPULAP_WGPU_CLAIMED) {
         }

@@ -87,8 +87,9 @@ gpulap_recording *gpulap_wgpu_retire(gpulap_wgpu *recorder, gpulap_wgpu_encoder 
 gpulap_wgpu_orphan gpulap_wgpu_take_orphan(gpulap_wgpu *recorder, const void *on, gpulap_scope scope);
 
 gpulap_status gpulap_wgpu_find_missed(gpulap_wgpu *recorder);
-/* No other thread may be using the recorder. */
+/* Gives up on all, as `not_run`. Their threads may go on using them. */
 void gpulap_wgpu_drop_encoders(gpulap_wgpu *recorder);
+/* No other thread may be using the recorder. */
 void gpulap_wgpu_free_encoders(gpulap_wgpu *recorder);
 
 #endif

@@ -175,6 +175,8 @@ static void take_mapped(WGPUMapAsyncStatus status, WGPUStringView message, void 
 {
     (void)message, (void)unused;
     gpulap_wgpu_flight *flight = user;
+    /* WebGPU orders this call after map_readback, but by a lock that ThreadSanitizer cannot see. */
+    (void)atomic_load(&flight->references);
     flight_stage stage = FLIGHT_DONE;
     if (status == WGPUMapAsyncStatus_Success) {
         stage = read_mapped(flight);

@@ -165,6 +165,11 @@ static gpulap_status end_frame(void *user)
     return gpulap_wgpu_find_missed(user);
 }
 
+static void stopping(void *user)
+{
+    gpulap_wgpu_drop_encoders(user);
+}
+
 static void detach(gpulap_wgpu *recorder)
 {
     if (recorder->session) {
@@ -209,8 +214,8 @@ gpulap_status gpulap_wgpu_attach_call(gpulap_wgpu *recorder, gpulap_session *ses
     atomic_store(&recorder->has_noted_foreign_pass, false);
     atomic_store(&recorder->has_noted_foreign_pipeline, false);
     recorder->session = session;
-    gpulap_device_attach(recorder->device,
-                         &GPULAP_ATTACH_DESC(.progress = progress, .end_frame = end_frame, .user = recorder));
+    gpulap_device_attach(recorder->device, &GPULAP_ATTACH_DESC(.progress = progress, .end_frame = end_frame,
+                                                               .stopping = stopping, .user = recorder));
     return GPULAP_OK;
 }
 

@@ -86,6 +86,6 @@ WRAP(void, wgpuCommandEncoderPopDebugGroup, (WGPUCommandEncoder encoder))
 __attribute__((visibility("default"))) const char *__tsan_default_suppressions(void);
 const char *__tsan_default_suppressions(void)
 {
-    return "called_from_lib:libwgpu_native.so\ncalled_from_lib:libvulkan_lvp.so\n";
+    return "called_from_lib:libwgpu_native.so\nrace:libvulkan_lvp.so\ndeadlock:libLLVM\n";
 }
 #endif
