@@ -26,7 +26,9 @@ static const char *const *pocl(void)
 
 static const char *const *mock_driver(void)
 {
-    return select_library(test_build_path("lib/libgpulap_opencl_mock.so"));
+    /* A module's threads end with the process, unjoined. */
+    return test_join(select_library(test_build_path("lib/libgpulap_opencl_mock.so")),
+                     TEST_LIST("TSAN_OPTIONS=report_thread_leaks=0"));
 }
 
 static const char *const *nvidia(void)

@@ -41,7 +41,7 @@ static void note_profiling(bool is_forced, bool has_profiling)
     if (is_forced) {
         atomic_store(&has_forced_queue, true);
         gpulap_cl_note_once(&has_noted_forced, "opencl_profiling",
-                            "Each OpenCL command that gpulap timed got a profiling event. On NVIDIA's driver that adds "
+                            "Each OpenCL command that gpulap timed got a profiling event. On some drivers that adds "
                             "several microseconds to its launch, so short kernels lie further apart than without it.");
     } else if (!has_profiling) {
         gpulap_cl_note_once(&has_noted_absent, "opencl_no_profiling",
