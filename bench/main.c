@@ -21,6 +21,9 @@ typedef struct section {
 static const section sections[] = {
     {"vulkan-gpu", "GPU time that the layer adds", bench_vulkan_gpu},
     {"vulkan-cpu", "CPU time that it adds to recording and submitting", bench_vulkan_cpu},
+    {"vulkan-null", "the same on a null driver, without a real one's noise", bench_vulkan_null},
+    {"vulkan-window", "GPU and CPU time that it adds outside a window", bench_vulkan_window},
+    {"vulkan-budget", "GPU time under --budget 1%, and how right the estimates are", bench_vulkan_budget},
     {"vulkan-footprint", "bytes a span, and added memory", bench_vulkan_footprint},
     {"vulkan-kill", "finished work lost to kill -9", bench_vulkan_kill},
 };

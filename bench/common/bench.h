@@ -37,6 +37,7 @@ void bench_add_sample(bench_samples *samples, double value);
 /* Interpolates between neighbours. There must be a sample. */
 double bench_quantile(const bench_samples *samples, double fraction);
 double bench_median(const bench_samples *samples);
+double bench_mean(const bench_samples *samples);
 /* Half of the distance between the quartiles. */
 double bench_spread(const bench_samples *samples);
 
@@ -67,6 +68,8 @@ typedef struct bench_process {
 
 /* Starts the program by itself if `detail` is NULL, else under `gpulap record --detail DETAIL`. */
 bench_process bench_start(const char *const *arguments, const char *detail);
+/* The same, with any options of `gpulap record`, of which the first has a value. */
+bench_process bench_start_with(const char *const *arguments, const char *const *options);
 /* The next reply, valid until the next call; NULL once the program has closed its stdout. */
 const char *bench_try_reply(bench_process *process);
 /* The same, but fails if there is none. */
@@ -102,6 +105,9 @@ typedef struct bench_comparison {
     size_t cell_count;
     uint32_t rounds;     /* samples of each cell; rounded up to share them evenly between the sets of workers */
     const char *warm_up; /* optional request, sent to the unprofiled worker before the first round */
+    /* Optional, in place of the detail levels: for each worker, the options of `gpulap record` or NULL. None is then
+     * started past the last that a cell names. */
+    const char *const *const *options;
 } bench_comparison;
 
 #define BENCH_WORKER_SETS 2

@@ -15,17 +15,29 @@ static void run_round(const bench_comparison *comparison, bench_process *workers
     }
 }
 
+static size_t count_workers(const bench_comparison *comparison)
+{
+    size_t count = comparison->options ? 1 : BENCH_PROFILER_COUNT;
+    for (size_t i = 0; i < comparison->cell_count; i++) {
+        size_t needed = (size_t)comparison->cells[i].profiler + 1;
+        count = needed > count ? needed : count;
+    }
+    return count;
+}
+
 bench_comparison_result bench_compare(const bench_comparison *comparison)
 {
     bench_comparison_result result = {.requests_per_cell =
                                           1 + (comparison->rounds + BENCH_WORKER_SETS - 1) / BENCH_WORKER_SETS};
+    size_t worker_count = count_workers(comparison);
     for (size_t set = 0; set < BENCH_WORKER_SETS; set++) {
         bench_process workers[BENCH_PROFILER_COUNT];
-        for (size_t i = 0; i < BENCH_PROFILER_COUNT; i++) {
-            workers[i] = bench_start(comparison->worker, details[i]);
+        for (size_t i = 0; i < worker_count; i++) {
+            workers[i] = comparison->options ? bench_start_with(comparison->worker, comparison->options[i])
+                                             : bench_start(comparison->worker, details[i]);
             result.capture_paths[set][i] = workers[i].capture_path;
         }
-        for (size_t i = 0; i < BENCH_PROFILER_COUNT; i++) {
+        for (size_t i = 0; i < worker_count; i++) {
             bench_reply(&workers[i]);
         }
         if (comparison->warm_up) {
@@ -34,7 +46,7 @@ bench_comparison_result bench_compare(const bench_comparison *comparison)
         for (uint32_t round = 0; round < result.requests_per_cell; round++) {
             run_round(comparison, workers, round);
         }
-        for (size_t i = 0; i < BENCH_PROFILER_COUNT; i++) {
+        for (size_t i = 0; i < worker_count; i++) {
             bench_finish(&workers[i], 0);
         }
     }

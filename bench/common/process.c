@@ -61,21 +61,27 @@ static void spawn(bench_process *process, const char *const *command)
     }
 }
 
-bench_process bench_start(const char *const *arguments, const char *detail)
+bench_process bench_start_with(const char *const *arguments, const char *const *options)
 {
     bench_process process = {.name = basename(arguments[0]), .log_path = bench_scratch_path("stderr.txt")};
     const char *command[MAX_ARGUMENTS + 1] = {0};
     size_t count = 0;
-    if (detail) {
-        process.name = bench_text("%s, under gpulap at --detail %s,", process.name, detail);
-        process.capture_path = bench_scratch_path(bench_text("%s.gpulap", detail));
-        count = append_arguments(
-            command, count,
-            BENCH_LIST(bench_program_path("gpulap"), "record", "-o", process.capture_path, "--detail", detail, "--"));
+    if (options) {
+        process.name = bench_text("%s, under gpulap with %s %s,", process.name, options[0], options[1]);
+        process.capture_path = bench_scratch_path(bench_text("%s.gpulap", options[1]));
+        count = append_arguments(command, count,
+                                 BENCH_LIST(bench_program_path("gpulap"), "record", "-o", process.capture_path));
+        count = append_arguments(command, count, options);
+        count = append_arguments(command, count, BENCH_LIST("--"));
     }
     append_arguments(command, count, arguments);
     spawn(&process, command);
     return process;
+}
+
+bench_process bench_start(const char *const *arguments, const char *detail)
+{
+    return bench_start_with(arguments, detail ? BENCH_LIST("--detail", detail) : NULL);
 }
 
 const char *bench_try_reply(bench_process *process)

@@ -31,6 +31,15 @@ double bench_median(const bench_samples *samples)
     return bench_quantile(samples, 0.5);
 }
 
+double bench_mean(const bench_samples *samples)
+{
+    double sum = 0;
+    for (uint32_t i = 0; i < samples->count; i++) {
+        sum += samples->values[i];
+    }
+    return sum / samples->count;
+}
+
 double bench_spread(const bench_samples *samples)
 {
     return (bench_quantile(samples, 0.75) - bench_quantile(samples, 0.25)) / 2;

@@ -1,4 +1,5 @@
 #include <inttypes.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "common/bench.h"
@@ -9,6 +10,7 @@
 #define TARGET_ADDED_NS 100.0
 #define SOFTWARE_COMMANDS 100
 #define DEFAULT_ROUNDS 8
+#define NULL_DRIVER_ROUNDS 30
 
 enum {
     BARE,
@@ -96,9 +98,8 @@ static void print_losses(const bench_comparison_result *result)
            bench_verdict(timed > 0 && timed == requested, "all"));
 }
 
-void bench_vulkan_cpu(uint32_t rounds)
+static void measure(uint32_t commands, uint32_t rounds)
 {
-    uint32_t commands = bench_vulkan_introduce_device() ? SOFTWARE_COMMANDS : MAX_COMMANDS;
     bench_cell cells[RECORD_CELLS + SUBMIT_CELLS + 1];
     for (size_t i = 0; i < RECORD_CELLS; i++) {
         size_t row = i / VARIANT_COUNT;
@@ -117,7 +118,7 @@ void bench_vulkan_cpu(uint32_t rounds)
     bench_comparison_result result = bench_compare(&(bench_comparison){.worker = BENCH_LIST(bench_vulkan_worker()),
                                                                        .cells = cells,
                                                                        .cell_count = BENCH_COUNT(cells),
-                                                                       .rounds = rounds ? rounds : DEFAULT_ROUNDS});
+                                                                       .rounds = rounds});
 
     printf("Each thread's %s for one command, in ns, from vkBeginCommandBuffer to\n"
            "vkEndCommandBuffer of %u commands. \"With stamp\" adds the driver's timestamp call. %ld cores. Median of "
@@ -127,4 +128,31 @@ void bench_vulkan_cpu(uint32_t rounds)
     print_recording(cells);
     print_submits(submit_cells);
     print_losses(&result);
+}
+
+void bench_vulkan_cpu(uint32_t rounds)
+{
+    measure(bench_vulkan_introduce_device() ? SOFTWARE_COMMANDS : MAX_COMMANDS, rounds ? rounds : DEFAULT_ROUNDS);
+}
+
+void bench_vulkan_null(uint32_t rounds)
+{
+    /* Older loaders know only the second. */
+    static const char *const variables[] = {"VK_DRIVER_FILES", "VK_ICD_FILENAMES"};
+    const char *earlier[BENCH_COUNT(variables)];
+    for (size_t i = 0; i < BENCH_COUNT(variables); i++) {
+        const char *value = getenv(variables[i]);
+        earlier[i] = value ? bench_text("%s", value) : NULL;
+        setenv(variables[i], bench_program_path("../lib/bench/null_driver.json"), 1);
+    }
+    puts("On a driver that does nothing, so that only the loader and the layer take time.");
+    measure(MAX_COMMANDS, rounds ? rounds : NULL_DRIVER_ROUNDS);
+    bench_vulkan_window_cpu(rounds ? rounds : NULL_DRIVER_ROUNDS);
+    for (size_t i = 0; i < BENCH_COUNT(variables); i++) {
+        if (earlier[i]) {
+            setenv(variables[i], earlier[i], 1);
+        } else {
+            unsetenv(variables[i]);
+        }
+    }
 }

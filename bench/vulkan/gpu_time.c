@@ -2,23 +2,15 @@
 
 #include "common/bench.h"
 #include "device.h"
-#include "requests.h"
+#include "gpu_time.h"
 #include "sections.h"
 
 #define TARGET_OVERLAPPING_RATIO 1.05
 #define TARGET_ADDED_RATIO 1.15
-#define WARM_UP "warm 400"
 #define MAX_ITERATIONS 60000 /* llvmpipe stops a shader's loops at 65,535 */
 
-typedef struct scale {
-    uint32_t dispatches;
-    uint32_t batches;
-    uint32_t rounds;
-    double kernel_ns;
-} scale;
-
-static const scale gpu_scale = {MAX_COMMANDS, MAX_BATCHES, 10, 12e3};
-static const scale software_scale = {50, 2, 6, 200e3};
+static const gpu_scale hardware_scale = {MAX_COMMANDS, MAX_BATCHES, 10, 12e3, 0};
+static const gpu_scale software_scale = {50, 2, 6, 200e3, 0};
 
 enum {
     BARE,
@@ -43,7 +35,7 @@ static const struct variant {
     [DISPATCH] = {"gpulap dispatch", BENCH_DETAIL_DISPATCH, STAMPS_NONE},
 };
 
-static const char *make_request(const scale *size, gpu_case which, hand_stamps stamps, uint32_t iterations)
+static const char *make_request(const gpu_scale *size, gpu_case which, hand_stamps stamps, uint32_t iterations)
 {
     return bench_text("gpu %u %u %u %u %u", which, stamps, size->dispatches,
                       which == GPU_TINY_BARRIERS ? 0 : iterations, size->batches);
@@ -59,15 +51,15 @@ static double median_reply(bench_process *worker, const char *request)
 }
 
 /* Finds the loop count at which the kernel takes `kernel_ns` more than the tiny one, when each runs alone. */
-static uint32_t calibrate(const scale *size)
+static uint32_t calibrate(const gpu_scale *size)
 {
     const int step_count = 5;
     const double largest_step = 16;
-    scale short_run = *size;
+    gpu_scale short_run = *size;
     short_run.batches = 1;
     bench_process worker = bench_start(BENCH_LIST(bench_vulkan_worker()), NULL);
     bench_reply(&worker);
-    bench_ask(&worker, WARM_UP);
+    bench_ask(&worker, GPU_WARM_UP);
     double tiny_ns = median_reply(&worker, make_request(&short_run, GPU_TINY_BARRIERS, STAMPS_NONE, 0));
     uint32_t iterations = 64;
     for (int step = 0; step < step_count; step++) {
@@ -79,6 +71,22 @@ static uint32_t calibrate(const scale *size)
     }
     bench_finish(&worker, 0);
     return iterations;
+}
+
+gpu_scale bench_vulkan_scale(void)
+{
+    static gpu_scale size;
+    bool is_software = bench_vulkan_introduce_device();
+    if (size.iterations == 0) {
+        size = is_software ? software_scale : hardware_scale;
+        size.iterations = calibrate(&size);
+    }
+    return size;
+}
+
+const char *bench_vulkan_request(const gpu_scale *size, gpu_case which, hand_stamps stamps)
+{
+    return make_request(size, which, stamps, size->iterations);
 }
 
 static const char *judge(gpu_case which, double ratio, double added_ns, double shared_added_ns)
@@ -110,7 +118,7 @@ static void add_case_rows(gpu_case which, const bench_cell *cells)
 }
 
 /* A layer that timed nothing would be cheap too. */
-static void add_count_row(const bench_comparison_result *result, const scale *size, gpu_case which, size_t variant)
+static void add_count_row(const bench_comparison_result *result, const gpu_scale *size, gpu_case which, size_t variant)
 {
     uint64_t ran = (uint64_t)BENCH_WORKER_SETS * result->requests_per_cell * size->batches * size->dispatches;
     uint64_t timed = 0;
@@ -123,20 +131,19 @@ static void add_count_row(const bench_comparison_result *result, const scale *si
 
 void bench_vulkan_gpu(uint32_t rounds)
 {
-    const scale *size = bench_vulkan_introduce_device() ? &software_scale : &gpu_scale;
-    uint32_t iterations = calibrate(size);
+    const gpu_scale scale = bench_vulkan_scale();
+    const gpu_scale *size = &scale;
     bench_cell cells[GPU_CASE_COUNT * VARIANT_COUNT];
     for (size_t i = 0; i < BENCH_COUNT(cells); i++) {
         const struct variant *variant = &variants[i % VARIANT_COUNT];
-        cells[i] =
-            (bench_cell){.profiler = variant->profiler,
-                         .request = make_request(size, (gpu_case)(i / VARIANT_COUNT), variant->stamps, iterations)};
+        cells[i] = (bench_cell){.profiler = variant->profiler,
+                                .request = bench_vulkan_request(size, (gpu_case)(i / VARIANT_COUNT), variant->stamps)};
     }
     bench_comparison_result result = bench_compare(&(bench_comparison){.worker = BENCH_LIST(bench_vulkan_worker()),
                                                                        .cells = cells,
                                                                        .cell_count = BENCH_COUNT(cells),
                                                                        .rounds = rounds ? rounds : size->rounds,
-                                                                       .warm_up = WARM_UP});
+                                                                       .warm_up = GPU_WARM_UP});
 
     double kernel_ns = bench_median(&cells[GPU_BARRIERS * VARIANT_COUNT + BARE].samples) -
                        bench_median(&cells[GPU_TINY_BARRIERS * VARIANT_COUNT + BARE].samples);

@@ -1,6 +1,7 @@
 /* What the Vulkan sections may ask of their worker. A request is one line on stdin: a word, then its numbers.
  *
  *   gpu CASE STAMPS DISPATCHES ITERATIONS BATCHES   GPU ns a dispatch
+ *   mixed DISPATCHES ITERATIONS BATCHES             the same, for three kernels that average so many iterations
  *   warm MILLISECONDS                               keeps the device busy for so long
  *   record CASE STAMPS COMMANDS THREADS             CPU ns a command
  *   clock                                           1 if that is thread CPU time, 0 if it is wall time
@@ -15,6 +16,8 @@
 #ifndef GPULAP_BENCH_VULKAN_REQUESTS_H
 #define GPULAP_BENCH_VULKAN_REQUESTS_H
 
+#include <stddef.h>
+
 typedef enum gpu_case {
     GPU_OVERLAPPING,
     GPU_BARRIERS,
@@ -27,6 +30,14 @@ static inline const char *gpu_case_name(gpu_case which)
 {
     static const char *const names[GPU_CASE_COUNT] = {"overlapping", "barrier after each", "tiny, with barriers"};
     return names[which];
+}
+
+#define MIXED_KERNEL_COUNT 3
+
+static inline const char *mixed_kernel_name(size_t kernel)
+{
+    static const char *const names[MIXED_KERNEL_COUNT] = {"light", "medium", "heavy"};
+    return names[kernel];
 }
 
 typedef enum record_case {

@@ -94,6 +94,16 @@ void gpu_timer_destroy(gpu_timer *timer)
     free(timer);
 }
 
+static void bind_mixed_kernel(const worker *owner, VkCommandBuffer commands, uint32_t turn, uint32_t mean_iterations)
+{
+    static const uint32_t order[] = {0, 1, 0, 2};
+    static const uint32_t quarters[MIXED_KERNEL_COUNT] = {1, 4, 10};
+    uint32_t kernel = order[turn % 4];
+    uint32_t iterations = mean_iterations * quarters[kernel] / 4;
+    kit_bind(commands, &owner->mixed_kernels[kernel]);
+    kit_push(commands, &owner->mixed_kernels[kernel], &iterations, sizeof iterations);
+}
+
 /* Returns the number of stamps. The last dispatch has a barrier in every case, so that batches never overlap. */
 static uint32_t record_work(const worker *owner, const batch *each, const gpu_request *request)
 {
@@ -105,6 +115,9 @@ static uint32_t record_work(const worker *owner, const batch *each, const gpu_re
         vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, each->queries, stamp_count++);
     }
     for (uint32_t i = 1; i <= request->dispatches; i++) {
+        if (request->is_mixed) {
+            bind_mixed_kernel(owner, commands, i, request->iterations);
+        }
         if (request->stamps == STAMPS_PAIRS) {
             vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, each->queries, stamp_count++);
         }

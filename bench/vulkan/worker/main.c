@@ -26,6 +26,13 @@ void worker_bind_kernel(const worker *self, VkCommandBuffer commands, gpu_case w
     kit_push(commands, &self->kernels[which], &iterations, sizeof iterations);
 }
 
+static kit_pipeline create_kernel(const worker *self, const char *name)
+{
+    return kit_create_compute(
+        &self->kit,
+        &(kit_compute_desc){.name = name, .shader = KIT_SHADER(spin_comp), .bindings = {{.buffer = &self->results}}});
+}
+
 static void create_worker(worker *self)
 {
     vulkan_kit *kit = &self->kit;
@@ -42,9 +49,10 @@ static void create_worker(worker *self)
 
     self->results = kit_create_device_buffer(kit, sizeof(float) * WORKGROUPS * WORKGROUP_SIZE);
     for (gpu_case which = 0; which < GPU_CASE_COUNT; which++) {
-        self->kernels[which] = kit_create_compute(kit, &(kit_compute_desc){.name = gpu_case_name(which),
-                                                                           .shader = KIT_SHADER(spin_comp),
-                                                                           .bindings = {{.buffer = &self->results}}});
+        self->kernels[which] = create_kernel(self, gpu_case_name(which));
+    }
+    for (size_t i = 0; i < MIXED_KERNEL_COUNT; i++) {
+        self->mixed_kernels[i] = create_kernel(self, mixed_kernel_name(i));
     }
     self->target = kit_create_target(kit, &(kit_image_desc){.width = 16, .height = 16});
     self->dot = kit_create_graphics(kit, &(kit_graphics_desc){.name = "dot",
@@ -59,6 +67,9 @@ static void destroy_worker(worker *self)
     kit_destroy_target(&self->kit, &self->target);
     for (size_t i = 0; i < GPU_CASE_COUNT; i++) {
         kit_destroy_pipeline(&self->kit, &self->kernels[i]);
+    }
+    for (size_t i = 0; i < MIXED_KERNEL_COUNT; i++) {
+        kit_destroy_pipeline(&self->kit, &self->mixed_kernels[i]);
     }
     kit_destroy_buffer(&self->kit, &self->results);
     kit_destroy(&self->kit);
@@ -76,11 +87,20 @@ static uint32_t take_number(char **cursor, uint32_t least, uint32_t most)
 
 static double answer_gpu(gpu_timer *timer, char *numbers)
 {
-    gpu_request request;
+    gpu_request request = {0};
     request.which = (gpu_case)take_number(&numbers, 0, GPU_CASE_COUNT - 1);
     request.stamps = (hand_stamps)take_number(&numbers, 0, STAMPS_COUNT - 1);
     request.dispatches = take_number(&numbers, 1, MAX_COMMANDS);
     request.iterations = take_number(&numbers, 0, UINT32_MAX);
+    request.batches = take_number(&numbers, 1, MAX_BATCHES);
+    return gpu_timer_dispatch_ns(timer, &request);
+}
+
+static double answer_mixed(gpu_timer *timer, char *numbers)
+{
+    gpu_request request = {.which = GPU_BARRIERS, .is_mixed = true};
+    request.dispatches = take_number(&numbers, 1, MAX_COMMANDS);
+    request.iterations = take_number(&numbers, 0, UINT16_MAX);
     request.batches = take_number(&numbers, 1, MAX_BATCHES);
     return gpu_timer_dispatch_ns(timer, &request);
 }
@@ -113,6 +133,9 @@ static double answer(gpu_timer *gpu, cpu_timer *cpu, char *line)
     }
     if (strcmp(line, "gpu") == 0) {
         return answer_gpu(gpu, numbers);
+    }
+    if (strcmp(line, "mixed") == 0) {
+        return answer_mixed(gpu, numbers);
     }
     if (strcmp(line, "warm") == 0) {
         return answer_warm(gpu, numbers);

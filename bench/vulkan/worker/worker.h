@@ -13,6 +13,7 @@ typedef struct worker {
     uint32_t timestamp_bits;
     kit_buffer results;
     kit_pipeline kernels[GPU_CASE_COUNT];
+    kit_pipeline mixed_kernels[MIXED_KERNEL_COUNT];
     kit_target target;
     kit_pipeline dot;
 } worker;
@@ -26,6 +27,7 @@ typedef struct gpu_request {
     uint32_t dispatches;
     uint32_t iterations;
     uint32_t batches;
+    bool is_mixed;
 } gpu_request;
 
 typedef struct gpu_timer gpu_timer;
