@@ -72,6 +72,14 @@ static void work_on_a_lost_device_is_device_lost(void **state)
     assert_int_equal(test_untimed(capture.report, "device_lost"), 2); /* the dispatch and its submit */
 }
 
+static void ring_is_saved_before_the_program_hears_of_a_lost_device(void **state)
+{
+    recording capture = RECORD("lost_device", .variant = "dies", .fault = "device_loss",
+                               .options = TEST_LIST("--ring", "60s"), .is_cut_short = true, .ignores_leaks = true);
+    assert_timed(&capture, "before", "dispatch", 1);
+    assert_timing(&capture, "doomed", GPULAP_UNTIMED_DEVICE_LOST, 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -83,6 +91,7 @@ int main(void)
         TEST_ON_EACH_DRIVER(clock_that_keeps_pace_is_plausible_however_idle_the_program),
         TEST_ON_LAVAPIPES(calibration_that_is_seconds_off_leaves_durations_right),
         TEST_ON_EACH_DRIVER(work_on_a_lost_device_is_device_lost),
+        TEST_ON_EACH_DRIVER(ring_is_saved_before_the_program_hears_of_a_lost_device),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -105,7 +105,8 @@ static void start_timing(gpulap_layer_device *device, gpulap_recorder *recorder,
         return;
     }
     gpulap_outlook outlook = gpulap_core_outlook(device->timing->session, gpulap_os_now_ns());
-    device->needs_twins = outlook == GPULAP_OUTLOOK_MAYBE || outlook == GPULAP_OUTLOOK_NOT_YET;
+    device->has_choices = outlook == GPULAP_OUTLOOK_MAYBE || outlook == GPULAP_OUTLOOK_NOT_YET;
+    device->needs_twins = device->has_choices;
     for (uint32_t i = 0; i < physical->family_count; i++) {
         device->needs_twins |= device->timing->families[i].queue_count > 1;
     }

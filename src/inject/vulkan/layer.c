@@ -18,7 +18,8 @@ static const struct {
 #define COMMAND(name, kind, parameters, arguments) FUNCTION(name)
 #define ALIAS(alias, name) {"vk" #alias, GPULAP_LAYER_##name},
 #include "inject/vulkan/commands.inc"
-        ALIAS(CreateRenderPass2KHR, CreateRenderPass2) ALIAS(QueueSubmit2KHR, QueueSubmit2)};
+        ALIAS(CreateRenderPass2KHR, CreateRenderPass2) ALIAS(QueueSubmit2KHR, QueueSubmit2)
+            ALIAS(GetSemaphoreCounterValueKHR, GetSemaphoreCounterValue) ALIAS(WaitSemaphoresKHR, WaitSemaphores)};
 
 enum {
     NAME_COUNT = sizeof names / sizeof *names
@@ -58,11 +59,17 @@ static bool find_function(const char *name, gpulap_layer_function *function)
 static PFN_vkVoidFunction find_hook(gpulap_layer_function function, bool needs_twins)
 {
     const gpulap_layer_hook *const lists[] = {
-        gpulap_layer_binding_hooks,  gpulap_layer_buffer_hooks,
-        gpulap_layer_device_hooks,   gpulap_layer_flow_hooks,
-        gpulap_layer_name_hooks,     gpulap_layer_pass_hooks,
-        gpulap_layer_pipeline_hooks, gpulap_layer_queue_hooks,
-        gpulap_layer_work_hooks,     NULL,
+        gpulap_layer_binding_hooks,
+        gpulap_layer_buffer_hooks,
+        gpulap_layer_device_hooks,
+        gpulap_layer_flow_hooks,
+        gpulap_layer_name_hooks,
+        gpulap_layer_pass_hooks,
+        gpulap_layer_pipeline_hooks,
+        gpulap_layer_queue_hooks,
+        gpulap_layer_work_hooks,
+        gpulap_layer_loss_hooks,
+        NULL,
     };
     for (size_t i = 0; lists[i]; i++) {
         for (const gpulap_layer_hook *entry = lists[i]; entry->hook; entry++) {
@@ -76,7 +83,14 @@ static PFN_vkVoidFunction find_hook(gpulap_layer_function function, bool needs_t
 
 static void meet_unknown_command(gpulap_layer_device *device, const char *name)
 {
-    atomic_store(&device->has_unknown_commands, true);
+    if (!atomic_exchange(&device->has_unknown_commands, true) && device->has_choices) {
+        char message[256];
+        snprintf(message, sizeof message,
+                 "The program may use %.100s, which this version of gpulap does not know. So it pays for its "
+                 "timestamps outside the window, and over the budget, too.",
+                 name);
+        gpulap_core_note(device->timing->session, "stamps_always_on", message);
+    }
     static const char *const work[] = {"Draw", "Dispatch", "Trace", "Copy", "Build", "Fill", "Update", "Barrier"};
     for (size_t i = 0; i < sizeof work / sizeof *work; i++) {
         if (strstr(name, work[i]) && !atomic_exchange(&device->has_unknown_work, true)) {

@@ -8,6 +8,7 @@
 
 /* The functions that are hooked, other than commands. */
 #define GPULAP_LAYER_FUNCTIONS(F)                                                                                      \
+    F(AcquireNextImageKHR)                                                                                             \
     F(AllocateCommandBuffers)                                                                                          \
     F(BeginCommandBuffer)                                                                                              \
     F(CreateCommandPool)                                                                                               \
@@ -31,10 +32,13 @@
     F(DestroyRenderPass)                                                                                               \
     F(DestroyShaderEXT)                                                                                                \
     F(DestroyShaderModule)                                                                                             \
+    F(DeviceWaitIdle)                                                                                                  \
     F(EndCommandBuffer)                                                                                                \
     F(FreeCommandBuffers)                                                                                              \
     F(GetDeviceQueue)                                                                                                  \
     F(GetDeviceQueue2)                                                                                                 \
+    F(GetFenceStatus)                                                                                                  \
+    F(GetSemaphoreCounterValue)                                                                                        \
     F(QueueBeginDebugUtilsLabelEXT)                                                                                    \
     F(QueueBindSparse)                                                                                                 \
     F(QueueEndDebugUtilsLabelEXT)                                                                                      \
@@ -42,9 +46,12 @@
     F(QueuePresentKHR)                                                                                                 \
     F(QueueSubmit)                                                                                                     \
     F(QueueSubmit2)                                                                                                    \
+    F(QueueWaitIdle)                                                                                                   \
     F(ResetCommandBuffer)                                                                                              \
     F(ResetCommandPool)                                                                                                \
-    F(SetDebugUtilsObjectNameEXT)
+    F(SetDebugUtilsObjectNameEXT)                                                                                      \
+    F(WaitForFences)                                                                                                   \
+    F(WaitSemaphores)
 
 typedef enum gpulap_layer_function {
 #define FUNCTION(name) GPULAP_LAYER_##name,
@@ -72,6 +79,7 @@ extern const gpulap_layer_hook gpulap_layer_binding_hooks[];
 extern const gpulap_layer_hook gpulap_layer_buffer_hooks[];
 extern const gpulap_layer_hook gpulap_layer_device_hooks[];
 extern const gpulap_layer_hook gpulap_layer_flow_hooks[];
+extern const gpulap_layer_hook gpulap_layer_loss_hooks[];
 extern const gpulap_layer_hook gpulap_layer_name_hooks[];
 extern const gpulap_layer_hook gpulap_layer_pass_hooks[];
 extern const gpulap_layer_hook gpulap_layer_pipeline_hooks[];
@@ -102,9 +110,11 @@ typedef struct gpulap_layer_device {
     PFN_vkVoidFunction next[GPULAP_LAYER_FUNCTION_COUNT];
     gpulap_recorder *recorder;
     gpulap_vk_device *timing; /* NULL if the device is not recorded */
+    bool has_choices;         /* of a window or a budget */
     bool needs_twins;
     atomic_bool has_unknown_commands; /* which a twin would lack */
     atomic_bool has_unknown_work;
+    atomic_bool is_lost;
     _Atomic uint64_t submit_count;
     const char *hidden_functions[2]; /* of the extensions that we enabled and the program did not; NULL for none */
 
@@ -151,6 +161,9 @@ const char **gpulap_layer_add_extensions(const char *const *names, uint32_t *cou
 
 /* Call after each submit, so that what is in flight at exit is drained. */
 void gpulap_layer_count_submit(gpulap_layer_device *device);
+
+/* Returns `result`. The first time that it says that the device is lost, this blocks until the capture says so too. */
+VkResult gpulap_layer_watch_for_loss(gpulap_layer_device *device, VkResult result);
 
 bool gpulap_layer_has_busy_queue(void *device);
 void gpulap_layer_destroy_queues(gpulap_layer_device *device);

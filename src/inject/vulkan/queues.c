@@ -84,7 +84,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL submit(VkQueue handle, uint32_t count, con
     VkResult result = queue ? gpulap_vk_queue_submit(queue, count, batches, fence)
                             : GPULAP_LAYER_NEXT(device, QueueSubmit)(handle, count, batches, fence);
     gpulap_layer_count_submit(device);
-    return result;
+    return gpulap_layer_watch_for_loss(device, result);
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL submit2(VkQueue handle, uint32_t count, const VkSubmitInfo2 *batches,
@@ -96,7 +96,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL submit2(VkQueue handle, uint32_t count, co
     VkResult result =
         queue ? gpulap_vk_queue_submit2(queue, next, count, batches, fence) : next(handle, count, batches, fence);
     gpulap_layer_count_submit(device);
-    return result;
+    return gpulap_layer_watch_for_loss(device, result);
 }
 
 static gpulap_layer_device *note_wait(VkQueue handle)
@@ -113,7 +113,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL present(VkQueue handle, const VkPresentInf
 {
     gpulap_layer_device *device = note_wait(handle);
     gpulap_core_present(device->timing->session, gpulap_os_now_ns());
-    return GPULAP_LAYER_NEXT(device, QueuePresentKHR)(handle, info);
+    return gpulap_layer_watch_for_loss(device, GPULAP_LAYER_NEXT(device, QueuePresentKHR)(handle, info));
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL bind_sparse(VkQueue handle, uint32_t count, const VkBindSparseInfo *infos,

@@ -131,6 +131,9 @@ static void lost_device(void)
         kit.queue, &label);
     kit_submit(kit.queue, kernel_record(&kit, &doomed, 0), VK_NULL_HANDLE);
     EXPECT(vkQueueWaitIdle(kit.queue) == VK_ERROR_DEVICE_LOST);
+    if (variant_is("dies")) {
+        _exit(0);
+    }
 
     kernel_check_and_destroy(&kit, &doomed, 1);
     vkDestroyCommandPool(kit.device, kit.pool, NULL);
