@@ -29,3 +29,11 @@ foreach(topic command_buffers detail faults graphics names programs windows)
     gpulap_add_test(test_vulkan_${topic} ${parts})
     gpulap_add_test(test_vulkan_${topic}_gpu ${parts} LABELS gpu)
 endforeach()
+
+add_library(test_mock_cuda SHARED debuggers/mock_cuda.c)
+set_target_properties(test_mock_cuda PROPERTIES
+    OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/tests/mock_cuda)
+add_executable(debugged_program debuggers/program.c)
+target_link_libraries(debugged_program PRIVATE gpulap_library gpulap_vulkan_kit ${CMAKE_DL_LIBS})
+gpulap_add_test(test_vulkan_debuggers
+    SOURCES test_debuggers.c LIBRARIES vulkan_test_harness DEPENDS debugged_program test_mock_cuda)

@@ -129,6 +129,18 @@ static void nothing_is_added_once_the_window_is_over(void **state)
     assert_int_equal(test_count_matches(capture.run.err, "spy: begins a buffer"), 8 + 3);
 }
 
+static void window_is_right_where_no_twin_can_be_had(void **state)
+{
+    for (const char *const *name = TEST_LIST("resets", "resets_recorded_early", "resets_in_secondaries"); *name;
+         name++) {
+        recording capture =
+            RECORD(*name, .variant = "inserted", .options = TEN_AFTER_SECOND_RESET, .fault = "unknown_command");
+        assert_string_equal(recorded_steps(&capture), "10-19");
+        assert_nothing_untimed(&capture);
+        test_assert_contains(capture.run.err, "vkCmdFromTheFuture");
+    }
+}
+
 static void assert_same_through_twins(void **state, const char *name, const char *variant)
 {
     recording plain = RECORD(name, .variant = variant, .detail = "dispatch");
@@ -172,6 +184,27 @@ static void batches_with_only_outer_stamps_each_get_their_own_time(void **state)
     assert_in_sequence(&capture, "submit");
 }
 
+static void budget_times_some_submits_and_counts_the_rest(void **state)
+{
+    recording capture = RECORD("reused", .options = TEST_LIST("--budget", "0.01%"));
+    json_t *row = test_row(capture.report, "again");
+    const int64_t timed = test_json_integer(row, "timed");
+    assert_int_equal(test_json_integer(row, "count"), 40);
+    assert_in_range(timed, 1, 39);
+    assert_timing(&capture, "again", GPULAP_UNTIMED_SAMPLED_OUT, 40 - timed);
+    assert_int_equal(test_json_integer(test_row(capture.report, "submit"), "count"), 40);
+    assert_int_equal(test_untimed(capture.report, NULL), test_untimed(capture.report, "sampled_out"));
+}
+
+static void submits_over_the_budget_have_two_stamps_or_none(void **state)
+{
+    recording capture = RECORD("reused", .options = TEST_LIST("--budget", "0.01%"), .fault = "spy");
+    const int64_t detailed = test_json_integer(test_row(capture.report, "again"), "timed");
+    const int64_t timed = test_json_integer(test_row(capture.report, "submit"), "timed");
+    assert_int_equal(test_count_matches(capture.run.err, "spy: submits 3 buffers with 2 stamps"), timed - detailed);
+    assert_int_equal(test_count_matches(capture.run.err, UNTOUCHED_SUBMIT), 40 - timed);
+}
+
 #ifndef GPULAP_TEST_GPU
 static void frames_of_vkcube_are_picked_by_number(void **state)
 {
@@ -182,7 +215,9 @@ static void frames_of_vkcube_are_picked_by_number(void **state)
                                  .validates = true),
                     NULL);
     test_assert_status(&capture.run, 0);
-    test_assert_lacks(capture.run.out, "VUID");
+    /* Recent validation layers object to the way that vkcube reuses its own semaphores. */
+    assert_int_equal(test_count_matches(capture.run.out, "Validation Error"),
+                     test_count_matches(capture.run.out, "[ VUID-vkQueueSubmit-pSignalSemaphores-00067 ]"));
     assert_int_equal(test_json_integer(capture.report, "frames"), 5);
     assert_int_equal(test_sum_rows(capture.report, "render_pass", "timed"), 5);
     assert_int_equal(test_json_integer(capture.report, "spans.requested"), 10);
@@ -204,10 +239,13 @@ int main(void)
         TEST_ON_EACH_DRIVER(submits_outside_the_window_reach_the_driver_untouched),
         TEST_ON_RECENT_DRIVER(one_time_buffers_have_no_twin_far_from_the_window),
         TEST_ON_RECENT_DRIVER(nothing_is_added_once_the_window_is_over),
+        TEST_ON_EACH_DRIVER(window_is_right_where_no_twin_can_be_had),
         TEST_ON_EACH_DRIVER(window_over_the_whole_run_changes_nothing),
         TEST_ON_RECENT_DRIVER(suspended_and_multiview_passes_are_timed_in_a_window),
         TEST_ON_RECENT_DRIVER(transfer_queues_are_timed_in_a_window),
         TEST_ON_EACH_DRIVER(batches_with_only_outer_stamps_each_get_their_own_time),
+        TEST_ON_EACH_DRIVER(budget_times_some_submits_and_counts_the_rest),
+        TEST_ON_EACH_DRIVER(submits_over_the_budget_have_two_stamps_or_none),
 #ifndef GPULAP_TEST_GPU
         TEST_ON_EACH_DRIVER(frames_of_vkcube_are_picked_by_number),
 #endif

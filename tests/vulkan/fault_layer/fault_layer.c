@@ -127,6 +127,10 @@ static PFN_vkVoidFunction look_up_instance_command(VkInstance instance, const ch
 
 static PFN_vkVoidFunction look_up_device_command(VkDevice device, const char *name)
 {
+    /* Nothing calls it, but gpulap cannot know that, and could not repeat it in a twin. */
+    if (fault_is("unknown_command") && strcmp(name, "vkCmdFromTheFuture") == 0) {
+        return abort;
+    }
     return hook_or(name, next_device_lookup(device, name));
 }
 

@@ -22,6 +22,7 @@ static const VkDebugUtilsLabelEXT reset_label = {.sType = VK_STRUCTURE_TYPE_DEBU
 static program open_program(void)
 {
     program self = {.kit = open_device(1, NULL, NULL)};
+    vkGetDeviceProcAddr(self.kit.device, "vkCmdFromTheFuture"); /* only the fault layer has it */
     self.step = kernel_create(&self.kit, "step");
     self.reset = kernel_create(&self.kit, variant_is("kernel") ? "reset" : "clear");
     return self;
