@@ -54,7 +54,7 @@ static void assert_ten_steps(const json_t *report)
     for (int step = 1; step <= 10; step++) {
         assert_spans(report, test_format("step 2.%d", step), 1, NULL);
     }
-    assert_int_equal(test_sum_rows(report, "compute_pass", "count") + test_sum_rows(report, "dispatch", "count"), 10);
+    assert_int_equal(test_sum_rows(report, "compute_pass", "count"), 10);
 }
 
 static void window_has_the_ten_dispatches_after_the_second_reset(void **state)
@@ -165,8 +165,12 @@ static void under_record_nothing_is_counted_twice(void **state)
     assert_true(test_json_boolean(report, "complete"));
     assert_spans(report, "convolution", 3, NULL);
     assert_int_equal(test_json_integer(report, "frames"), 3);
-    assert_int_equal(test_sum_rows(report, "compute_pass", "count") + test_sum_rows(report, "dispatch", "count"), 3);
-    assert_int_equal(test_json_integer(report, "gpu_busy_ns"), row_integer(report, "convolution", "total_ns"));
+    /* The layer sees the same work, and the device is busy with it only once. */
+    assert_int_equal(test_sum_rows(report, "dispatch", "count"), 3);
+    assert_int_equal(test_json_integer(report, "spans_by_view.library.requested"), 3);
+    assert_int_equal(json_array_size(test_json_find(report, "devices")), 1);
+    assert_in_range(test_json_integer(report, "gpu_busy_ns"), row_integer(report, "convolution", "total_ns"),
+                    test_sum_rows(report, "submit", "total_ns"));
 }
 
 int main(void)
