@@ -1,8 +1,10 @@
 add_library(gpulap_analysis STATIC
     # Events in
     analysis.c timeline.c instants.c cells.c nesting.c family.c cover.c histogram.c keys.c map.c
+    # Partial recordings
+    stretches.c sample.c sampling.c slowdown.c pending.c
     # The summary
-    summary.c devices.c load.c rows.c figures.c findings.c doubts.c hints.c
+    summary.c devices.c load.c rows.c figures.c findings.c doubts.c notes.c hints.c
     # Live trees
     frame.c frame_tree.c frame_format.c
     # Text out

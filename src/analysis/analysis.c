@@ -21,6 +21,22 @@ gpulap_analysis *gpulap_analysis_create(const gpulap_analysis_desc *desc)
     return analysis;
 }
 
+static void free_queue(gpulap_queue_state *queue)
+{
+    if (!queue) {
+        return;
+    }
+    if (queue->sampling) {
+        gpulap_index_map_free(&queue->sampling->repeats.by_workload);
+        free(queue->sampling->repeats.items);
+        free(queue->sampling);
+    }
+    gpulap_cover_free(&queue->busy);
+    gpulap_cover_free(&queue->batch);
+    free(queue->extents);
+    free(queue);
+}
+
 void gpulap_analysis_destroy(gpulap_analysis *analysis)
 {
     if (!analysis) {
@@ -29,11 +45,7 @@ void gpulap_analysis_destroy(gpulap_analysis *analysis)
     gpulap_cells_free(analysis);
     gpulap_families_free(analysis);
     for (uint32_t i = 0; i < analysis->queue_capacity; i++) {
-        if (analysis->queues[i]) {
-            gpulap_cover_free(&analysis->queues[i]->busy);
-            gpulap_cover_free(&analysis->queues[i]->batch);
-            free(analysis->queues[i]);
-        }
+        free_queue(analysis->queues[i]);
     }
     for (uint32_t i = 0; i < analysis->device_count; i++) {
         gpulap_cover_free(&analysis->devices[i].busy_ns);
@@ -43,6 +55,8 @@ void gpulap_analysis_destroy(gpulap_analysis *analysis)
     }
     for (uint32_t i = 0; i < analysis->stream_capacity; i++) {
         gpulap_histogram_free(&analysis->streams[i].frame_times_ns);
+        free(analysis->streams[i].whole_frames.earlier);
+        free(analysis->streams[i].windows);
     }
     gpulap_instants_free(analysis);
     free(analysis->loans);
@@ -78,6 +92,7 @@ static gpulap_queue_state *queue_state(gpulap_analysis *analysis, const gpulap_q
         gpulap_queue_state *queue = device == GPULAP_NO_INDEX ? NULL : calloc(1, sizeof *queue);
         if (queue) {
             queue->device = device;
+            queue->stretch = INT64_MIN;
             queue->busy.limit = QUEUE_STRETCHES;
             queue->batch.limit = QUEUE_STRETCHES;
         }
@@ -86,30 +101,43 @@ static gpulap_queue_state *queue_state(gpulap_analysis *analysis, const gpulap_q
     return analysis->queues[info->index];
 }
 
-static void extend(gpulap_interval *extent, gpulap_interval part, bool is_first)
+static void extend(gpulap_interval *extent, gpulap_interval part)
 {
-    extent->begin = is_first ? part.begin : gpulap_min(extent->begin, part.begin);
-    extent->end = is_first ? part.end : gpulap_max(extent->end, part.end);
+    *extent = (gpulap_interval){gpulap_min(extent->begin, part.begin), gpulap_max(extent->end, part.end)};
 }
 
-static bool add_to_union(gpulap_cover *cover, gpulap_interval interval, gpulap_tally *tally, uint64_t frame)
+static bool add_to_extent(gpulap_queue_state *queue, gpulap_interval ticks, gpulap_interval host_ns)
+{
+    if (!queue->was_busy || queue->extents[queue->extent_count - 1].stretch != queue->stretch) {
+        if (!GPULAP_RESERVE(queue->extents, queue->extent_capacity, (size_t)queue->extent_count + 1)) {
+            return false;
+        }
+        queue->extents[queue->extent_count++] = (gpulap_extent){queue->stretch, ticks, host_ns};
+        queue->was_busy = true;
+    }
+    extend(&queue->extents[queue->extent_count - 1].ticks, ticks);
+    extend(&queue->extents[queue->extent_count - 1].host_ns, host_ns);
+    return true;
+}
+
+static bool add_to_union(gpulap_cover *cover, gpulap_interval interval, gpulap_tally *tally,
+                         const gpulap_whole_frames *frames, uint64_t frame)
 {
     int64_t before = cover->total;
     bool has_memory = gpulap_cover_add(cover, interval);
-    gpulap_tally_add(tally, frame, cover->total - before);
+    gpulap_tally_add(tally, frames, frame, gpulap_max(cover->total - before, 0));
     return has_memory;
 }
 
 static bool add_busy_time(gpulap_analysis *analysis, gpulap_queue_state *queue, const gpulap_span *span,
                           gpulap_placed_span *placed)
 {
+    const gpulap_whole_frames *frames = &analysis->streams[span->stream->index].whole_frames;
     gpulap_interval host_ns = gpulap_host_interval(span->start_ns, span->end_ns);
-    extend(&queue->extent_ticks, placed->ticks, !queue->was_busy);
-    extend(&queue->extent_ns, host_ns, !queue->was_busy);
-    queue->was_busy = true;
-    return gpulap_batch_add(&queue->batch, placed) &&
-           add_to_union(&queue->busy, placed->ticks, &queue->busy_ticks, span->frame) &&
-           add_to_union(&analysis->devices[queue->device].busy_ns, host_ns, &queue->device_busy_ns, span->frame);
+    return add_to_extent(queue, placed->ticks, host_ns) && gpulap_batch_add(&queue->batch, placed) &&
+           add_to_union(&queue->busy, placed->ticks, &queue->busy_ticks, frames, span->frame) &&
+           add_to_union(&analysis->devices[queue->device].busy_ns, host_ns, &queue->device_busy_ns, frames,
+                        span->frame);
 }
 
 /* Values out of order are a driver's way of leaving them out. */
@@ -124,14 +152,15 @@ static void add_launch(gpulap_launches *launches, const gpulap_span *span)
     }
 }
 
-static bool add_duration(gpulap_cell *cell, const gpulap_span *span, const gpulap_placed_span *placed)
+static bool add_duration(gpulap_cell *cell, const gpulap_whole_frames *frames, const gpulap_span *span,
+                         const gpulap_placed_span *placed)
 {
     int64_t duration_ns = gpulap_max(gpulap_clamp_time(span->duration_ns), 0);
     if (!cell->durations_ns.count || span->submit_ns < cell->first_submit_ns) {
         cell->first_submit_ns = span->submit_ns;
         cell->first_ns = duration_ns;
     }
-    gpulap_tally_add(&cell->ticks, span->frame, placed->ticks.end - placed->ticks.begin);
+    gpulap_tally_add(&cell->ticks, frames, span->frame, placed->ticks.end - placed->ticks.begin);
     gpulap_add_time(&cell->self_ticks, gpulap_max(placed->self_ticks, 0));
     gpulap_add_time(&cell->idle_ticks, placed->idle_ticks);
     cell->self_is_unknown |= placed->self_ticks < 0;
@@ -157,8 +186,17 @@ static bool place_span(gpulap_analysis *analysis, gpulap_queue_state *queue, con
     }
     gpulap_placed_span placed = gpulap_span_place(span, &cell->flags);
     bool is_timed = span->timing == GPULAP_TIMED;
+    const gpulap_stream_state *stream = &analysis->streams[span->stream->index];
+    if (queue && (queue->sampling || span->timing == GPULAP_UNTIMED_SAMPLED_OUT) &&
+        !gpulap_sampling_enter(stream, queue, cell, span)) {
+        return false;
+    }
+    if (span->timing == GPULAP_UNTIMED_UNFINISHED || span->timing == GPULAP_UNTIMED_DEVICE_LOST) {
+        gpulap_pending_add(analysis, span);
+    }
     if (is_timed && queue) {
         queue->implausible += !placed.is_counted;
+        queue->implausible_parents += !placed.is_counted && (span->link || span->flags & GPULAP_FLAG_DERIVED);
         queue->clock_unaligned += (span->flags & GPULAP_FLAG_CLOCK_UNALIGNED) != 0;
     }
     if (!gpulap_nest(analysis, queue, span, &placed) ||
@@ -170,15 +208,28 @@ static bool place_span(gpulap_analysis *analysis, gpulap_queue_state *queue, con
         cell->shorter_than_child += placed.is_shorter_than_child;
         return true;
     }
+    int64_t busy_before = queue->busy.total;
     return (!gpulap_is_busy_time(&placed) || add_busy_time(analysis, queue, span, &placed)) &&
-           add_duration(cell, span, &placed);
+           add_duration(cell, &stream->whole_frames, span, &placed) &&
+           (!queue->sampling || gpulap_sampling_add(queue, cell, span, &placed, queue->busy.total - busy_before));
+}
+
+static void follow_stretch(const gpulap_stream_state *stream, gpulap_queue_state *queue, const gpulap_span *span)
+{
+    int64_t stretch = gpulap_stretch_of(stream, queue, span);
+    if (stretch > queue->stretch) {
+        queue->stretch = stretch;
+        queue->last_tag = NULL;
+        gpulap_cover_clear(&queue->batch);
+    }
 }
 
 static bool add_span(gpulap_analysis *analysis, const gpulap_span *span)
 {
     gpulap_stream_state *stream = &analysis->streams[span->stream->index];
     stream->last_submit_ns = stream->has_spans ? gpulap_max(stream->last_submit_ns, span->submit_ns) : span->submit_ns;
-    stream->has_spans = true;
+    stream->has_spans = stream->has_spans_since_gap = true;
+    stream->last_span_frame = span->frame > stream->last_span_frame ? span->frame : stream->last_span_frame;
     gpulap_span renumbered;
     if (stream->loan) {
         renumbered = *span;
@@ -189,6 +240,9 @@ static bool add_span(gpulap_analysis *analysis, const gpulap_span *span)
         return place_span(analysis, NULL, span);
     }
     gpulap_queue_state *queue = queue_state(analysis, span->queue);
+    if (queue && (stream->window_count || stream->gaps)) {
+        follow_stretch(stream, queue, span);
+    }
     if (!queue || !place_span(analysis, queue, span)) {
         return false;
     }
@@ -204,6 +258,9 @@ static bool add_mark(gpulap_analysis *analysis, const gpulap_mark *mark)
     if (!mark->site) {
         return gpulap_timeline_add_frame(analysis, mark);
     }
+    if (strcmp(mark->site->api, GPULAP_OWN_API) == 0) {
+        return gpulap_stretches_add_edge(&analysis->streams[mark->stream->index], mark);
+    }
     return !gpulap_is_in_range(analysis, gpulap_frame_at(analysis, mark->stream, mark->frame, mark->host_ns)) ||
            gpulap_instants_add_mark(analysis, mark);
 }
@@ -211,6 +268,7 @@ static bool add_mark(gpulap_analysis *analysis, const gpulap_mark *mark)
 static bool add_note(gpulap_analysis *analysis, const gpulap_note *note)
 {
     analysis->has_uncounted_loss |= strcmp(note->id, GPULAP_NOTE_UNCOUNTED_LOSS) == 0;
+    analysis->has_kernel_filter |= strcmp(note->id, "kernel_filter") == 0;
     for (uint32_t i = 0; i < analysis->note_count; i++) {
         if (strcmp(analysis->notes[i].id, note->id) == 0 && strcmp(analysis->notes[i].message, note->message) == 0) {
             return true;
@@ -234,7 +292,13 @@ static bool add_note(gpulap_analysis *analysis, const gpulap_note *note)
 
 static bool know_stream(gpulap_analysis *analysis, const gpulap_stream_info *stream)
 {
-    return GPULAP_RESERVE(analysis->streams, analysis->stream_capacity, (size_t)stream->index + 1);
+    if (!GPULAP_RESERVE(analysis->streams, analysis->stream_capacity, (size_t)stream->index + 1)) {
+        return false;
+    }
+    if (stream->gaps != analysis->streams[stream->index].gaps) {
+        gpulap_stretches_pass_gap(analysis, stream);
+    }
+    return true;
 }
 
 bool gpulap_analysis_add(gpulap_analysis *analysis, const gpulap_event *event)

@@ -105,7 +105,7 @@ gpulap_cell *gpulap_cell_count_span(gpulap_analysis *analysis, const gpulap_span
         return NULL;
     }
     count_workload(cell, span->workload);
-    gpulap_tally_add(&cell->calls, span->frame, 1);
+    gpulap_tally_add(&cell->calls, &analysis->streams[span->stream->index].whole_frames, span->frame, 1);
     cell->counts.requested++;
     if (span->timing == GPULAP_TIMED) {
         cell->counts.timed++;
@@ -122,6 +122,7 @@ void gpulap_cells_free(gpulap_analysis *analysis)
     for (uint32_t i = 0; i < analysis->cell_count; i++) {
         gpulap_histogram_free(&analysis->cells[i]->durations_ns);
         free(analysis->cells[i]->members);
+        free(analysis->cells[i]->sampling);
         free(analysis->cells[i]);
     }
     free(analysis->cells);

@@ -1,5 +1,7 @@
 #include "analysis/columns.h"
 
+#include "capture/ticks.h"
+
 #include <string.h>
 
 const char *gpulap_column_heading(gpulap_column column, bool is_upper)
@@ -29,6 +31,18 @@ static gpulap_word unranked_time(gpulap_column column, const gpulap_row *row)
                : (gpulap_word){"-"};
 }
 
+static gpulap_word estimated_value(gpulap_column column, const gpulap_row *row)
+{
+    int64_t total_ns = row->estimated_total.value_ns;
+    double self_part = gpulap_ratio(row->self_ns, row->total_ns);
+    gpulap_word value = column == GPULAP_COLUMN_FRAME_MS ? gpulap_word_milliseconds(row->per_frame_ns)
+                        : column == GPULAP_COLUMN_SHARE  ? gpulap_word_share(row->share)
+                        : column == GPULAP_COLUMN_TOTAL  ? gpulap_word_time(total_ns)
+                        : total_ns < 0 || self_part < 0  ? gpulap_word_time(GPULAP_UNKNOWN_NS)
+                                                         : gpulap_word_time(gpulap_round(self_part * (double)total_ns));
+    return gpulap_word_printf("%s%s", *value.text == '-' ? "" : "~", value.text);
+}
+
 gpulap_word gpulap_column_value(gpulap_column column, const gpulap_summary *summary, const gpulap_line *line)
 {
     const gpulap_row *row = line->row;
@@ -42,6 +56,9 @@ gpulap_word gpulap_column_value(gpulap_column column, const gpulap_summary *summ
     }
     if (row->is_unranked && !is_count) {
         return unranked_time(column, row);
+    }
+    if (row->is_sampled && !is_count && column <= GPULAP_COLUMN_SELF) {
+        return estimated_value(column, row);
     }
     switch (column) {
     case GPULAP_COLUMN_FRAME_MS:

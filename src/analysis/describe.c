@@ -145,7 +145,7 @@ void gpulap_describe_losses(gpulap_text *text, const gpulap_row *row, bool has_s
     for (unsigned reason = 0; reason < GPULAP_REASON_COUNT; reason++) {
         uint64_t count = row->counts.untimed[reason];
         bool is_said = reason == GPULAP_UNTIMED_SHARED && count == row->counts.requested && has_said_sharing;
-        if (count && !is_said) {
+        if (count && !is_said && !(reason == GPULAP_UNTIMED_SAMPLED_OUT && row->is_sampled)) {
             gpulap_text_separate(text, "; ");
             gpulap_text_printf(text, "%s untimed (%s)", gpulap_word_count(count).text,
                                gpulap_timing_name((gpulap_timing)reason));
@@ -158,10 +158,35 @@ void gpulap_describe_losses(gpulap_text *text, const gpulap_row *row, bool has_s
     }
 }
 
+void gpulap_describe_interval(gpulap_text *text, const gpulap_estimate *estimate)
+{
+    if (estimate->low_ns >= 0 && estimate->low_ns != estimate->high_ns) {
+        gpulap_text_printf(text, " (%s to %s)", gpulap_word_time(estimate->low_ns).text,
+                           gpulap_word_time(estimate->high_ns).text);
+    }
+}
+
+static void add_sampling(gpulap_text *text, const gpulap_row *row)
+{
+    const gpulap_estimate *total = &row->estimated_total;
+    gpulap_text_separate(text, "; ");
+    gpulap_text_printf(text, "%s of %s timed", gpulap_word_count(row->counts.timed).text,
+                       gpulap_word_count(row->counts.requested).text);
+    if (total->low_ns >= 0) {
+        gpulap_text_printf(text, ": total %s to %s", gpulap_word_time(total->low_ns).text,
+                           gpulap_word_time(total->high_ns).text);
+    } else if (row->site->kind != GPULAP_KIND_TAG) {
+        gpulap_text_printf(text, ": too few for %s", total->value_ns >= 0 ? "an interval" : "a total");
+    }
+}
+
 void gpulap_describe_caveats(gpulap_text *text, const gpulap_summary *summary, const gpulap_row *row)
 {
     if (row->flags & GPULAP_FLAG_SHARES_GROUP) {
         add_sharing(text, summary, row);
+    }
+    if (row->is_sampled) {
+        add_sampling(text, row);
     }
     gpulap_describe_losses(text, row, true);
     if (row->mean_error_ns >= 0) {
@@ -179,7 +204,8 @@ void gpulap_describe_caveats(gpulap_text *text, const gpulap_summary *summary, c
                            gpulap_word_time(row->later_mean_ns).text);
     }
     /* Less than that is the timestamps' own time. */
-    if (row->flags & GPULAP_FLAG_DERIVED && row->busy_ns >= 0 && row->total_ns - row->busy_ns > row->total_ns / 20) {
+    if (row->flags & GPULAP_FLAG_DERIVED && !row->is_sampled && row->busy_ns >= 0 &&
+        row->total_ns - row->busy_ns > row->total_ns / 20) {
         gpulap_text_separate(text, "; ");
         gpulap_text_printf(text, "total includes %s of gaps", gpulap_word_time(row->total_ns - row->busy_ns).text);
     }
@@ -229,7 +255,7 @@ const char *gpulap_describe_reason(gpulap_timing reason)
         [GPULAP_UNTIMED_REVERSED] = "the end came before the begin",
         [GPULAP_UNTIMED_STALE] = "the slot still held an earlier value",
         [GPULAP_UNTIMED_APP_OWNED] = "the program uses those timestamps itself",
-        [GPULAP_UNTIMED_SAMPLED_OUT] = "left out to stay within the overhead budget",
+        [GPULAP_UNTIMED_SAMPLED_OUT] = "left out at random to stay within the budget; times marked ~ allow for them",
         [GPULAP_UNTIMED_DRIVER_DROPPED] = "the driver lost the record",
         [GPULAP_UNTIMED_UNFINISHED] = "still running when the recording stopped",
         [GPULAP_UNTIMED_DEVICE_LOST] = "the device was lost",
@@ -238,7 +264,9 @@ const char *gpulap_describe_reason(gpulap_timing reason)
         [GPULAP_UNTIMED_UNKNOWN_PERIOD] = "the device did not say how long a tick is",
         [GPULAP_UNTIMED_OUT_OF_MEMORY] = "gpulap ran out of memory",
         [GPULAP_UNTIMED_DAMAGED] = "in a part of the file that cannot be read",
-        [GPULAP_UNTIMED_MISUSE] = "never ended, or submitted without gpulap",
+        [GPULAP_UNTIMED_MISUSE] = "the program left a scope open, or submitted its work without telling gpulap",
+        [GPULAP_UNTIMED_OUTSIDE_WINDOW] =
+            "begun or ended outside the window, or in commands recorded long before it opened",
     };
     return reason < GPULAP_TIMING_COUNT && texts[reason] ? texts[reason] : "a reason from a later version of gpulap";
 }

@@ -20,6 +20,9 @@ void gpulap_describe_losses(gpulap_text *text, const gpulap_row *row, bool has_s
 /* A group's members with their counts in one call, `limit` of them at most. */
 void gpulap_describe_members(gpulap_text *text, const gpulap_summary *summary, const gpulap_row *row, uint32_t limit);
 
+/* Adds " (1.2ms to 1.4ms)", if the interval is known. */
+void gpulap_describe_interval(gpulap_text *text, const gpulap_estimate *estimate);
+
 /* Why spans go untimed for this reason. */
 const char *gpulap_describe_reason(gpulap_timing reason);
 

@@ -2,6 +2,7 @@
 #include "analysis/findings.h"
 
 #include "analysis/units.h"
+#include "capture/ticks.h"
 
 /* What puts the whole capture in doubt ranks first. */
 #define EVERYTHING GPULAP_TIME_LIMIT
@@ -77,7 +78,13 @@ static void doubt_queue(gpulap_finder *finder, const gpulap_queue_summary *queue
                     gpulap_word_counted(queue->counts.timed, "span").text);
         return;
     }
-    if (queue->implausible) {
+    if (queue->implausible && queue->implausible == queue->implausible_parents) {
+        gpulap_find(finder, "implausible", NULL, 0,
+                    "On %s (%s), %s stayed open while the device's %u-bit counter wrapped or was reset, so that two "
+                    "timestamps cannot give the length. The work inside still counts. Use shorter labels or scopes.",
+                    device, info->name, gpulap_word_counted(queue->implausible, "label").text,
+                    (unsigned)info->valid_bits);
+    } else if (queue->implausible) {
         gpulap_find(finder, "implausible", NULL, gpulap_max(queue->load.busy_ns, 0),
                     "On %s (%s), the host saw batches run far longer than their timestamps say. That leaves %s out of "
                     "every time, so totals are too low. Try %sanother driver.",
@@ -146,22 +153,46 @@ static void doubt_resolution(gpulap_finder *finder)
     }
 }
 
+static void doubt_debugger(gpulap_finder *finder)
+{
+    const gpulap_summary *summary = finder->summary;
+    uint64_t row_count = 0;
+    for (uint32_t i = 0; i < summary->row_count; i++) {
+        row_count += (summary->rows[i].flags & GPULAP_FLAG_UNDER_DEBUGGER) != 0;
+    }
+    if (row_count) {
+        gpulap_find(finder, "under_debugger", NULL, EVERYTHING,
+                    "A frame debugger was capturing while %s ran, and it adds work and waits of its own. Record the "
+                    "same window without the debugger for times to rely on.",
+                    gpulap_word_counted(row_count, "row").text);
+    }
+}
+
+/* Less is lost in the rows' own intervals. */
+#define NOTABLE_SLOWDOWN 1.02
+
+static void doubt_samples(gpulap_finder *finder)
+{
+    const gpulap_summary *summary = finder->summary;
+    const gpulap_slowdown *slowdown = &summary->slowdown;
+    if (slowdown->is_measured && slowdown->interval[0] > NOTABLE_SLOWDOWN) {
+        gpulap_find(finder, "slowed_by_timing", NULL,
+                    gpulap_round((double)summary->estimated_busy.value_ns * (slowdown->ratio - 1)),
+                    "The rows come from the submissions that were timed in detail, which took %.3g times as long as "
+                    "the same work without stamps inside. The rows' times carry that slowdown, and so add up to more "
+                    "than the busy time, which is as the program really ran.",
+                    slowdown->ratio);
+    }
+}
+
 void gpulap_find_doubts(gpulap_finder *finder)
 {
-    const gpulap_analysis *analysis = finder->analysis;
     doubt_file(finder);
-    for (uint32_t i = 0; i < analysis->note_count; i++) {
-        const gpulap_kept_note *note = &analysis->notes[i];
-        const char *id = *note->id ? note->id : "note";
-        gpulap_find(finder, id, NULL, EVERYTHING, "%s", *note->message ? note->message : id);
-    }
-    if (analysis->notes_dropped) {
-        gpulap_find(finder, "notes_dropped", NULL, EVERYTHING, "The capture has %s than a report shows.",
-                    gpulap_word_counted(analysis->notes_dropped, "more note").text);
-    }
     for (uint32_t i = 0; i < finder->summary->queue_count; i++) {
         doubt_queue(finder, &finder->summary->queues[i]);
     }
     doubt_short_parents(finder);
     doubt_resolution(finder);
+    doubt_debugger(finder);
+    doubt_samples(finder);
 }

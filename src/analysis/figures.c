@@ -25,6 +25,8 @@ typedef struct sums {
     int64_t framed_calls;
     int64_t first_submit_ns;
     gpulap_histogram durations_ns;
+    gpulap_guess unseen_ns;
+    gpulap_guess framed_unseen_ns;
 } sums;
 
 static void add_workload(gpulap_row *row, const gpulap_cell *cell, const gpulap_cell *first)
@@ -90,7 +92,7 @@ static bool add_times(gpulap_row *row, sums *sum, const gpulap_cell *cell, const
         sum->busy_ns += (double)(cell->ticks.total - cell->idle_ticks) * period_ns;
     }
     if (stream->frames) {
-        sum->framed_ns += (double)gpulap_tally_up_to(&cell->ticks, stream->last_frame) * period_ns;
+        sum->framed_ns += (double)gpulap_tally_framed(&cell->ticks, &stream->whole_frames) * period_ns;
         sum->has_framed_time = true;
     }
     gpulap_rates_merge(&row->rates, &cell->rates, period_ns);
@@ -101,6 +103,38 @@ static bool add_times(gpulap_row *row, sums *sum, const gpulap_cell *cell, const
         row->first_ns = cell->first_ns;
     }
     return gpulap_histogram_merge(&sum->durations_ns, &cell->durations_ns);
+}
+
+/* Cells of one stream may have been in the same submissions. */
+static void add_unseen(gpulap_row *row, sums *sum, const gpulap_cell *cell, const gpulap_stream_state *stream,
+                       bool is_independent)
+{
+    if (!cell->sampling || !cell->sampling->skipped.total || gpulap_clock_is_wrong(cell->queue)) {
+        return;
+    }
+    const gpulap_sample *sample = &cell->sampling->sample;
+    const gpulap_tally *skipped = &cell->sampling->skipped;
+    double period_ns = cell->queue->period_ns;
+    double framed = gpulap_ratio(gpulap_tally_framed(skipped, &stream->whole_frames), skipped->total);
+    row->is_sampled = true;
+    gpulap_guess_add(&sum->unseen_ns, gpulap_sample_guess(sample, period_ns), is_independent);
+    gpulap_guess_add(&sum->framed_unseen_ns, gpulap_sample_guess(sample, period_ns * framed), is_independent);
+}
+
+static void set_estimates(gpulap_row *row, const sums *sum)
+{
+    row->estimated_total = gpulap_estimate_of(sum->total_ns, sum->unseen_ns);
+    if (row->estimated_total.value_ns >= 0) {
+        row->mean_ns = gpulap_mean_ns(row->estimated_total.value_ns,
+                                      sum->durations_ns.count + row->counts.untimed[GPULAP_UNTIMED_SAMPLED_OUT]);
+    }
+    if (sum->has_framed_time) {
+        gpulap_estimate framed = gpulap_estimate_of(sum->framed_ns, sum->framed_unseen_ns);
+        row->estimated_per_frame =
+            (gpulap_estimate){gpulap_mean_ns(framed.value_ns, sum->frames), gpulap_mean_ns(framed.low_ns, sum->frames),
+                              gpulap_mean_ns(framed.high_ns, sum->frames)};
+        row->per_frame_ns = row->estimated_per_frame.value_ns;
+    }
 }
 
 static void find_slow_first_call(gpulap_row *row, const gpulap_histogram *durations_ns)
@@ -146,6 +180,8 @@ static void set_unknown(gpulap_row *row)
     row->total_ns = row->self_ns = row->busy_ns = row->per_frame_ns = GPULAP_UNKNOWN_NS;
     row->mean_ns = row->mean_error_ns = row->first_ns = row->later_mean_ns = GPULAP_UNKNOWN_NS;
     row->median_ns = row->p95_ns = row->min_ns = row->max_ns = GPULAP_UNKNOWN_NS;
+    row->estimated_total = row->estimated_per_frame = GPULAP_NO_ESTIMATE;
+    row->share_interval[0] = row->share_interval[1] = -1;
     memcpy(row->workgroup_size, row->site->workgroup_size, sizeof row->workgroup_size);
     row->registers = row->site->registers;
     row->shared_bytes = row->registers ? (int64_t)row->site->shared_bytes : -1;
@@ -166,15 +202,19 @@ bool gpulap_row_compute(gpulap_row *row, const gpulap_analysis *analysis, const 
         row->shorter_than_child += cell->shorter_than_child;
         if (stream->frames) {
             sum.frames += !i || cells[i - 1]->stream != cell->stream ? stream->frames : 0;
-            gpulap_add_time(&sum.framed_calls, gpulap_tally_up_to(&cell->calls, stream->last_frame));
+            gpulap_add_time(&sum.framed_calls, gpulap_tally_framed(&cell->calls, &stream->whole_frames));
         }
         add_workload(row, cell, cells[0]);
+        add_unseen(row, &sum, cell, stream, !i || cells[i - 1]->stream != cell->stream);
         has_memory = add_members(row, cell) && add_times(row, &sum, cell, stream, flat);
     }
     row->flags |= row->counts.excluded ? GPULAP_FLAG_IMPLAUSIBLE : 0;
     row->calls_per_frame = gpulap_ratio(sum.framed_calls, (int64_t)sum.frames);
     if (has_memory && sum.durations_ns.count) {
         set_times(row, &sum);
+        if (row->is_sampled) {
+            set_estimates(row, &sum);
+        }
     }
     gpulap_histogram_free(&sum.durations_ns);
     return has_memory;

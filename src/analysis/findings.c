@@ -4,6 +4,20 @@
 #include "analysis/text.h"
 #include "capture/array.h"
 
+const char *gpulap_finding_kind_name(gpulap_finding_kind kind)
+{
+    static const char *const names[] = {[GPULAP_FINDING_TRUST] = "trust",
+                                        [GPULAP_FINDING_SPEED] = "speed",
+                                        [GPULAP_FINDING_HINT] = "hint",
+                                        [GPULAP_FINDING_NOTE] = "note"};
+    return names[kind];
+}
+
+static bool comes_after(const gpulap_finding *finding, gpulap_finding_kind kind, int64_t stake_ns)
+{
+    return finding->kind != kind ? finding->kind > kind : finding->stake_ns < stake_ns;
+}
+
 void gpulap_find(gpulap_finder *finder, const char *id, const gpulap_row *row, int64_t stake_ns, const char *format,
                  ...)
 {
@@ -19,7 +33,7 @@ void gpulap_find(gpulap_finder *finder, const char *id, const gpulap_row *row, i
         return;
     }
     gpulap_finding *place = &summary->findings[summary->finding_count++];
-    for (; place != summary->findings && place[-1].kind == finder->kind && place[-1].stake_ns < stake_ns; place--) {
+    for (; place != summary->findings && comes_after(&place[-1], finder->kind, stake_ns); place--) {
         place[0] = place[-1];
     }
     *place = (gpulap_finding){.kind = finder->kind,
@@ -31,14 +45,19 @@ void gpulap_find(gpulap_finder *finder, const char *id, const gpulap_row *row, i
 
 bool gpulap_summarize_findings(gpulap_summary *summary, const gpulap_analysis *analysis)
 {
-    static void (*const families[])(gpulap_finder *) = {
-        [GPULAP_FINDING_TRUST] = gpulap_find_doubts,
-        [GPULAP_FINDING_HINT] = gpulap_find_hints,
+    static const struct {
+        gpulap_finding_kind kind;
+        void (*find)(gpulap_finder *);
+    } families[] = {
+        {GPULAP_FINDING_TRUST, gpulap_find_pending},
+        {GPULAP_FINDING_TRUST, gpulap_find_doubts},
+        {GPULAP_FINDING_TRUST, gpulap_find_notes},
+        {GPULAP_FINDING_HINT, gpulap_find_hints},
     };
     gpulap_finder finder = {.summary = summary, .analysis = analysis};
-    for (size_t kind = 0; kind < sizeof families / sizeof families[0]; kind++) {
-        finder.kind = (gpulap_finding_kind)kind;
-        families[kind](&finder);
+    for (size_t i = 0; i < sizeof families / sizeof families[0]; i++) {
+        finder.kind = families[i].kind;
+        families[i].find(&finder);
     }
     return !finder.failed;
 }

@@ -7,7 +7,7 @@
 typedef struct gpulap_finder {
     gpulap_summary *summary;
     const gpulap_analysis *analysis;
-    gpulap_finding_kind kind; /* of the family that is running */
+    gpulap_finding_kind kind; /* of the next finding */
     bool failed;
 } gpulap_finder;
 
@@ -16,6 +16,8 @@ void gpulap_find(gpulap_finder *finder, const char *id, const gpulap_row *row, i
                  ...) __attribute__((format(printf, 5, 6)));
 
 void gpulap_find_doubts(gpulap_finder *finder);
+void gpulap_find_pending(gpulap_finder *finder);
+void gpulap_find_notes(gpulap_finder *finder);
 void gpulap_find_hints(gpulap_finder *finder);
 
 #endif

@@ -76,7 +76,8 @@ static bool hint_at_names(gpulap_finder *finder)
     }
     for (int source = 0; source < NO_SOURCE; source++) {
         /* Spans that overlap add up to more than the busy time. */
-        double share = gpulap_ratio(unnamed_ns[source], gpulap_max(work_ns, finder->summary->busy_ns));
+        double share = gpulap_ratio(unnamed_ns[source],
+                                    gpulap_max(work_ns, finder->summary->is_sampled ? 0 : finder->summary->busy_ns));
         if (share > 0.5) {
             gpulap_find(finder, "unnamed", NULL, unnamed_ns[source], "%s of the GPU time has no name. %s",
                         gpulap_word_share(share).text, advice[source]);
@@ -129,6 +130,10 @@ static const gpulap_row *dominant_row(const gpulap_summary *summary, gpulap_kind
 static void hint_at_detail(gpulap_finder *finder)
 {
     const gpulap_summary *summary = finder->summary;
+    /* Under a budget, batches without detail are what was asked for. */
+    if (summary->is_sampled) {
+        return;
+    }
     bool has_submit_detail = gpulap_summary_has_detail(summary, GPULAP_DETAIL_SUBMIT);
     if (!has_submit_detail && !gpulap_summary_has_detail(summary, GPULAP_DETAIL_PASS)) {
         return;

@@ -1,25 +1,38 @@
 /* Busy and idle time of queues and physical devices, and the cost of their timestamps. */
 #include "analysis/state.h"
 
+#include "capture/array.h"
 #include "capture/ticks.h"
 
-static const gpulap_load unknown_load = {GPULAP_UNKNOWN_NS, GPULAP_UNKNOWN_NS, GPULAP_UNKNOWN_NS, false};
+#include <stdlib.h>
+#include <string.h>
+
+static gpulap_load load_of(int64_t busy_ns, int64_t idle_ns, int64_t busy_per_frame_ns, bool is_approximate)
+{
+    return (gpulap_load){busy_ns,           idle_ns, busy_per_frame_ns, is_approximate, false, GPULAP_NO_ESTIMATE,
+                         GPULAP_NO_ESTIMATE};
+}
+
+static gpulap_load unknown_load(void)
+{
+    return load_of(GPULAP_UNKNOWN_NS, GPULAP_UNKNOWN_NS, GPULAP_UNKNOWN_NS, false);
+}
 
 static gpulap_load queue_load(const gpulap_analysis *analysis, const gpulap_queue_info *info)
 {
     const gpulap_queue_state *state = gpulap_queue_state_of(analysis, info);
     if (!state || !state->was_busy || gpulap_clock_is_wrong(info)) {
-        return unknown_load;
+        return unknown_load();
     }
     const gpulap_stream_state *stream = gpulap_stream_state_of(analysis, info->device->stream);
-    int64_t idle_ticks = state->extent_ticks.end - state->extent_ticks.begin - state->busy.total;
-    int64_t framed_ticks = gpulap_tally_up_to(&state->busy_ticks, stream->last_frame);
-    return (gpulap_load){
-        .busy_ns = gpulap_ticks_to_ns(state->busy.total, info->period_ns),
-        .idle_ns = gpulap_ticks_to_ns(gpulap_max(idle_ticks, 0), info->period_ns),
-        .busy_per_frame_ns = gpulap_mean_ns(gpulap_ticks_to_ns(framed_ticks, info->period_ns), stream->frames),
-        .is_approximate = state->busy.is_approximate,
-    };
+    /* A queue's extents are in order already. */
+    int64_t idle_ticks = gpulap_extents_length(state->extents, state->extent_count, true) - state->busy.total;
+    int64_t framed_ticks = gpulap_tally_framed(&state->busy_ticks, &stream->whole_frames);
+    bool knows_idle = !state->has_unseen_work && !analysis->has_kernel_filter;
+    return load_of(gpulap_ticks_to_ns(state->busy.total, info->period_ns),
+                   knows_idle ? gpulap_ticks_to_ns(gpulap_max(idle_ticks, 0), info->period_ns) : GPULAP_UNKNOWN_NS,
+                   gpulap_mean_ns(gpulap_ticks_to_ns(framed_ticks, info->period_ns), stream->frames),
+                   state->busy.is_approximate);
 }
 
 static void summarize_queue(gpulap_queue_summary *queue, const gpulap_analysis *analysis)
@@ -33,9 +46,13 @@ static void summarize_queue(gpulap_queue_summary *queue, const gpulap_analysis *
     queue->stamps = info->device->is_host ? 0 : info->stamps;
     if (state) {
         queue->implausible = state->implausible;
+        queue->implausible_parents = state->implausible_parents;
         queue->clock_unaligned = state->clock_unaligned;
-        if (queue->counts.requested < state->spans) {
+        /* A ring counts the stamps of what it dropped too. */
+        const gpulap_stream_info *stream = info->device->stream;
+        if (queue->counts.requested < state->spans || (stream->overwritten && state->spans)) {
             double share = (double)queue->counts.requested / (double)state->spans;
+            share *= 1 - (double)stream->overwritten / ((double)stream->overwritten + (double)stream->requested + 1e-9);
             queue->stamps = (uint64_t)gpulap_round((double)queue->stamps * share);
         }
     }
@@ -50,7 +67,10 @@ typedef struct queue_totals {
     const gpulap_queue_summary *busiest;
     uint32_t busy_queues;
     int64_t sum_ns;
-    gpulap_interval extent_ns;
+    gpulap_extent *extents;
+    uint32_t extent_count;
+    uint32_t extent_capacity;
+    bool lacks_idle;
     const gpulap_cover *busy_ns; /* the one union that they were added to, or `merged_ns` */
     gpulap_cover merged_ns;
     int64_t unmerged_ns;
@@ -113,11 +133,14 @@ static bool add_queue(queue_totals *totals, const gpulap_summary *summary, const
         return true;
     }
     if (!totals->busy_queues++) {
-        totals->extent_ns = state->extent_ns;
         totals->busiest = queue;
     }
-    totals->extent_ns.begin = gpulap_min(totals->extent_ns.begin, state->extent_ns.begin);
-    totals->extent_ns.end = gpulap_max(totals->extent_ns.end, state->extent_ns.end);
+    if (!GPULAP_RESERVE(totals->extents, totals->extent_capacity, (size_t)totals->extent_count + state->extent_count)) {
+        return false;
+    }
+    memcpy(&totals->extents[totals->extent_count], state->extents, state->extent_count * sizeof *state->extents);
+    totals->extent_count += state->extent_count;
+    totals->lacks_idle |= queue->load.idle_ns < 0;
     totals->busiest = queue->load.busy_ns > totals->busiest->load.busy_ns ? queue : totals->busiest;
     totals->is_approximate |= queue->clock_unaligned != 0;
     gpulap_add_time(&totals->sum_ns, queue->load.busy_ns);
@@ -127,8 +150,8 @@ static bool add_queue(queue_totals *totals, const gpulap_summary *summary, const
     if (stream->frames) {
         /* A stream may have recorded only some of its process's frames, and stands for all of them. */
         uint64_t frames = analysis->streams[lead_of(summary, queue)].frames;
-        totals->framed_ns += (double)gpulap_tally_up_to(&state->device_busy_ns, stream->last_frame) * (double)frames /
-                             (double)stream->frames;
+        totals->framed_ns += (double)gpulap_tally_framed(&state->device_busy_ns, &stream->whole_frames) *
+                             (double)frames / (double)stream->frames;
         totals->frames += brought.has_new_frames ? frames : 0;
     }
     return !brought.has_new_union || add_union(totals, &analysis->devices[state->device].busy_ns);
@@ -137,17 +160,15 @@ static bool add_queue(queue_totals *totals, const gpulap_summary *summary, const
 static gpulap_load device_load(const queue_totals *totals)
 {
     if (totals->busy_queues <= 1) {
-        return totals->busiest ? totals->busiest->load : unknown_load;
+        return totals->busiest ? totals->busiest->load : unknown_load();
     }
     int64_t busy_ns = gpulap_bound_union(totals->busy_ns->total, totals->busiest->load.busy_ns, totals->sum_ns);
     /* What merging unions found to overlap is taken to be spread evenly over the frames. */
     double kept = totals->unmerged_ns > busy_ns ? gpulap_ratio(busy_ns, totals->unmerged_ns) : 1;
-    return (gpulap_load){
-        .busy_ns = busy_ns,
-        .idle_ns = gpulap_max(totals->extent_ns.end - totals->extent_ns.begin - busy_ns, 0),
-        .busy_per_frame_ns = gpulap_mean_ns(gpulap_round(totals->framed_ns * kept), totals->frames),
-        .is_approximate = totals->is_approximate || totals->merged_ns.is_approximate,
-    };
+    int64_t idle_ns = gpulap_max(gpulap_extents_length(totals->extents, totals->extent_count, false) - busy_ns, 0);
+    return load_of(busy_ns, totals->lacks_idle ? GPULAP_UNKNOWN_NS : idle_ns,
+                   gpulap_mean_ns(gpulap_round(totals->framed_ns * kept), totals->frames),
+                   totals->is_approximate || totals->merged_ns.is_approximate);
 }
 
 static bool find_load(const gpulap_summary *summary, const gpulap_analysis *analysis, queue_totals totals,
@@ -158,7 +179,8 @@ static bool find_load(const gpulap_summary *summary, const gpulap_analysis *anal
         has_memory =
             !is_chosen(&totals, &summary->queues[i]) || add_queue(&totals, summary, analysis, &summary->queues[i]);
     }
-    *load = device_load(&totals);
+    *load = has_memory ? device_load(&totals) : unknown_load();
+    free(totals.extents);
     gpulap_cover_free(&totals.merged_ns);
     return has_memory;
 }
@@ -213,7 +235,8 @@ bool gpulap_summarize_load(gpulap_summary *summary, const gpulap_analysis *analy
     }
     add_up_stamps(summary);
     for (uint32_t i = 0; i <= summary->device_count; i++) {
-        summary->devices[i].load = unknown_load;
+        summary->devices[i].load = unknown_load();
+        summary->devices[i].estimated_whole[false] = summary->devices[i].estimated_whole[true] = GPULAP_NO_ESTIMATE;
         summary->devices[i].whole_ns[false] = summary->devices[i].whole_ns[true] = GPULAP_UNKNOWN_NS;
     }
     summary->busy_ns = GPULAP_UNKNOWN_NS;

@@ -65,16 +65,21 @@ bool gpulap_nest(gpulap_analysis *analysis, gpulap_queue_state *queue, const gpu
     return has_memory;
 }
 
+void gpulap_families_drop(gpulap_analysis *analysis, gpulap_stream_state *stream)
+{
+    for (uint32_t link = 0; link < stream->family_capacity; link++) {
+        if (stream->families[link]) {
+            retire(analysis, stream->families[link]);
+            stream->families[link] = NULL;
+        }
+    }
+}
+
 void gpulap_families_free(gpulap_analysis *analysis)
 {
     for (uint32_t i = 0; i < analysis->stream_capacity; i++) {
-        gpulap_stream_state *stream = &analysis->streams[i];
-        for (uint32_t link = 0; link < stream->family_capacity; link++) {
-            if (stream->families[link]) {
-                retire(analysis, stream->families[link]);
-            }
-        }
-        free(stream->families);
+        gpulap_families_drop(analysis, &analysis->streams[i]);
+        free(analysis->streams[i].families);
     }
     while (analysis->spare_families) {
         gpulap_family *family = analysis->spare_families;

@@ -109,18 +109,36 @@ static void print_rows(page *sheet)
     print_sentence(sheet, "", 0);
 }
 
+static void add_sampled_load(gpulap_text *text, const gpulap_load *load)
+{
+    if (load->estimated_busy.value_ns < 0) {
+        gpulap_text_add(text, "busy time unknown: too little was timed");
+        return;
+    }
+    gpulap_text_printf(text, "busy ~%s", gpulap_word_time(load->estimated_busy.value_ns).text);
+    gpulap_describe_interval(text, &load->estimated_busy);
+    if (load->busy_per_frame_ns >= 0) {
+        gpulap_text_printf(text, "; busy ~%s a frame", gpulap_word_time(load->busy_per_frame_ns).text);
+        gpulap_describe_interval(text, &load->estimated_per_frame);
+    }
+}
+
 static void add_load(gpulap_text *text, const gpulap_load *load)
 {
+    if (load->is_sampled) {
+        add_sampled_load(text, load);
+        return;
+    }
     if (load->busy_ns < 0) {
         gpulap_text_add(text, "busy time unknown");
         return;
     }
     gpulap_text_printf(text, "busy %s%s", load->is_approximate ? "about " : "", gpulap_word_time(load->busy_ns).text);
-    if (load->busy_ns + load->idle_ns) {
+    if (load->idle_ns >= 0 && load->busy_ns + load->idle_ns) {
         gpulap_text_printf(text, " (%s)",
                            gpulap_word_share(gpulap_ratio(load->busy_ns, load->busy_ns + load->idle_ns)).text);
     }
-    gpulap_text_printf(text, ", idle %s", gpulap_word_time(load->idle_ns).text);
+    gpulap_text_printf(text, ", idle %s", load->idle_ns >= 0 ? gpulap_word_time(load->idle_ns).text : "unknown");
     if (load->busy_per_frame_ns >= 0) {
         gpulap_text_printf(text, "; busy %s a frame", gpulap_word_time(load->busy_per_frame_ns).text);
     }
@@ -188,6 +206,36 @@ static bool has_only_tags(const gpulap_summary *summary, uint32_t device)
         }
     }
     return true;
+}
+
+static void print_recorded(page *sheet)
+{
+    const gpulap_recorded *recorded = &sheet->summary->recorded;
+    gpulap_text *text = &sheet->sentence;
+    if (recorded->windows) {
+        gpulap_text_add(text, gpulap_word_counted(recorded->windows, "window").text);
+    }
+    if (recorded->is_ring) {
+        gpulap_text_separate(text, "; ");
+        gpulap_text_printf(text, "%s stretch%s saved from a ring, which dropped %s",
+                           gpulap_word_count(recorded->ring_stretches).text, recorded->ring_stretches == 1 ? "" : "es",
+                           gpulap_word_counted(recorded->overwritten, "span").text);
+    }
+    if (!text->length) {
+        return;
+    }
+    uint32_t count = recorded->frame_run_count;
+    gpulap_text_add(text, !count ? "" : sheet->summary->frames == 1 ? "; frame " : "; frames ");
+    for (uint32_t i = 0; i < count && !folds_at(sheet, i, count, FOLDED_INSTANTS); i++) {
+        const gpulap_frame_run *run = &recorded->frame_runs[i];
+        gpulap_text_printf(text, "%s%" PRIu64 "%s", i ? ", " : "", run->first,
+                           run->last > run->first ? gpulap_word_printf("-%" PRIu64, run->last).text : "");
+    }
+    if (recorded->frames_run) {
+        gpulap_text_printf(text, "%s of %s", count ? "" : "; no whole frame",
+                           gpulap_word_count(recorded->frames_run).text);
+    }
+    print_sentence(sheet, "Recorded", LABEL_WIDTH);
 }
 
 static void print_frames(page *sheet)
@@ -290,15 +338,25 @@ static void print_cost(page *sheet)
     if (!summary->stamps) {
         return;
     }
-    gpulap_text_printf(text, "%s%s, ", summary->desc.first_frame ? "about " : "",
+    gpulap_text_printf(text, "%s%s, ", summary->desc.first_frame || summary->recorded.overwritten ? "about " : "",
                        gpulap_word_count(summary->stamps).text);
+    const gpulap_slowdown *slowdown = &summary->slowdown;
+    int64_t busy_ns = gpulap_summary_busy_ns(summary);
+    if (slowdown->is_measured) {
+        gpulap_text_printf(text,
+                           "measured: %s in detail took %.3g times (%.3g to %.3g) as long as %s without inner "
+                           "stamps, ",
+                           gpulap_word_counted(slowdown->detailed_count, "submission").text, slowdown->ratio,
+                           slowdown->interval[0], slowdown->interval[1],
+                           gpulap_word_count(slowdown->coarse_count).text);
+    }
     if (summary->stamps_cost_ns < 0) {
         gpulap_text_add(text, "cost unknown (not measured)");
     } else {
         gpulap_text_printf(text, "costing about %s", gpulap_word_time(summary->stamps_cost_ns).text);
-        if (summary->busy_ns > 0) {
+        if (busy_ns > 0) {
             gpulap_text_printf(text, " (%s of busy time)",
-                               gpulap_word_share(gpulap_ratio(summary->stamps_cost_ns, summary->busy_ns)).text);
+                               gpulap_word_share(gpulap_ratio(summary->stamps_cost_ns, busy_ns)).text);
         }
     }
     print_sentence(sheet, "Timestamps", LABEL_WIDTH);
@@ -318,7 +376,10 @@ static void print_cost(page *sheet)
 
 static void print_findings(page *sheet)
 {
-    static const char *const labels[] = {[GPULAP_FINDING_TRUST] = "Warning", [GPULAP_FINDING_HINT] = "Hint"};
+    static const char *const labels[] = {[GPULAP_FINDING_TRUST] = "Warning",
+                                         [GPULAP_FINDING_SPEED] = "Slow",
+                                         [GPULAP_FINDING_HINT] = "Hint",
+                                         [GPULAP_FINDING_NOTE] = "Note"};
     const gpulap_summary *summary = sheet->summary;
     for (uint32_t i = 0; i < summary->finding_count; i++) {
         gpulap_text_add(sheet->out, i ? "" : "\n");
@@ -344,6 +405,7 @@ void gpulap_print_report(gpulap_text *out, const gpulap_view *view, int width)
             print_load(&sheet, i);
         }
     }
+    print_recorded(&sheet);
     if (summary->frames) {
         print_frames(&sheet);
     }

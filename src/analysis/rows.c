@@ -184,11 +184,13 @@ static void weigh_rows(gpulap_summary *summary)
     for (uint32_t i = summary->row_count; i-- > 0;) {
         gpulap_row *row = &summary->rows[i];
         int64_t device_busy_ns = summary->devices[row->device].whole_ns[row->is_library];
-        if (row->flags & GPULAP_FLAG_DERIVED) {
+        if (row->flags & GPULAP_FLAG_DERIVED && !row->is_sampled) {
             row->busy_ns = gpulap_min(row->busy_ns, device_busy_ns);
         }
         row->share = row->is_unranked ? -1 : gpulap_ratio(row->busy_ns, device_busy_ns);
-        if (!row->is_unranked && row->busy_ns >= 0) {
+        if (row->is_sampled) {
+            gpulap_row_estimate_share(row, &summary->devices[row->device], row->weight_ns);
+        } else if (!row->is_unranked && row->busy_ns >= 0) {
             row->weight_ns = row->counts.excluded ? gpulap_max(row->weight_ns, row->busy_ns) : row->busy_ns;
         }
         if (row->site->kind == GPULAP_KIND_CPU && row->total_ns >= 0) {

@@ -7,35 +7,45 @@
 #include "analysis/histogram.h"
 #include "analysis/keys.h"
 #include "analysis/map.h"
+#include "analysis/sample.h"
+#include "analysis/stretches.h"
 #include "analysis/summary.h"
 
-/* The frame of work that came before the stream whose frames it borrows had started, or before the range. */
-#define GPULAP_BEFORE_FRAMES 0
+/* Of a cell, since its queue's first sampled-out span. */
+typedef struct gpulap_cell_sampling {
+    gpulap_sample sample;
+    gpulap_tally skipped;
+    double ticks;
+    double busy_ticks; /* what they added to the queue's union */
+} gpulap_cell_sampling;
 
-/* A sum that can leave out the work outside whole frames. Which frame is the last is only known at the end. */
-typedef struct gpulap_tally {
-    int64_t total;
-    int64_t before_frames;
-    int64_t in_latest_frame;
-    uint64_t latest_frame;
-} gpulap_tally;
+/* A queue's timed submissions, by workload. */
+typedef struct gpulap_repeats {
+    gpulap_index_map by_workload;
+    struct gpulap_repeat *items;
+    uint32_t capacity;
+    double coarse_ticks;
+    double detailed_ticks;
+} gpulap_repeats;
 
-static inline void gpulap_tally_add(gpulap_tally *tally, uint64_t frame, int64_t amount)
-{
-    if (frame > tally->latest_frame) {
-        tally->latest_frame = frame;
-        tally->in_latest_frame = 0;
-    }
-    gpulap_add_time(&tally->total, amount);
-    gpulap_add_time(&tally->before_frames, frame == GPULAP_BEFORE_FRAMES ? amount : 0);
-    gpulap_add_time(&tally->in_latest_frame, frame == tally->latest_frame ? amount : 0);
-}
-
-static inline int64_t gpulap_tally_up_to(const gpulap_tally *tally, uint64_t last_frame)
-{
-    int64_t after_frames = tally->latest_frame > last_frame ? tally->in_latest_frame : 0;
-    return gpulap_max(tally->total - tally->before_frames - after_frames, 0);
-}
+typedef struct gpulap_queue_sampling {
+    uint64_t unit; /* counts submissions, or single commands */
+    int64_t unit_submit_ns;
+    uint64_t unit_spans;
+    bool unit_is_skipped;
+    int64_t busy_ticks_before_unit;
+    int64_t last_skipped_ns;
+    bool has_joint_units; /* with several spans, whose errors go together */
+    bool has_batches;
+    gpulap_sample batches;
+    gpulap_sample coarse_batches; /* which ran as the untimed ones did, without stamps inside */
+    /* What the timed spans inside batches added to the union, and the batches around them */
+    uint64_t work_spans;
+    double work_ticks;
+    double work_ticks_squared;
+    double around_work_ticks;
+    gpulap_repeats repeats;
+} gpulap_queue_sampling;
 
 /* The spans of one path on one queue, and of one workload if rows are split. */
 typedef struct gpulap_cell {
@@ -57,6 +67,7 @@ typedef struct gpulap_cell {
     gpulap_launches launches;
     uint64_t shorter_than_child;
     gpulap_counts counts;
+    gpulap_cell_sampling *sampling; /* NULL without a budget */
 
     /* Most spans repeat the first one's workload, and comparing is cheaper than adding. */
     uint64_t first_workload_repeats;
@@ -71,10 +82,16 @@ typedef struct gpulap_queue_state {
     uint32_t device; /* in the analysis's devices */
     uint64_t spans;  /* whatever the range */
     uint64_t implausible;
+    uint64_t implausible_parents;
     uint64_t clock_unaligned;
     bool was_busy;
-    gpulap_interval extent_ticks;
-    gpulap_interval extent_ns;
+    bool has_unseen_work; /* between spans of one stretch, so that its gaps are not idle time */
+    uint32_t windows_begun;
+    int64_t stretch;
+    gpulap_extent *extents;
+    uint32_t extent_count;
+    uint32_t extent_capacity;
+    gpulap_queue_sampling *sampling; /* NULL until a span is sampled out */
     gpulap_cover busy;
     gpulap_cover batch; /* the spans since the last submit span */
     gpulap_tally busy_ticks;
@@ -101,9 +118,10 @@ typedef struct gpulap_frame_marks {
 } gpulap_frame_marks;
 
 typedef struct gpulap_stream_state {
-    /* These two are its own, or borrowed. */
-    uint64_t frames; /* in the range */
+    /* These three are its own, or borrowed. */
+    uint64_t frames; /* whole, and in the range */
     uint64_t last_frame;
+    gpulap_whole_frames whole_frames;
     const struct gpulap_frame_loan *loan;
 
     gpulap_frame_marks marks;
@@ -112,6 +130,14 @@ typedef struct gpulap_stream_state {
     uint64_t slowest_frame;
     bool has_spans;
     int64_t last_submit_ns;
+    uint64_t last_span_frame;
+    gpulap_interval *windows;
+    uint32_t window_count;
+    uint32_t window_capacity;
+    bool has_closed_in_frame;
+    uint64_t gaps;
+    uint64_t saved_stretches; /* before the latest gap */
+    bool has_spans_since_gap;
     gpulap_family **families; /* by link */
     uint32_t family_capacity;
 } gpulap_stream_state;
@@ -122,6 +148,20 @@ typedef struct gpulap_kept_note {
 } gpulap_kept_note;
 
 #define GPULAP_MAX_NOTES 64
+
+typedef struct gpulap_pending_span {
+    const gpulap_path_info *path;
+    const gpulap_queue_info *queue;
+    uint64_t frame;
+    int64_t submit_ns;
+} gpulap_pending_span;
+
+#define GPULAP_PENDING_SHOWN 8
+
+typedef struct gpulap_pending {
+    uint64_t count;
+    gpulap_pending_span oldest[GPULAP_PENDING_SHOWN + 1]; /* the last place takes what falls off */
+} gpulap_pending;
 
 struct gpulap_analysis {
     gpulap_analysis_desc desc;
@@ -159,6 +199,8 @@ struct gpulap_analysis {
     uint32_t note_count;
     uint64_t notes_dropped;
     bool has_uncounted_loss;
+    bool has_kernel_filter;
+    gpulap_pending pending[2]; /* unfinished, and lost with the device */
 };
 
 /* Every function that returns bool or a pointer gives false or NULL without memory. */
@@ -178,6 +220,28 @@ uint64_t gpulap_frame_at(const gpulap_analysis *analysis, const gpulap_stream_in
                          int64_t host_ns);
 bool gpulap_timeline_add_frame(gpulap_analysis *analysis, const gpulap_mark *mark);
 
+/* stretches.c */
+bool gpulap_stretches_add_edge(gpulap_stream_state *stream, const gpulap_mark *mark);
+void gpulap_stretches_pass_gap(gpulap_analysis *analysis, const gpulap_stream_info *info);
+/* A number that rises with each window or saved stretch of the span's queue. */
+int64_t gpulap_stretch_of(const gpulap_stream_state *stream, gpulap_queue_state *queue, const gpulap_span *span);
+
+/* sampling.c: takes every span of a queue from its first sampled-out one on, and then again those that count. */
+bool gpulap_sampling_enter(const gpulap_stream_state *stream, gpulap_queue_state *queue, gpulap_cell *cell,
+                           const gpulap_span *span);
+bool gpulap_sampling_add(gpulap_queue_state *queue, gpulap_cell *cell, const gpulap_span *span,
+                         const gpulap_placed_span *placed, int64_t added_busy_ticks);
+gpulap_estimate gpulap_estimate_of(double seen_ns, gpulap_guess unseen_ns);
+/* Sets the share and the weight of a sampled row. */
+void gpulap_row_estimate_share(gpulap_row *row, const gpulap_device_summary *device, int64_t children_ns);
+
+/* slowdown.c */
+bool gpulap_slowdown_add(gpulap_repeats *repeats, const gpulap_span *submit, double ticks);
+void gpulap_summarize_slowdown(gpulap_summary *summary, const gpulap_analysis *analysis);
+
+/* pending.c: takes the spans that are unfinished, or were lost with their device. */
+void gpulap_pending_add(gpulap_analysis *analysis, const gpulap_span *span);
+
 /* instants.c */
 bool gpulap_instants_add_tag(gpulap_analysis *analysis, gpulap_queue_state *queue, const gpulap_span *span,
                              const gpulap_placed_span *placed);
@@ -192,12 +256,17 @@ void gpulap_cells_free(gpulap_analysis *analysis);
  * children go to its parent, and `queue` may be NULL. */
 bool gpulap_nest(gpulap_analysis *analysis, gpulap_queue_state *queue, const gpulap_span *span,
                  gpulap_placed_span *placed);
+/* Forgets the children that wait for a parent. */
+void gpulap_families_drop(gpulap_analysis *analysis, gpulap_stream_state *stream);
 void gpulap_families_free(gpulap_analysis *analysis);
 
-/* The steps of a summary, in this order: timeline.c, devices.c, load.c, rows.c, instants.c and findings.c. */
+/* The steps of a summary, in this order: timeline.c, stretches.c, devices.c, load.c, sampling.c, rows.c, instants.c
+ * and findings.c. */
 bool gpulap_summarize_frames(gpulap_summary *summary, const gpulap_analysis *analysis);
+bool gpulap_summarize_stretches(gpulap_summary *summary, const gpulap_analysis *analysis);
 bool gpulap_summarize_devices(gpulap_summary *summary, const gpulap_analysis *analysis);
 bool gpulap_summarize_load(gpulap_summary *summary, const gpulap_analysis *analysis);
+bool gpulap_summarize_sampling(gpulap_summary *summary, const gpulap_analysis *analysis);
 bool gpulap_summarize_rows(gpulap_summary *summary, const gpulap_analysis *analysis);
 bool gpulap_summarize_instants(gpulap_summary *summary, const gpulap_analysis *analysis);
 bool gpulap_summarize_findings(gpulap_summary *summary, const gpulap_analysis *analysis);

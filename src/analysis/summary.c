@@ -106,8 +106,9 @@ gpulap_summary *gpulap_summary_create(const gpulap_analysis *analysis, const gpu
     summary->desc = analysis->desc;
     summary->is_flat = flat;
     count_spans(summary, analysis);
-    if (!gpulap_summarize_frames(summary, analysis) || !gpulap_summarize_devices(summary, analysis) ||
-        !gpulap_summarize_load(summary, analysis) || !gpulap_summarize_rows(summary, analysis) ||
+    if (!gpulap_summarize_frames(summary, analysis) || !gpulap_summarize_stretches(summary, analysis) ||
+        !gpulap_summarize_devices(summary, analysis) || !gpulap_summarize_load(summary, analysis) ||
+        !gpulap_summarize_sampling(summary, analysis) || !gpulap_summarize_rows(summary, analysis) ||
         !gpulap_summarize_instants(summary, analysis) || !gpulap_summarize_findings(summary, analysis)) {
         gpulap_summary_destroy(summary);
         return NULL;
@@ -126,6 +127,7 @@ void gpulap_summary_destroy(gpulap_summary *summary)
     for (uint32_t i = 0; i < summary->finding_count; i++) {
         free(summary->findings[i].message);
     }
+    free(summary->recorded.frame_runs);
     free(summary->lead_streams);
     free(summary->tag_steps);
     free(summary->devices);

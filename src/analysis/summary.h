@@ -22,6 +22,15 @@ typedef struct gpulap_counts {
     uint64_t untimed[GPULAP_REASON_COUNT];
 } gpulap_counts;
 
+/* A time that a budget left partly untimed, with its 95% interval. Too few samples leave the interval unknown, and
+ * none the value too. */
+typedef struct gpulap_estimate {
+    int64_t value_ns;
+    int64_t low_ns;
+    int64_t high_ns;
+} gpulap_estimate;
+#define GPULAP_NO_ESTIMATE ((gpulap_estimate){GPULAP_UNKNOWN_NS, GPULAP_UNKNOWN_NS, GPULAP_UNKNOWN_NS})
+
 typedef struct gpulap_row_member {
     const gpulap_path_info *path;
     uint64_t key;
@@ -71,6 +80,13 @@ typedef struct gpulap_row {
     int64_t per_frame_ns;  /* over the whole frames of the streams that have this row */
     double calls_per_frame;
 
+    /* Some spans were sampled out. The total, self and busy times are then those of the timed spans alone, while
+     * `weight_ns`, `share`, `mean_ns` and `per_frame_ns` are estimates. Otherwise the next three are unknown. */
+    bool is_sampled;
+    gpulap_estimate estimated_total;
+    gpulap_estimate estimated_per_frame;
+    double share_interval[2];
+
     gpulap_rates rates; /* empty if it is unranked */
     gpulap_launches launches;
 
@@ -96,6 +112,9 @@ typedef struct gpulap_load {
     int64_t idle_ns;
     int64_t busy_per_frame_ns;
     bool is_approximate;
+    bool is_sampled; /* `busy_ns` is of the timed spans alone, and `busy_per_frame_ns` is an estimate */
+    gpulap_estimate estimated_busy;
+    gpulap_estimate estimated_per_frame;
 } gpulap_load;
 
 typedef struct gpulap_queue_summary {
@@ -103,7 +122,8 @@ typedef struct gpulap_queue_summary {
     uint32_t device;
     bool is_seen_twice; /* the library's, and a module has the same work: it is no part of the device's load */
     gpulap_counts counts;
-    uint64_t implausible; /* of the excluded, those flagged when they were recorded */
+    uint64_t implausible;         /* of the excluded, those flagged when they were recorded */
+    uint64_t implausible_parents; /* of those */
     uint64_t clock_unaligned;
     gpulap_load load;
     int64_t resolution_ns;
@@ -121,6 +141,7 @@ typedef struct gpulap_device_summary {
     const char *apis[2]; /* of one of its rows; NULL if it has none */
     bool has_several_apis[2];
     gpulap_load load;
+    gpulap_estimate estimated_whole[2]; /* `whole_ns`, where spans were sampled out */
 } gpulap_device_summary;
 
 typedef struct gpulap_times {
@@ -148,10 +169,42 @@ typedef struct gpulap_mark_count {
     uint64_t count;
 } gpulap_mark_count;
 
+/* Frames that follow each other, both ends included. */
+typedef struct gpulap_frame_run {
+    uint64_t first;
+    uint64_t last;
+} gpulap_frame_run;
+
+/* Which part of the run the capture holds. It is all of it without windows and without a ring. */
+typedef struct gpulap_recorded {
+    uint64_t windows;
+    bool is_ring;
+    uint64_t ring_stretches;
+    uint64_t overwritten;         /* spans that the ring dropped, which are in no count */
+    uint64_t frames_run;          /* recorded or not */
+    gpulap_frame_run *frame_runs; /* the numbers of the whole frames, rising */
+    uint32_t frame_run_count;
+} gpulap_recorded;
+
+/* How much longer submissions took with stamps inside them than the same work took without. */
+typedef struct gpulap_slowdown {
+    bool is_measured;
+    double ratio;       /* 1 is no slowdown */
+    double interval[2]; /* at 95% */
+    uint64_t detailed_count;
+    uint64_t coarse_count;
+} gpulap_slowdown;
+
+/* In the order of a report. */
 typedef enum gpulap_finding_kind {
     GPULAP_FINDING_TRUST, /* a reason to distrust the capture */
-    GPULAP_FINDING_HINT   /* how to record a more useful one */
+    GPULAP_FINDING_SPEED, /* why the program is slow */
+    GPULAP_FINDING_HINT,  /* how to record a more useful capture */
+    GPULAP_FINDING_NOTE   /* how this one came about */
 } gpulap_finding_kind;
+
+/* "trust", "speed", "hint" or "note" */
+const char *gpulap_finding_kind_name(gpulap_finding_kind kind);
 
 typedef struct gpulap_finding {
     gpulap_finding_kind kind;
@@ -180,6 +233,10 @@ typedef struct gpulap_summary {
     int64_t busy_ns; /* the sum of the devices' */
     uint64_t stamps;
     int64_t stamps_cost_ns; /* unknown unless it was measured on every queue with stamps */
+    gpulap_recorded recorded;
+    bool is_sampled;
+    gpulap_estimate estimated_busy;
+    gpulap_slowdown slowdown; /* if it is measured, `stamps_cost_ns` comes from it */
 
     uint32_t *lead_streams;         /* for each stream, the one whose frames stand for its own */
     gpulap_device_summary *devices; /* the GPUs, then the host, then the stand-in for none */
@@ -203,6 +260,17 @@ typedef struct gpulap_summary {
  * path. Returns NULL without memory. It is valid until the next call on the reader or the analysis. */
 gpulap_summary *gpulap_summary_create(const gpulap_analysis *analysis, const gpulap_capture_info *capture, bool flat);
 void gpulap_summary_destroy(gpulap_summary *summary);
+
+/* The best figure for the whole run: the estimate where spans were sampled out. */
+static inline int64_t gpulap_summary_busy_ns(const gpulap_summary *summary)
+{
+    return summary->is_sampled ? summary->estimated_busy.value_ns : summary->busy_ns;
+}
+
+static inline int64_t gpulap_row_total_ns(const gpulap_row *row)
+{
+    return row->is_sampled ? row->estimated_total.value_ns : row->total_ns;
+}
 
 uint64_t gpulap_counts_untimed(const gpulap_counts *counts);
 /* Whether the stream on this device is the Vulkan layer's, the only one whose spans depend on --detail. */

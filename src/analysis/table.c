@@ -267,6 +267,8 @@ static void print_legend(table *layout)
             gpulap_text_printf(legend, "%c %s. ", signs[i].sign, signs[i].meaning);
         }
     }
+    gpulap_text_add(legend,
+                    view->summary->is_sampled ? "~ is estimated from the timed calls; ranges hold at 95%. " : "");
     gpulap_text_add(legend, has_namesakes ? "# tells apart different code with one name. " : "");
     gpulap_text_add(legend, has_closed_rows ? "[+N] has N rows inside; --flat adds them up by name. " : "");
     gpulap_text_add(legend, is_folded || has_closed_rows ? "--all shows every row and member. " : "");

@@ -87,12 +87,20 @@ bool gpulap_timeline_add_frame(gpulap_analysis *analysis, const gpulap_mark *mar
         return true;
     }
     stream->last_frame = stream->marks.last_frame;
+    gpulap_whole_frames *whole = &stream->whole_frames;
+    bool is_whole = mark->frame > whole->known_up_to;
+    bool has_time = before.last_frame && mark->frame == before.last_frame + 1 && !stream->has_closed_in_frame;
+    stream->has_closed_in_frame = false;
+    whole->known_up_to = is_whole || whole->known_up_to == UINT64_MAX ? stream->last_frame : whole->known_up_to;
     if (!gpulap_is_in_range(analysis, mark->frame)) {
         return true;
     }
-    stream->frames++;
+    if (is_whole && !gpulap_whole_frames_add(whole, mark->frame)) {
+        return false;
+    }
+    stream->frames += is_whole;
     lend_frame(analysis, mark, before.last_frame ? before.last_ns : INT64_MIN);
-    if (!before.last_frame || mark->frame != before.last_frame + 1) {
+    if (!has_time) {
         return true;
     }
     int64_t frame_ns = gpulap_clamp_time(gpulap_max(gpulap_clamp_time(mark->host_ns) - before.last_ns, 0));
@@ -171,6 +179,8 @@ gpulap_analysis *gpulap_analysis_create_second(const gpulap_analysis *first, con
             };
             second->streams[i].loan = loan;
             second->streams[i].last_frame = loan->marks.last_frame;
+            second->streams[i].whole_frames =
+                (gpulap_whole_frames){.latest = {1, loan->marks.last_frame}, .known_up_to = UINT64_MAX};
         }
     }
     return second;

@@ -21,6 +21,7 @@ typedef struct stream_record {
     uint64_t disordered;
     uint64_t exempt; /* from the order of times, by their flags */
     bool has_uncounted_loss;
+    uint64_t gaps;
     waiting *links;
     uint32_t link_capacity;
 } stream_record;
@@ -53,6 +54,11 @@ static bool follow_links(stream_record *stream, const gpulap_span *span)
 
 static bool add_span(stream_record *stream, const gpulap_span *span)
 {
+    /* Those that wait have lost their parents to the ring. */
+    for (uint32_t link = 0; span->stream->gaps != stream->gaps && link < stream->link_capacity; link++) {
+        stream->links[link].count = 0;
+    }
+    stream->gaps = span->stream->gaps;
     if (span->timing != GPULAP_TIMED) {
         stream->untimed++;
         return follow_links(stream, span);
@@ -175,7 +181,7 @@ static void judge_links(verifier *check)
     for (uint32_t i = 0; i < check->capture->stream_count; i++) {
         const gpulap_stream_info *info = check->capture->streams[i];
         uint64_t broken = check->streams[i].misplaced;
-        for (uint32_t link = 0; link < check->streams[i].link_capacity; link++) {
+        for (uint32_t link = 0; link < check->streams[i].link_capacity && !info->is_ring; link++) {
             broken += check->streams[i].links[link].count;
         }
         /* A parent may be among the spans that the stream says it lost. */

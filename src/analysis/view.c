@@ -94,7 +94,7 @@ static int64_t rank_of(const gpulap_row *row, gpulap_sort sort)
     }
     switch (sort) {
     case GPULAP_SORT_TOTAL:
-        return gpulap_max(row->total_ns, row->weight_ns);
+        return gpulap_max(gpulap_row_total_ns(row), row->weight_ns);
     case GPULAP_SORT_SELF:
         return row->self_ns;
     case GPULAP_SORT_MEAN:

@@ -75,6 +75,17 @@ static json_t *real_json(double value)
     return value >= 0 && value < 1e300 ? json_real(value) : json_null();
 }
 
+static json_t *interval_json(const gpulap_estimate *estimate)
+{
+    return estimate->low_ns >= 0 ? json_pack("[oo]", time_json(estimate->low_ns), time_json(estimate->high_ns))
+                                 : json_null();
+}
+
+static json_t *real_interval_json(const double interval[2])
+{
+    return interval[0] >= 0 ? json_pack("[oo]", real_json(interval[0]), real_json(interval[1])) : json_null();
+}
+
 static json_t *hash_json(uint64_t hash)
 {
     return hash ? json_string(gpulap_word_printf("%016" PRIx64, hash).text) : json_null();
@@ -221,9 +232,13 @@ static json_t *row_json(const gpulap_summary *summary, const gpulap_row *row)
         {"excluded", count_json(row->counts.excluded)},
         {"untimed", untimed_json(&row->counts, false)},
         {"total_ns", time_json(row->total_ns)},
+        {"estimated", json_boolean(row->is_sampled)},
+        {"estimated_total_ns", time_json(row->estimated_total.value_ns)},
+        {"estimated_total_interval_ns", interval_json(&row->estimated_total)},
         {"self_ns", time_json(row->self_ns)},
         {"busy_ns", time_json(row->busy_ns)},
         {"share", real_json(row->share)},
+        {"share_interval", real_interval_json(row->share_interval)},
         {"mean_ns", time_json(row->mean_ns)},
         {"mean_error_ns", time_json(row->mean_error_ns)},
         {"median_ns", time_json(row->median_ns)},
@@ -234,6 +249,7 @@ static json_t *row_json(const gpulap_summary *summary, const gpulap_row *row)
                                                               {"later_mean_ns", time_json(row->later_mean_ns)})
                                                      : json_null()},
         {"per_frame_ns", time_json(row->per_frame_ns)},
+        {"per_frame_interval_ns", interval_json(&row->estimated_per_frame)},
         {"calls_per_frame", real_json(row->calls_per_frame)},
         {"workgroup_size", size_json(row->workgroup_size)},
         {"registers", nonzero_json(row->registers)},
@@ -254,6 +270,9 @@ static json_t *with_load(json_t *object, const gpulap_load *load)
     object = with(object, "busy_ns", time_json(load->busy_ns));
     object = with(object, "idle_ns", time_json(load->idle_ns));
     object = with(object, "busy_per_frame_ns", time_json(load->busy_per_frame_ns));
+    object = with(object, "busy_per_frame_interval_ns", interval_json(&load->estimated_per_frame));
+    object = with(object, "estimated_busy_ns", time_json(load->estimated_busy.value_ns));
+    object = with(object, "estimated_busy_interval_ns", interval_json(&load->estimated_busy));
     return with(object, "approximate", json_boolean(load->is_approximate));
 }
 
@@ -341,13 +360,13 @@ static json_t *streams_json(const gpulap_capture_info *capture)
 
 static json_t *findings_json(const gpulap_summary *summary)
 {
-    static const char *const kinds[] = {[GPULAP_FINDING_TRUST] = "trust", [GPULAP_FINDING_HINT] = "hint"};
     json_t *findings = json_array();
     for (uint32_t i = 0; i < summary->finding_count; i++) {
         const gpulap_finding *finding = &summary->findings[i];
-        findings = appended(
-            findings, OBJECT({"id", string_json(finding->id)}, {"kind", json_string(kinds[finding->kind])},
-                             {"key", row_key_json(summary, finding->row)}, {"message", string_json(finding->message)}));
+        findings = appended(findings, OBJECT({"id", string_json(finding->id)},
+                                             {"kind", json_string(gpulap_finding_kind_name(finding->kind))},
+                                             {"key", row_key_json(summary, finding->row)},
+                                             {"message", string_json(finding->message)}));
     }
     return findings;
 }
@@ -387,6 +406,29 @@ static json_t *marks_json(const gpulap_summary *summary)
     return marks;
 }
 
+static json_t *recorded_json(const gpulap_recorded *recorded)
+{
+    json_t *runs = json_array();
+    for (uint32_t i = 0; i < recorded->frame_run_count; i++) {
+        const gpulap_frame_run *run = &recorded->frame_runs[i];
+        runs = appended(runs, OBJECT({"first", count_json(run->first)}, {"last", count_json(run->last)}));
+    }
+    return OBJECT({"windows", count_json(recorded->windows)},
+                  {"ring", recorded->is_ring ? OBJECT({"stretches", count_json(recorded->ring_stretches)},
+                                                      {"overwritten", count_json(recorded->overwritten)})
+                                             : json_null()},
+                  {"frames", runs}, {"frames_run", count_json(recorded->frames_run)});
+}
+
+static json_t *slowdown_json(const gpulap_slowdown *slowdown)
+{
+    if (!slowdown->is_measured) {
+        return json_null();
+    }
+    return OBJECT({"ratio", real_json(slowdown->ratio)}, {"interval", real_interval_json(slowdown->interval)},
+                  {"detailed", count_json(slowdown->detailed_count)}, {"coarse", count_json(slowdown->coarse_count)});
+}
+
 /* Takes over the value. */
 static bool print_value(const char *before, json_t *value, FILE *out)
 {
@@ -410,7 +452,10 @@ bool gpulap_report_print_json(const gpulap_view *view, FILE *out)
                                            : json_null()},
         {"frame_times",
          with(with_times(json_object(), &summary->frame_times), "slowest_frame", nonzero_json(summary->slowest_frame))},
+        {"recorded", recorded_json(&summary->recorded)},
         {"gpu_busy_ns", time_json(summary->busy_ns)},
+        {"estimated_gpu_busy_ns", time_json(summary->estimated_busy.value_ns)},
+        {"estimated_gpu_busy_interval_ns", interval_json(&summary->estimated_busy)},
         {"spans",
          with(counts_json(&summary->counts, true), "losses_unknown", json_boolean(summary->has_unknown_losses))},
         {"spans_by_view", OBJECT({"library", counts_json(&summary->view_counts[true], false)},
@@ -418,8 +463,10 @@ bool gpulap_report_print_json(const gpulap_view *view, FILE *out)
         {"launch", launches_json(&summary->launches)},
         {"tag_steps", tag_steps_json(summary)},
         {"marks", marks_json(summary)},
-        {"timestamps", OBJECT({"count", count_json(summary->stamps)}, {"cost_ns", time_json(summary->stamps_cost_ns)},
-                              {"share", real_json(gpulap_ratio(summary->stamps_cost_ns, summary->busy_ns))})},
+        {"timestamps",
+         OBJECT({"count", count_json(summary->stamps)}, {"cost_ns", time_json(summary->stamps_cost_ns)},
+                {"share", real_json(gpulap_ratio(summary->stamps_cost_ns, gpulap_summary_busy_ns(summary)))},
+                {"measured_slowdown", slowdown_json(&summary->slowdown)})},
         {"streams", streams_json(&summary->capture)},
         {"devices", devices_json(summary)},
         {"findings", findings_json(summary)},

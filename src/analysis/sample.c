@@ -1,0 +1,86 @@
+#include "analysis/sample.h"
+
+#include <math.h>
+
+double gpulap_student_95(uint64_t freedom)
+{
+    static const double few[] = {12.706, 4.303, 3.182, 2.776};
+    double inverse = 1 / (double)freedom;
+    /* The series is within 0.3% from five on. */
+    return freedom <= sizeof few / sizeof *few ? few[freedom - 1]
+                                               : 1.96 + inverse * (2.372 + inverse * (2.823 + inverse * 2.556));
+}
+
+/* Settles the latest unit. Its error counts once for each span that it stands for, and each of those has its own.
+ * The steps to its neighbours show how large such errors are. */
+static void settle(gpulap_sample *sample, double weight_after, double variance_after)
+{
+    double weight = sample->latest.weight + weight_after;
+    double before = sample->latest.variance;
+    double variance = before < 0 || variance_after < 0 ? fmax(before, variance_after) : (before + variance_after) / 2;
+    double influence = weight * (weight + sample->latest.spans);
+    sample->amount += weight * sample->latest.mean;
+    sample->variance += influence * fmax(variance, 0);
+    sample->influence += influence;
+    sample->influence_squared += influence * influence;
+}
+
+static void close_unit(gpulap_sample *sample)
+{
+    if (sample->unit_spans == 0) {
+        return;
+    }
+    double mean = sample->unit_time / sample->unit_spans;
+    double step = mean - sample->latest.mean;
+    double variance = sample->units ? step * step / 2 : -1;
+    double weight = sample->skipped_spans / (sample->units ? 2 : 1);
+    if (sample->units++) {
+        settle(sample, weight, variance);
+    }
+    sample->latest.mean = mean;
+    sample->latest.spans = sample->unit_spans;
+    sample->latest.weight = weight;
+    sample->latest.variance = variance;
+    sample->unit_time = sample->unit_spans = sample->skipped_spans = 0;
+}
+
+void gpulap_sample_skip(gpulap_sample *sample)
+{
+    close_unit(sample);
+    sample->skipped_spans++;
+}
+
+void gpulap_sample_add(gpulap_sample *sample, uint64_t unit, double time)
+{
+    if (unit != sample->unit) {
+        close_unit(sample);
+        sample->unit = unit;
+    }
+    sample->unit_time += time;
+    sample->unit_spans++;
+}
+
+gpulap_guess gpulap_sample_guess(const gpulap_sample *sample, double scale)
+{
+    gpulap_sample ended = *sample;
+    close_unit(&ended);
+    if (!ended.units) {
+        return (gpulap_guess){.lacks_amount = ended.skipped_spans > 0, .lacks_margin = ended.skipped_spans > 0};
+    }
+    settle(&ended, ended.skipped_spans, -1);
+    if (ended.influence == 0 || ended.units == 1) {
+        return (gpulap_guess){.amount = ended.amount * scale, .lacks_margin = ended.influence > 0};
+    }
+    /* Neighbouring steps share a unit, so three of them are worth two free ones. */
+    double freedom = fmax(ended.influence * ended.influence / ended.influence_squared * 2 / 3, 1);
+    return (gpulap_guess){.amount = ended.amount * scale,
+                          .margin = gpulap_student_95((uint64_t)freedom) * sqrt(ended.variance) * scale};
+}
+
+void gpulap_guess_add(gpulap_guess *total, gpulap_guess part, bool is_independent)
+{
+    total->amount += part.amount;
+    total->margin = is_independent ? hypot(total->margin, part.margin) : total->margin + part.margin;
+    total->lacks_amount |= part.lacks_amount;
+    total->lacks_margin |= part.lacks_margin;
+}
