@@ -37,6 +37,10 @@ static void close_unit(gpulap_sample *sample)
     if (sample->units++) {
         settle(sample, weight, variance);
     }
+    sample->spans += sample->unit_spans;
+    sample->means += mean;
+    sample->means_squared += mean * mean;
+    sample->steps_squared += fmax(variance, 0);
     sample->latest.mean = mean;
     sample->latest.spans = sample->unit_spans;
     sample->latest.weight = weight;
@@ -48,6 +52,7 @@ void gpulap_sample_skip(gpulap_sample *sample)
 {
     close_unit(sample);
     sample->skipped_spans++;
+    sample->all_skipped++;
 }
 
 void gpulap_sample_add(gpulap_sample *sample, uint64_t unit, double time)
@@ -60,6 +65,23 @@ void gpulap_sample_add(gpulap_sample *sample, uint64_t unit, double time)
     sample->unit_spans++;
 }
 
+/* One mean for all is the more precise, since it gives no unit more weight by luck. It holds if neighbours differ as
+ * much as any two units do (von Neumann's ratio), and if it agrees with the estimate from neighbours. */
+static bool guess_if_steady(const gpulap_sample *sample, double scale, gpulap_guess *guess)
+{
+    double count = (double)sample->units;
+    double mean = sample->means / count;
+    double squares = fmax(sample->means_squared - count * mean * mean, 0);
+    double amount = mean * sample->all_skipped;
+    double variance = squares / (count - 1) * sample->all_skipped * (sample->all_skipped + sample->spans) / count;
+    if (sample->steps_squared < squares * (1 - 2 / sqrt(count)) || fabs(amount - sample->amount) > 2 * sqrt(variance)) {
+        return false;
+    }
+    *guess = (gpulap_guess){.amount = amount * scale,
+                            .margin = gpulap_student_95(sample->units - 1) * sqrt(variance) * scale};
+    return true;
+}
+
 gpulap_guess gpulap_sample_guess(const gpulap_sample *sample, double scale)
 {
     gpulap_sample ended = *sample;
@@ -70,6 +92,10 @@ gpulap_guess gpulap_sample_guess(const gpulap_sample *sample, double scale)
     settle(&ended, ended.skipped_spans, -1);
     if (ended.influence == 0 || ended.units == 1) {
         return (gpulap_guess){.amount = ended.amount * scale, .lacks_margin = ended.influence > 0};
+    }
+    gpulap_guess steady;
+    if (guess_if_steady(&ended, scale, &steady)) {
+        return steady;
     }
     /* Neighbouring steps share a unit, so three of them are worth two free ones. */
     double freedom = fmax(ended.influence * ended.influence / ended.influence_squared * 2 / 3, 1);

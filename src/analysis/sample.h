@@ -2,7 +2,8 @@
  *
  * What was drawn is a unit: a submission, or a single command. The spans of one unit rise and fall together, so the
  * spread is that between units. The odds follow the work, so an untimed span is estimated from the timed units on
- * either side of it, and not from the whole run. */
+ * either side of it, unless the times
+ * are steady throughout. */
 #ifndef GPULAP_ANALYSIS_SAMPLE_H
 #define GPULAP_ANALYSIS_SAMPLE_H
 
@@ -35,6 +36,12 @@ typedef struct gpulap_sample {
     double variance;
     double influence;
     double influence_squared;
+    /* Of all units, to estimate from them alike where the times have no trend */
+    double all_skipped;
+    double spans;
+    double means;
+    double means_squared;
+    double steps_squared;
 } gpulap_sample;
 
 /* The spans of one unit come together. */

@@ -153,7 +153,8 @@ static void estimate_queue(gpulap_queue_summary *queue, const gpulap_analysis *a
     close_batch(&sampling, state->busy.total);
     double period_ns = queue->info->period_ns;
     gpulap_guess work_ns = scaled(cells->work_ticks, period_ns);
-    const gpulap_sample *batches = sampling.coarse_batches.units >= FEW_BATCHES ? &sampling.coarse_batches : &sampling.batches;
+    const gpulap_sample *batches =
+        sampling.coarse_batches.units >= FEW_BATCHES ? &sampling.coarse_batches : &sampling.batches;
     gpulap_guess busy_ns = sampling.has_batches ? gpulap_sample_guess(batches, period_ns) : work_ns;
     uint64_t frames = gpulap_stream_state_of(analysis, queue->info->device->stream)->frames;
     gpulap_guess per_frame_ns =
