@@ -1,4 +1,5 @@
-/* What the WebGPU recorder costs the CPU, beside the same WebGPU calls made by hand. The variants take turns. */
+/* What the WebGPU recorder costs the CPU, beside the same WebGPU calls made by hand. The variants take turns.
+ * Figures are medians, except "at best", which compares the fastest samples and suffers less from a busy machine. */
 #include "common/bench.h"
 #include "webgpu_kit.h"
 #include "wrapped.h"
@@ -107,8 +108,9 @@ static double sample_recording(const rig *on, const variant *timed)
 static void add_row(const char *what, const bench_samples *floor, const bench_samples *ours, double target_ns)
 {
     double added_ns = bench_median(ours) - (floor ? bench_median(floor) : 0);
-    bench_row("%s\t%s\t%.1f\t%.1f\t%.1f\t%s", what, floor ? bench_text("%.1f", bench_median(floor)) : "",
+    bench_row("%s\t%s\t%.1f\t%.1f\t%.1f\t%.1f\t%s", what, floor ? bench_text("%.1f", bench_median(floor)) : "",
               bench_median(ours), added_ns, bench_spread(ours) + (floor ? bench_spread(floor) : 0),
+              bench_quantile(ours, 0) - (floor ? bench_quantile(floor, 0) : 0),
               target_ns > 0 ? bench_verdict(added_ns <= target_ns, bench_text("%.0f ns", target_ns)) : "");
 }
 
@@ -224,7 +226,7 @@ int main(int argument_count, char **arguments)
     }
     rig on;
     open_rig(&on);
-    bench_row("ns\tby hand\tgpulap\tadded\t+-\ttarget");
+    bench_row("ns\tby hand\tgpulap\tadded\t+-\tadded at best\ttarget");
     measure_recording(&on);
     measure_submits(&on);
     bench_print_table();
