@@ -26,8 +26,26 @@ static void set_odds(gpulap_budget *budget, double detailed, double coarse)
 void gpulap_budget_init(gpulap_budget *budget, double share, uint64_t seed)
 {
     budget->share = share;
-    budget->draws = gpulap_hash(&seed, sizeof seed, 0);
+    budget->seed = gpulap_hash(&seed, sizeof seed, 0);
     set_odds(budget, first_odds, 1);
+}
+
+static uint32_t random_at(uint64_t position, uint64_t seed)
+{
+    return (uint32_t)gpulap_hash(&position, sizeof position, seed);
+}
+
+/* The draws' odds are laid end to end, and each whole unit of that line has one winner, at a random place. Independent
+ * draws would leave long stretches with none timed, or with several times the budget. */
+static bool wins_detail(gpulap_budget *budget)
+{
+    uint64_t odds = atomic_load_explicit(&budget->detailed_odds, memory_order_relaxed);
+    uint64_t start = atomic_fetch_add_explicit(&budget->odds_sum, odds, memory_order_relaxed);
+    bool wins = odds >> 32;
+    for (uint64_t unit = start >> 32; unit <= (start >> 32) + 1; unit++) {
+        wins |= (unit << 32 | random_at(unit, budget->seed)) - start < odds;
+    }
+    return wins;
 }
 
 gpulap_choice gpulap_budget_draw(gpulap_budget *budget)
@@ -35,15 +53,14 @@ gpulap_choice gpulap_budget_draw(gpulap_budget *budget)
     if (budget->share == 0) {
         return GPULAP_CHOICE_TIME;
     }
-    uint64_t draw = atomic_fetch_add_explicit(&budget->draws, 1, memory_order_relaxed);
-    uint32_t random = (uint32_t)gpulap_hash(&draw, sizeof draw, 0);
+    uint64_t draw = atomic_fetch_add_explicit(&budget->draw_count, 1, memory_order_relaxed);
     /* The first is timed for certain, so that a program with one submission has an answer. */
-    bool is_first = atomic_fetch_add_explicit(&budget->draw_count, 1, memory_order_relaxed) == 0;
-    if (is_first || random < atomic_load_explicit(&budget->detailed_odds, memory_order_relaxed)) {
+    if (draw == 0 || wins_detail(budget)) {
         return GPULAP_CHOICE_TIME;
     }
-    return random < atomic_load_explicit(&budget->coarse_odds, memory_order_relaxed) ? GPULAP_CHOICE_COARSE
-                                                                                     : GPULAP_CHOICE_SAMPLE_OUT;
+    return random_at(draw, ~budget->seed) < atomic_load_explicit(&budget->coarse_odds, memory_order_relaxed)
+               ? GPULAP_CHOICE_COARSE
+               : GPULAP_CHOICE_SAMPLE_OUT;
 }
 
 gpulap_choice gpulap_budget_draw_command(gpulap_budget *budget, int64_t now_ns)
@@ -118,7 +135,7 @@ double gpulap_budget_learn(gpulap_budget *budget, const gpulap_budget_sample *sa
         /* This work repeats, and what its stamps really cost shows only once it has run without them. */
         detailed = detailed < 0.5 ? detailed : 0.5;
     }
-    set_odds(budget, detailed, detailed + (1 - detailed) * coarse);
+    set_odds(budget, detailed, coarse);
 
     double least_share = least_odds * whole_ns / pace_ns;
     if (budget->excess_count == EXCESSES_BELIEVED) {

@@ -20,9 +20,10 @@ typedef struct gpulap_budget_shape {
 
 typedef struct gpulap_budget {
     double share;
-    _Atomic uint64_t draws;
+    uint64_t seed;
+    _Atomic uint64_t odds_sum; /* of the draws so far, for being timed in detail */
     _Atomic uint64_t draw_count;
-    /* Out of 2^32. Coarse includes detailed. */
+    /* Out of 2^32. Coarse is among what is not timed in detail. */
     _Atomic uint64_t detailed_odds;
     _Atomic uint64_t coarse_odds;
     /* Of single commands, whose cost is the host's */
