@@ -114,6 +114,7 @@ static gpulap_status create_core_device(gpulap_vk_device *device, uint32_t max_s
         .is_software = properties->deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU,
         .subgroup_size = physical->subgroup.subgroupSize,
         .max_workgroup_invocations = properties->limits.maxComputeWorkGroupInvocations,
+        .compute_units = physical->compute_units,
         .create_page = create_page,
         .destroy_page = destroy_page,
         .user = device,

@@ -81,12 +81,23 @@ static void query_identity(const gpulap_vk_instance *instance, VkPhysicalDevice 
         physical->driver.pNext = properties.pNext;
         properties.pNext = &physical->driver;
     }
+    VkPhysicalDeviceShaderSMBuiltinsPropertiesNV nvidia = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SM_BUILTINS_PROPERTIES_NV, .pNext = properties.pNext};
+    VkPhysicalDeviceShaderCorePropertiesAMD amd = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CORE_PROPERTIES_AMD, .pNext = properties.pNext};
+    if (has(extensions, VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME)) {
+        properties.pNext = &nvidia;
+    } else if (has(extensions, VK_AMD_SHADER_CORE_PROPERTIES_EXTENSION_NAME)) {
+        properties.pNext = &amd;
+    }
     PFN_vkGetPhysicalDeviceProperties2 get_properties = instance->api_version >= VK_API_VERSION_1_1
                                                             ? FUNCTION(instance, vkGetPhysicalDeviceProperties2)
                                                             : FUNCTION(instance, vkGetPhysicalDeviceProperties2KHR);
     if (get_properties && properties.pNext) {
         get_properties(handle, &properties);
     }
+    physical->compute_units =
+        nvidia.shaderSMCount + amd.shaderEngineCount * amd.shaderArraysPerEngineCount * amd.computeUnitsPerShaderArray;
 }
 
 void gpulap_vk_physical_query(const gpulap_vk_instance *instance, VkPhysicalDevice handle, gpulap_vk_physical *physical)

@@ -23,6 +23,7 @@ typedef struct gpulap_vk_physical {
     VkPhysicalDeviceDriverProperties driver; /* these three are zero where they cannot be asked for */
     VkPhysicalDeviceIDProperties id;
     VkPhysicalDeviceSubgroupProperties subgroup;
+    uint32_t compute_units; /* 0 if unknown */
     uint32_t family_count;
     VkQueueFamilyProperties families[GPULAP_VK_MAX_FAMILIES];
     const char *calibration_extension; /* NULL if the device cannot be calibrated against the host clock */
