@@ -186,7 +186,7 @@ static void batches_with_only_outer_stamps_each_get_their_own_time(void **state)
 
 static void budget_times_some_submits_and_counts_the_rest(void **state)
 {
-    recording capture = RECORD("reused", .options = TEST_LIST("--budget", "0.01%"));
+    recording capture = RECORD("reused", .options = TEST_LIST("--budget", "0.001%"));
     json_t *row = test_row(capture.report, "again");
     const int64_t timed = test_json_integer(row, "timed");
     assert_int_equal(test_json_integer(row, "count"), 40);
@@ -198,7 +198,7 @@ static void budget_times_some_submits_and_counts_the_rest(void **state)
 
 static void submits_over_the_budget_have_two_stamps_or_none(void **state)
 {
-    recording capture = RECORD("reused", .options = TEST_LIST("--budget", "0.01%"), .fault = "spy");
+    recording capture = RECORD("reused", .options = TEST_LIST("--budget", "0.001%"), .fault = "spy");
     const int64_t detailed = test_json_integer(test_row(capture.report, "again"), "timed");
     const int64_t timed = test_json_integer(test_row(capture.report, "submit"), "timed");
     assert_int_equal(test_count_matches(capture.run.err, "spy: submits 3 buffers with 2 stamps"), timed - detailed);

@@ -15,12 +15,14 @@ VkResult gpulap_layer_watch_for_loss(gpulap_layer_device *device, VkResult resul
 }
 
 /* The first parameter is `handle`. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `arguments` is a list */
 #define WATCH(name, parameters, arguments)                                                                             \
     static VKAPI_ATTR VkResult VKAPI_CALL watch_##name parameters                                                      \
     {                                                                                                                  \
         gpulap_layer_device *device = gpulap_layer_device_of(handle);                                                  \
         return gpulap_layer_watch_for_loss(device, GPULAP_LAYER_NEXT(device, name) arguments);                         \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 WATCH(AcquireNextImageKHR,
       (VkDevice handle, VkSwapchainKHR swapchain, uint64_t timeout_ns, VkSemaphore semaphore, VkFence fence,

@@ -3,20 +3,19 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define EXPORT(declaration)                                                                                            \
-    __attribute__((visibility("default"))) int declaration;                                                            \
-    int declaration
+__attribute__((visibility("default"))) int cuProfilerStart(void);
+__attribute__((visibility("default"))) int cuProfilerStop(void);
 
 enum {
     INVALID_CONTEXT = 201
 };
 
-EXPORT(cuProfilerStart(void))
+int cuProfilerStart(void)
 {
     return getenv("MOCK_CUDA_FAILS") ? INVALID_CONTEXT : puts("start") < 0;
 }
 
-EXPORT(cuProfilerStop(void))
+int cuProfilerStop(void)
 {
     return puts("stop") < 0;
 }
