@@ -57,6 +57,7 @@ void stage_frame(const stage *s, const char *name);
     S(freed)                                                                                                           \
     S(limit)                                                                                                           \
     S(window)                                                                                                          \
+    S(budget)                                                                                                          \
     S(late)                                                                                                            \
     S(handover)                                                                                                        \
     S(misuse)

@@ -46,6 +46,14 @@ void scenario_window(stage *s)
     run_frames(s, record_once(s), 20);
 }
 
+void scenario_budget(stage *s)
+{
+    stage_open(s, &(stage_desc){.session.window = &GPULAP_WINDOW_DESC(.budget = 0.0001)});
+    for (int frame = 0; frame < 500; frame++) {
+        stage_frame(s, "sampled");
+    }
+}
+
 void scenario_late(stage *s)
 {
     stage_open(s, &(stage_desc){.has_no_session = true});

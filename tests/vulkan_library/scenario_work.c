@@ -207,6 +207,11 @@ void scenario_thrown_away(stage *s)
     gpulap_vk_forget(s->recorder, s->commands);
     KIT_CHECK(vkResetCommandBuffer(s->commands, 0));
     stage_frame(s, "fine");
+    stage_begin(s, s->commands, ONCE);
+    stage_scope(s, s->commands, "too late");
+    stage_end(s, s->commands);
+    EXPECT(gpulap_session_stop(s->session) == GPULAP_OK);
+    stage_run(s, 1, &s->commands);
 }
 
 void scenario_freed(stage *s)

@@ -100,7 +100,8 @@ static void scopes_in_a_buffer_that_is_thrown_away_are_not_run(void **state)
     outcome run = PLAY("thrown_away");
     assert_row(run.report, "ended", 1, 0);
     assert_row(run.report, "left open", 1, 0);
-    assert_int_equal(test_untimed(run.report, "not_run"), 2);
+    assert_row(run.report, "too late", 1, 0);
+    assert_int_equal(test_untimed(run.report, "not_run"), 3);
     assert_row(run.report, "fine", 2, 2);
 }
 
@@ -124,6 +125,15 @@ static void frame_limit_ends_the_capture_and_old_buffers_stay_valid(void **state
 static void window_keeps_only_its_frames(void **state)
 {
     assert_frames(PLAY("window").report, 3);
+}
+
+static void budget_leaves_stamps_out_and_counts_their_scopes(void **state)
+{
+    outcome run = PLAY("budget");
+    json_t *row = test_row(run.report, "sampled");
+    assert_int_equal(test_json_integer(row, "count"), 500);
+    assert_in_range(test_json_integer(row, "timed"), 1, 499);
+    assert_int_equal(test_untimed(run.report, "sampled_out"), test_untimed(run.report, NULL));
 }
 
 static void session_started_at_frame_1000_knows_the_pipeline(void **state)
@@ -237,6 +247,7 @@ int main(int argument_count, char **arguments)
         TEST_ON_EACH_DRIVER(results_outlive_a_pool_that_is_destroyed_after_the_wait),
         TEST_ON_EACH_DRIVER(frame_limit_ends_the_capture_and_old_buffers_stay_valid),
         TEST_ON_EACH_DRIVER(window_keeps_only_its_frames),
+        TEST_ON_RECENT_DRIVER(budget_leaves_stamps_out_and_counts_their_scopes),
         TEST_ON_RECENT_DRIVER(session_started_at_frame_1000_knows_the_pipeline),
         TEST_ON_EACH_DRIVER(buffers_of_a_destroyed_session_run_beside_those_of_the_next),
         TEST_ON_RECENT_DRIVER(misused_scope_is_named_and_the_next_frame_is_fine),

@@ -103,6 +103,7 @@ static void begin_own_share(gpulap_vk_buffer *buffer, gpulap_vk_link *link, cons
     gpulap_vk_commands *commands = &buffer->own.commands;
     *commands = commands_for(buffer, link);
     commands->is_secondary = info->pInheritanceInfo != NULL;
+    commands->is_sampled_out = buffer->is_one_time && !gpulap_vk_link_sample(link, buffer->family);
     gpulap_vk_commands_begin(commands, info, buffer->is_in_pass ? inherited_view_mask(info->pInheritanceInfo) : 0,
                              false);
     if (commands->recording) {
@@ -284,6 +285,18 @@ gpulap_status gpulap_vk_buffers_report_missed(void *link)
         }
     }
     return first;
+}
+
+void gpulap_vk_buffers_abandon(void *link)
+{
+    gpulap_vk *recorder = ((gpulap_vk_link *)link)->recorder;
+    for (gpulap_vk_buffer *buffer = atomic_load(&recorder->newest_buffer); buffer; buffer = buffer->older) {
+        gpulap_mutex_lock(&buffer->lock);
+        if (atomic_load(&buffer->awaits_submit) && buffer->own.link == link) {
+            gpulap_recording_abandon(buffer->own.commands.recording);
+        }
+        gpulap_mutex_unlock(&buffer->lock);
+    }
 }
 
 bool gpulap_vk_buffers_hold(gpulap_vk *recorder, const gpulap_vk_link *link)

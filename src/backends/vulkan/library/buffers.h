@@ -50,6 +50,8 @@ void gpulap_vk_buffer_after_submit(gpulap_vk *recorder, gpulap_vk_buffer *buffer
 
 /* Reports the link's buffers that ran without a submit through the recorder. Any thread may call it. */
 gpulap_status gpulap_vk_buffers_report_missed(void *link);
+/* Counts the scopes of those that still await their submit as `not_run`. Any thread may call it. */
+void gpulap_vk_buffers_abandon(void *link);
 /* No other thread may be in the recorder for these. */
 bool gpulap_vk_buffers_hold(gpulap_vk *recorder, const gpulap_vk_link *link);
 void gpulap_vk_buffers_empty(gpulap_vk *recorder);

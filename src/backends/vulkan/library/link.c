@@ -33,8 +33,9 @@ gpulap_vk_link *gpulap_vk_link_create(gpulap_vk *recorder, gpulap_session *sessi
         return NULL;
     }
     link->device->vk.QueueSubmit = gpulap_vk_pass_on;
-    gpulap_device_attach(link->device->core, &GPULAP_ATTACH_DESC(.end_frame = gpulap_vk_buffers_report_missed,
-                                                                 .close = close_link, .user = link));
+    gpulap_device_attach(link->device->core,
+                         &GPULAP_ATTACH_DESC(.end_frame = gpulap_vk_buffers_report_missed,
+                                             .stopping = gpulap_vk_buffers_abandon, .close = close_link, .user = link));
     for (uint32_t i = 0; i < recorder->queue_count; i++) {
         const gpulap_vk_known_queue *queue = &recorder->queues[i];
         link->queues[i] = gpulap_vk_queue_create(&(gpulap_vk_queue_desc){
@@ -43,6 +44,7 @@ gpulap_vk_link *gpulap_vk_link_create(gpulap_vk *recorder, gpulap_session *sessi
             .family_index = queue->family,
             .index = queue->index,
             .find_commands = gpulap_vk_find_submitted,
+            .samples_recordings = true,
         });
         if (!link->queues[i]) {
             gpulap_vk_link_destroy(link);
@@ -50,6 +52,16 @@ gpulap_vk_link *gpulap_vk_link_create(gpulap_vk *recorder, gpulap_session *sessi
         }
     }
     return link;
+}
+
+bool gpulap_vk_link_sample(const gpulap_vk_link *link, uint32_t family)
+{
+    for (uint32_t i = 0; i < link->recorder->queue_count; i++) {
+        if (link->recorder->queues[i].family == family) {
+            return gpulap_queue_sample(link->queues[i]->core);
+        }
+    }
+    return true;
 }
 
 static bool has_landed(const gpulap_vk_device *device, const gpulap_vk_flight_line *line)

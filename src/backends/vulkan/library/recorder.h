@@ -73,6 +73,8 @@ struct gpulap_vk {
 
 /* link.c. Returns NULL without memory. */
 gpulap_vk_link *gpulap_vk_link_create(gpulap_vk *recorder, gpulap_session *session);
+/* Whether the budget lets a buffer that begins now have stamps. */
+bool gpulap_vk_link_sample(const gpulap_vk_link *link, uint32_t family);
 /* Whether the GPU is done with all that the link submitted. */
 bool gpulap_vk_link_is_idle(const gpulap_vk_link *link);
 /* No buffer may have a share in it. Blocks until its results are read. */

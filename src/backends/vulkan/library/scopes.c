@@ -22,10 +22,21 @@ static bool is_recording(const gpulap_vk_buffer *buffer)
     return buffer && buffer->is_open && buffer->own.link;
 }
 
-static gpulap_stamp write_stamp(gpulap_vk_buffer *buffer)
+static inline gpulap_stamp write_stamp(gpulap_vk_buffer *buffer)
 {
-    return buffer->takes_only_secondaries ? GPULAP_NO_STAMP(GPULAP_UNTIMED_UNSUPPORTED)
-                                          : gpulap_vk_commands_stamp(&buffer->own.commands);
+    gpulap_vk_commands *own = &buffer->own.commands;
+    if (buffer->is_in_pass || !own->progress.can_stamp || own->device->quirks.needs_barrier_after_stamp) {
+        return buffer->takes_only_secondaries ? GPULAP_NO_STAMP(GPULAP_UNTIMED_UNSUPPORTED)
+                                              : gpulap_vk_commands_stamp(own);
+    }
+    /* The plain case, without the bookkeeping that only the layer's shared stamps need. */
+    gpulap_slot_range slots;
+    gpulap_stamp stamp = gpulap_recording_stamp(own->recording, 1, &slots);
+    if (GPULAP_IS_STAMP(stamp)) {
+        own->device->vk.CmdWriteTimestamp(own->handle, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, gpulap_vk_pool(&slots),
+                                          slots.first);
+    }
+    return stamp;
 }
 
 static void open_label(const gpulap_vk *recorder, gpulap_vk_buffer *buffer, const char *name)
