@@ -5,8 +5,14 @@ target_link_libraries(vulkan_library_scenario PRIVATE gpulap::static gpulap_vulk
 gpulap_add_shaders(vulkan_library_scenario FILES
     ../vulkan/shaders/count.frag ../vulkan/shaders/cover.vert ../vulkan/shaders/spin.comp)
 
+# It links no gpulap, and must not need the optimiser for that.
+add_executable(vulkan_library_disabled ../../examples/vulkan_library/quick_start.c)
+target_compile_definitions(vulkan_library_disabled PRIVATE GPULAP_DISABLED)
+target_compile_options(vulkan_library_disabled PRIVATE -O0)
+target_link_libraries(vulkan_library_disabled PRIVATE gpulap_vulkan_kit)
+
 set(parts SOURCES harness.c test_library.c DEPENDS gpulap gpulap_vulkan_layer test_fault_layer vulkan_library_scenario
-    gpulap-example-vulkan-quick-start gpulap-example-vulkan-frame-graph)
+    vulkan_library_disabled gpulap-example-vulkan-quick-start gpulap-example-vulkan-frame-graph)
 gpulap_add_test(test_vulkan_library ${parts})
 gpulap_add_test(test_vulkan_library_gpu ${parts} LABELS gpu)
 

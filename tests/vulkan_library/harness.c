@@ -22,11 +22,11 @@ static const char *const *environment_of(const play_desc *desc)
     const char *manifest = test_format("%s/VkLayer_khronos_validation.json", folder);
     /* A recent validation layer complains of the old way to turn its checks on. */
     bool is_recent = test_file_exists(manifest) && strstr(test_read_file(manifest, NULL), "\"validate_sync\"");
-    const char *const *faults = TEST_LIST(
-        "TEST_VULKAN_FAULT=more_queues", "VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation:VK_LAYER_GPULAP_test_faults",
-        test_format("VK_LAYER_PATH=%s:%s", folder, test_build_path("lib/tests/faults")));
-    return test_join(is_recent ? TEST_LIST("VK_LAYER_ENABLES") : NULL,
-                     desc->has_more_queues && desc->driver != &test_real_gpu ? faults : NULL);
+    const char *const *faults =
+        TEST_LIST(test_format("TEST_VULKAN_FAULT=%s", desc->fault ? desc->fault : ""),
+                  "VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation:VK_LAYER_GPULAP_test_faults",
+                  test_format("VK_LAYER_PATH=%s:%s", folder, test_build_path("lib/tests/faults")));
+    return test_join(is_recent ? TEST_LIST("VK_LAYER_ENABLES") : NULL, desc->fault ? faults : NULL);
 }
 
 outcome play(const play_desc *desc)

@@ -10,7 +10,7 @@ typedef struct play_desc {
     const char *variant;
     bool is_misuse;        /* gpulap may report errors */
     bool is_invalid;       /* the program breaks Vulkan's rules, so it runs without validation */
-    bool has_more_queues;  /* than a software driver has by itself */
+    const char *fault;     /* of the fault layer */
     const char *recording; /* the detail of a `gpulap record` around it */
 } play_desc;
 /* For use in a test, whose `state` holds the driver. */

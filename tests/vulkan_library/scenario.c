@@ -86,7 +86,8 @@ void stage_open(stage *s, const stage_desc *desc)
     *kit = kit_create_instance(
         &(kit_instance_desc){.api_version = VK_API_VERSION_1_3, .without_debug_utils = stage_is(s, "no_debug_utils")});
     VkPhysicalDeviceVulkan13Features newest = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
-                                               .synchronization2 = VK_TRUE};
+                                               .synchronization2 = VK_TRUE,
+                                               .dynamicRendering = VK_TRUE};
     VkPhysicalDeviceVulkan12Features newer = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, .pNext = &newest, .hostQueryReset = VK_TRUE};
     VkPhysicalDeviceVulkan11Features features = {
@@ -108,7 +109,8 @@ void stage_open(stage *s, const stage_desc *desc)
                                               .queue_request_count = info.queueCreateInfoCount});
     s->results = kit_create_host_buffer(kit, 64 * sizeof(uint32_t));
     s->spin = kit_create_compute(
-        kit, &(kit_compute_desc){.name = "spin", .shader = KIT_SHADER(spin_comp), .bindings = {{&s->results}}});
+        kit,
+        &(kit_compute_desc){.name = "spin", .shader = KIT_SHADER(spin_comp), .bindings = {{.buffer = &s->results}}});
     s->commands = kit_allocate_commands(kit, kit->pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
     s->fence = kit_create_fence(kit);
 

@@ -49,6 +49,7 @@ void stage_frame(const stage *s, const char *name);
 #define SCENARIOS(S)                                                                                                   \
     S(ratio)                                                                                                           \
     S(passes)                                                                                                          \
+    S(suspended)                                                                                                       \
     S(reuse)                                                                                                           \
     S(many)                                                                                                            \
     S(queues)                                                                                                          \

@@ -63,6 +63,10 @@ void scenario_late(stage *s)
         if (frame == 1000) {
             s->session = stage_start_session(s->path, (gpulap_session_desc){0});
             EXPECT(gpulap_vk_attach(s->recorder, s->session) == GPULAP_OK);
+            VkCommandBuffer secondary = stage_begin_secondary(s, NULL);
+            gpulap_vk_tag(s->recorder, secondary, "in an older primary");
+            stage_end(s, secondary);
+            gpulap_vk_execute_commands(s->recorder, s->commands, 1, &secondary);
         }
         kit_bind(s->commands, &s->spin);
         kit_push(s->commands, &s->spin, &rounds, sizeof rounds);

@@ -80,6 +80,46 @@ void scenario_passes(stage *s)
     kit_destroy_target(&s->kit, &target);
 }
 
+/* One dynamic pass that begins in one command buffer and ends in the next. */
+void scenario_suspended(stage *s)
+{
+    stage_open(s, &(stage_desc){0});
+    kit_target target = kit_create_target(&s->kit, &(kit_image_desc){.width = 64, .height = 64});
+    kit_pipeline pipeline = kit_create_graphics(&s->kit, &(kit_graphics_desc){.vertex_shader = KIT_SHADER(cover_vert),
+                                                                              .fragment_shader = KIT_SHADER(count_frag),
+                                                                              .target = &target,
+                                                                              .dynamic_rendering = true});
+    VkCommandBuffer buffers[] = {s->commands,
+                                 kit_allocate_commands(&s->kit, s->kit.pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY)};
+    VkRenderingAttachmentInfo color = {.sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
+                                       .imageView = target.image.view,
+                                       .imageLayout = VK_IMAGE_LAYOUT_GENERAL,
+                                       .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR};
+    for (int i = 0; i < 2; i++) {
+        stage_begin(s, buffers[i], ONCE);
+        if (i == 0) {
+            kit_discard_image(buffers[i], &target.image);
+        }
+        VkRenderingInfo info = {.sType = VK_STRUCTURE_TYPE_RENDERING_INFO,
+                                .flags = i == 0 ? VK_RENDERING_SUSPENDING_BIT : VK_RENDERING_RESUMING_BIT,
+                                .renderArea.extent = target.image.extent,
+                                .layerCount = 1,
+                                .colorAttachmentCount = 1,
+                                .pColorAttachments = &color};
+        vkCmdBeginRendering(buffers[i], &info);
+        gpulap_vk_enter_pass(s->recorder, buffers[i], VK_SUBPASS_CONTENTS_INLINE, 0);
+        draw(s, buffers[i], &pipeline, "half");
+        vkCmdEndRendering(buffers[i]);
+        if (i == 1) {
+            gpulap_vk_leave_pass(s->recorder, buffers[i]);
+        }
+        stage_end(s, buffers[i]);
+    }
+    stage_run(s, 2, buffers);
+    kit_destroy_pipeline(&s->kit, &pipeline);
+    kit_destroy_target(&s->kit, &target);
+}
+
 void scenario_reuse(stage *s)
 {
     stage_open(s, &(stage_desc){0});

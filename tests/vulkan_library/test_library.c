@@ -66,7 +66,7 @@ static void resubmitted_command_buffer_is_timed_each_time(void **state)
 
 static void every_queue_is_timed_but_for_buffers_that_two_could_run_at_once(void **state)
 {
-    outcome run = PLAY("queues", .has_more_queues = true);
+    outcome run = PLAY("queues", .fault = *state == &test_real_gpu ? NULL : "more_queues");
     assert_row(run.report, "upload", 5, 5);
     assert_row(run.report, "second queue", 5, 5);
     assert_row(run.report, "simultaneous", 5, 0);
@@ -86,6 +86,24 @@ static void scopes_past_the_cap_are_counted(void **state)
     assert_int_equal(test_json_integer(row, "count"), 100000);
     assert_in_range(test_json_integer(row, "timed"), 1024, 2048);
     assert_int_equal(test_untimed(run.report, "pool_exhausted"), test_untimed(run.report, NULL));
+}
+
+static void program_goes_on_without_query_pools_or_timestamps(void **state)
+{
+    outcome run = PLAY("freed", .fault = "no_query_pools");
+    assert_row(run.report, "short-lived", 20, 0);
+    assert_int_equal(test_untimed(run.report, "pool_exhausted"), 40);
+    assert_int_equal(test_untimed(PLAY("freed", .fault = "0_valid_bits").report, "unsupported"), 40);
+}
+
+static void clock_is_calibrated_where_the_program_enabled_that(void **state)
+{
+    assert_string_equal(test_json_string(PLAY("freed").report, "devices.0.queues.0.clock"), "calibrated");
+}
+
+static void scopes_go_in_both_halves_of_a_suspended_pass(void **state)
+{
+    assert_row(PLAY("suspended").report, "half", 2, 2);
 }
 
 static void eight_threads_record_under_one_parent(void **state)
@@ -142,6 +160,7 @@ static void session_started_at_frame_1000_knows_the_pipeline(void **state)
     json_t *row = assert_row(run.report, "spin", 4, 4);
     assert_string_equal(test_json_string(row, "kind"), "dispatch");
     assert_int_equal(test_json_integer(row, "workgroup_size.0"), 64);
+    assert_row(run.report, "in an older primary", 1, 1);
     assert_int_equal(test_untimed(run.report, "outside_window"), 1);
 }
 
@@ -190,16 +209,20 @@ static void under_gpulap_record_nothing_is_counted_twice(void **state)
 {
     for (const char *const *detail = TEST_LIST("pass", "dispatch"); *detail; detail++) {
         outcome run = PLAY("ratio", .recording = *detail);
-        double scopes_ns = test_json_number(assert_row(run.report, "both", 40, 40), "total_ns");
-        json_t *kernel = assert_row(run.report, "spin", 120, 120);
+        assert_row(run.report, "both", 40, 40);
+        assert_row(run.report, "spin", 120, 120);
         assert_int_equal(test_sum_rows(run.report, "scope", "count"), 120);
         assert_int_equal(test_sum_rows(run.report, "copy", "count") + test_sum_rows(run.report, "group", "count"), 0);
         assert_int_equal(test_untimed(run.report, NULL), 0);
         assert_int_equal(test_json_integer(run.report, "frames"), 40);
         assert_int_equal(json_array_size(test_json_find(run.report, "devices")), 1);
-        /* The scopes lie within the kernels' time, so counting both would give more than this. */
-        double busy_ns = test_json_number(run.report, "gpu_busy_ns");
-        assert_true(busy_ns > scopes_ns / 2 && busy_ns < test_json_number(kernel, "total_ns") + scopes_ns * 0.9);
+        /* The busy time is that of the layer's view alone. */
+        bool is_library_first = test_json_boolean(run.report, "devices.0.queues.0.seen_twice");
+        json_t *library = test_json_find(run.report, is_library_first ? "devices.0.queues.0" : "devices.0.queues.1");
+        json_t *layer = test_json_find(run.report, is_library_first ? "devices.0.queues.1" : "devices.0.queues.0");
+        assert_true(test_json_boolean(library, "seen_twice"));
+        assert_string_equal(test_json_string(library, "view"), "library");
+        assert_int_equal(test_json_integer(run.report, "gpu_busy_ns"), test_json_integer(layer, "busy_ns"));
     }
 }
 
@@ -222,6 +245,15 @@ static void quick_start_times_its_scope(void **state)
     assert_row(run_example(state, "bin/gpulap-example-vulkan-quick-start", &result), "clear", 100, 100);
 }
 
+static void quick_start_runs_with_gpulap_compiled_out(void **state)
+{
+    const char *path = test_scratch_path("none.gpulap");
+    const char *program = test_build_path("bin/vulkan_library_disabled");
+    test_result result = test_run(TEST_COMMAND(.arguments = TEST_LIST(program, path), .driver = *state));
+    test_assert_status(&result, 0);
+    assert_false(test_file_exists(path));
+}
+
 static void frame_graph_prints_its_table_and_gives_rates(void **state)
 {
     test_result result;
@@ -242,6 +274,9 @@ int main(int argument_count, char **arguments)
         TEST_ON_EACH_DRIVER(scopes_go_inside_multiview_passes),
         TEST_ON_EACH_DRIVER(resubmitted_command_buffer_is_timed_each_time),
         TEST_ON_RECENT_DRIVER(every_queue_is_timed_but_for_buffers_that_two_could_run_at_once),
+        TEST_ON_RECENT_DRIVER(program_goes_on_without_query_pools_or_timestamps),
+        TEST_ON_RECENT_DRIVER(clock_is_calibrated_where_the_program_enabled_that),
+        TEST_ON_RECENT_DRIVER(scopes_go_in_both_halves_of_a_suspended_pass),
         TEST_ON_EACH_DRIVER(eight_threads_record_under_one_parent),
         TEST_ON_EACH_DRIVER(scopes_in_a_buffer_that_is_thrown_away_are_not_run),
         TEST_ON_EACH_DRIVER(results_outlive_a_pool_that_is_destroyed_after_the_wait),
@@ -254,6 +289,7 @@ int main(int argument_count, char **arguments)
         TEST_ON_EACH_DRIVER(plain_calls_behind_the_recorders_back_are_named_and_never_hang),
         TEST_ON_EACH_DRIVER(under_gpulap_record_nothing_is_counted_twice),
         TEST_ON_EACH_DRIVER(quick_start_times_its_scope),
+        TEST_ON_RECENT_DRIVER(quick_start_runs_with_gpulap_compiled_out),
         TEST_ON_EACH_DRIVER(frame_graph_prints_its_table_and_gives_rates),
         TEST_ON_RECENT_DRIVER(scopes_past_the_cap_are_counted),
         TEST_ON_RECENT_DRIVER(hundred_thousand_scopes_in_a_frame_are_all_timed),

@@ -112,6 +112,18 @@ static void begin_own_share(gpulap_vk_buffer *buffer, gpulap_vk_link *link, cons
     }
 }
 
+static void open_buffer(gpulap_vk_buffer *buffer, VkCommandBuffer commands, uint32_t queue_family,
+                        const VkCommandBufferBeginInfo *info)
+{
+    buffer->handle = commands;
+    buffer->family = queue_family;
+    buffer->open_labels = 0;
+    buffer->is_open = true;
+    buffer->is_one_time = info->flags & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT;
+    buffer->is_in_pass = info->pInheritanceInfo && info->flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT;
+    buffer->takes_only_secondaries = false;
+}
+
 VkResult gpulap_vk_begin_commands_for_call(gpulap_vk *recorder, uint32_t queue_family, VkCommandBuffer commands,
                                            const VkCommandBufferBeginInfo *info)
 {
@@ -121,13 +133,7 @@ VkResult gpulap_vk_begin_commands_for_call(gpulap_vk *recorder, uint32_t queue_f
     }
     VkResult result = recorder->vk.BeginCommandBuffer(commands, info);
     if (buffer && result == VK_SUCCESS) {
-        buffer->handle = commands;
-        buffer->family = queue_family;
-        buffer->open_labels = 0;
-        buffer->is_open = true;
-        buffer->is_one_time = info->flags & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT;
-        buffer->is_in_pass = info->pInheritanceInfo && info->flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT;
-        buffer->takes_only_secondaries = false;
+        open_buffer(buffer, commands, queue_family, info);
         if (recorder->current) {
             begin_own_share(buffer, recorder->current, info);
         }
@@ -231,13 +237,24 @@ static void include(gpulap_vk_buffer *buffer, gpulap_vk_buffer *secondary)
     }
 }
 
+/* A primary may have been begun unseen, before the recorder had a session. */
+static gpulap_vk_buffer *find_or_open(gpulap_vk *recorder, VkCommandBuffer handle, uint32_t family)
+{
+    gpulap_vk_buffer *buffer = find_or_add(recorder, handle);
+    if (buffer && !buffer->is_open) {
+        lock_and_empty(recorder, buffer);
+        open_buffer(buffer, handle, family, &(VkCommandBufferBeginInfo){0});
+    }
+    return buffer;
+}
+
 void gpulap_vk_execute_commands_call(gpulap_vk *recorder, VkCommandBuffer commands, uint32_t count,
                                      const VkCommandBuffer *secondaries)
 {
-    gpulap_vk_buffer *buffer = gpulap_vk_buffer_find(recorder, commands);
-    for (uint32_t i = 0; buffer && buffer->is_open && i < count; i++) {
+    for (uint32_t i = 0; i < count; i++) {
         gpulap_vk_buffer *secondary = gpulap_vk_buffer_find(recorder, secondaries[i]);
-        if (secondary) {
+        gpulap_vk_buffer *buffer = secondary ? find_or_open(recorder, commands, secondary->family) : NULL;
+        if (buffer) {
             include(buffer, secondary);
         }
     }
