@@ -1,7 +1,15 @@
 #include "cli/report/input.h"
 
+#include "analysis/print.h"
+
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+
+#define DEFAULT_WIDTH 120
+#define MAX_WIDTH 2000
 
 const char *gpulap_cli_parse_capture(const gpulap_cli_command *command, int argc, char **argv, int *exit_status)
 {
@@ -26,4 +34,40 @@ int gpulap_cli_read_error(const char *path, gpulap_status status)
     gpulap_cli_message("cannot read '%s': %s", path,
                        status == GPULAP_ERROR_IO ? strerror(errno) : gpulap_status_message(status));
     return GPULAP_EXIT_USAGE;
+}
+
+/* `analysis` is NULL if there was no memory for it. */
+static gpulap_status read_file(const char *path, gpulap_analysis *analysis, gpulap_reader **reader)
+{
+    gpulap_status status = analysis ? gpulap_reader_open_file(path, reader) : GPULAP_ERROR_OUT_OF_MEMORY;
+    return status == GPULAP_OK ? gpulap_analysis_read(analysis, *reader) : status;
+}
+
+gpulap_status gpulap_cli_analyse(const char *path, const gpulap_analysis_desc *desc, gpulap_analysis **analysis,
+                                 gpulap_reader **reader)
+{
+    *analysis = gpulap_analysis_create(desc);
+    gpulap_status status = read_file(path, *analysis, reader);
+    struct stat file;
+    if (status != GPULAP_OK || !gpulap_analysis_needs_second_reading(*analysis, gpulap_reader_capture(*reader)) ||
+        stat(path, &file) != 0 || !S_ISREG(file.st_mode)) {
+        return status;
+    }
+    gpulap_analysis *second = gpulap_analysis_create_second(*analysis, gpulap_reader_capture(*reader));
+    gpulap_analysis_destroy(*analysis);
+    gpulap_reader_close(*reader);
+    *analysis = second;
+    *reader = NULL;
+    return read_file(path, second, reader);
+}
+
+int gpulap_cli_width(FILE *out)
+{
+    struct winsize window = {0};
+    const char *columns = getenv("COLUMNS");
+    long width = ioctl(fileno(out), TIOCGWINSZ, &window) == 0 ? window.ws_col : 0;
+    if (!width && columns) {
+        width = strtol(columns, NULL, 10);
+    }
+    return width > 0 ? (int)gpulap_max(GPULAP_MIN_WIDTH, gpulap_min(width, MAX_WIDTH)) : DEFAULT_WIDTH;
 }

@@ -1,58 +1,13 @@
-/* Every builder returns NULL without memory, and jansson passes that on. */
 #include "cli/report/json.h"
 
 #include "analysis/keys.h"
 #include "analysis/text.h"
 #include "analysis/units.h"
 #include "capture/ticks.h"
+#include "cli/report/json_values.h"
 
 #include <inttypes.h>
 #include <jansson.h>
-
-/* Plain ASCII cannot steer a terminal. */
-#define DUMP_FLAGS (JSON_ENSURE_ASCII | JSON_ENCODE_ANY | JSON_REAL_PRECISION(12))
-
-typedef struct field {
-    const char *key;
-    json_t *value;
-} field;
-
-static json_t *with(json_t *object, const char *key, json_t *value)
-{
-    if (json_object_set_new(object, key, value) != 0) {
-        json_decref(object);
-        return NULL;
-    }
-    return object;
-}
-
-static json_t *appended(json_t *array, json_t *value)
-{
-    if (json_array_append_new(array, value) != 0) {
-        json_decref(array);
-        return NULL;
-    }
-    return array;
-}
-
-static json_t *object_of(const field *fields)
-{
-    json_t *object = json_object();
-    for (; fields->key; fields++) {
-        object = with(object, fields->key, fields->value);
-    }
-    return object;
-}
-#define OBJECT(...) object_of((const field[]){__VA_ARGS__, {0}})
-
-static json_t *string_json(const char *bytes)
-{
-    gpulap_text text = {0};
-    gpulap_text_add_valid(&text, bytes);
-    json_t *string = text.failed ? NULL : json_string(gpulap_text_string(&text));
-    gpulap_text_free(&text);
-    return string;
-}
 
 /* No real count is past jansson's 63 bits. */
 static json_t *count_json(uint64_t count)
