@@ -10,7 +10,7 @@
 enum {
     PAIRS = 1000,
     WARM_UP_FRAMES = 20,
-    FRAMES = 200
+    FRAMES = 100
 };
 
 static _Thread_local uint64_t allocation_count;
