@@ -264,6 +264,6 @@ void bench_vulkan_budget(uint32_t rounds)
 {
     gpu_scale size = bench_vulkan_scale();
     run_under_budget(&size, "Three kernels of different weights", size.iterations, rounds ? rounds : 2 * size.rounds);
-    run_under_budget(&size, "The same, 16 times lighter", size.iterations / 16, rounds ? rounds : 10 * size.rounds);
+    run_under_budget(&size, "The same, 16 times lighter", size.iterations / 16, rounds ? rounds : 8 * size.rounds);
     print_batch_costs(rounds ? rounds : 4 * size.rounds);
 }
