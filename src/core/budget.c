@@ -12,6 +12,7 @@ static const double margin = 0.85;
 static const double memory = 0.97;
 /* A pause in the program earns no time to spend on the burst after it. */
 static const int64_t longest_interval_ns = 1000 * 1000;
+static const double longest_batch_interval_ns = 20e6;
 
 enum {
     EXCESSES_BELIEVED = 4
@@ -27,6 +28,7 @@ void gpulap_budget_init(gpulap_budget *budget, double share, uint64_t seed)
 {
     budget->share = share;
     budget->seed = gpulap_hash(&seed, sizeof seed, 0);
+    budget->batch_interval_ns = longest_batch_interval_ns;
     set_odds(budget, first_odds, 1);
 }
 
@@ -61,6 +63,24 @@ gpulap_choice gpulap_budget_draw(gpulap_budget *budget)
     return random_at(draw, ~budget->seed) < atomic_load_explicit(&budget->coarse_odds, memory_order_relaxed)
                ? GPULAP_CHOICE_COARSE
                : GPULAP_CHOICE_SAMPLE_OUT;
+}
+
+/* The odds come from the batches that were timed. If those happened to be short ones, the long ones among the rest
+ * would stay unseen. The pace of submits shows the time that there is, whatever was timed. */
+gpulap_choice gpulap_budget_draw_batch(gpulap_budget *budget, int64_t now_ns, double fixed_cost_ns)
+{
+    gpulap_choice choice = gpulap_budget_draw(budget);
+    if (budget->share == 0) {
+        return choice;
+    }
+    double interval_ns = now_ns > budget->last_batch_ns ? (double)(now_ns - budget->last_batch_ns) : 0;
+    interval_ns = interval_ns < longest_batch_interval_ns ? interval_ns : longest_batch_interval_ns;
+    budget->last_batch_ns = now_ns;
+    double odds = margin * budget->share * budget->batch_interval_ns / 2 / fixed_cost_ns;
+    budget->batch_interval_ns += (1 - memory) * (interval_ns - budget->batch_interval_ns);
+    /* The same number as the draw's own, so that the greater of the two odds counts. */
+    uint32_t random = random_at(atomic_load_explicit(&budget->draw_count, memory_order_relaxed) - 1, ~budget->seed);
+    return choice == GPULAP_CHOICE_SAMPLE_OUT && random < odds * certain ? GPULAP_CHOICE_COARSE : choice;
 }
 
 gpulap_choice gpulap_budget_draw_command(gpulap_budget *budget, int64_t now_ns)

@@ -8,7 +8,9 @@
 #include <stdatomic.h>
 
 enum {
-    GPULAP_BUDGET_SHAPES = 32
+    GPULAP_BUDGET_SHAPES = 32,
+    /* What timing a batch at all was measured to cost on an NVIDIA GPU, for a back end that does not say. */
+    GPULAP_BATCH_OVERHEAD_NS = 20000
 };
 
 /* The shortest that batches of one shape were seen to take. */
@@ -26,6 +28,9 @@ typedef struct gpulap_budget {
     /* Out of 2^32. Coarse is among what is not timed in detail. */
     _Atomic uint64_t detailed_odds;
     _Atomic uint64_t coarse_odds;
+    /* Of batches, which a queue takes one at a time */
+    int64_t last_batch_ns;
+    double batch_interval_ns; /* a running mean */
     /* Of single commands, whose cost is the host's */
     _Atomic int64_t last_draw_ns;
     _Atomic int64_t drawn_ns;
@@ -54,6 +59,8 @@ typedef struct gpulap_budget_sample {
 /* A share of 0 times everything. */
 void gpulap_budget_init(gpulap_budget *budget, double share, uint64_t seed);
 gpulap_choice gpulap_budget_draw(gpulap_budget *budget);
+/* The same for a queue's next batch, whose coarse timing costs `fixed_cost_ns`. One thread at a time. */
+gpulap_choice gpulap_budget_draw_batch(gpulap_budget *budget, int64_t now_ns, double fixed_cost_ns);
 /* The same for a single command, whose pace counts as well. Never coarse. */
 gpulap_choice gpulap_budget_draw_command(gpulap_budget *budget, int64_t now_ns);
 /* Pump only. Returns the least share that timing can cost, once, when it is plain that this is over the budget. */

@@ -8,7 +8,6 @@
 
 /* What timing was measured to cost on an NVIDIA GPU, where the back end and the probes say nothing else. */
 enum {
-    BATCH_OVERHEAD_NS = 20000,
     COMMAND_OVERHEAD_NS = 8000,
     STAMP_COST_NS = 1000
 };
@@ -67,7 +66,7 @@ static void learn_from_batch(gpulap_queue *queue, const gpulap_item *batch, cons
     double stamp_ns = stamp_cost_margin * (queue->info.stamp_cost_ns < 0 ? STAMP_COST_NS : queue->info.stamp_cost_ns);
     learn(queue, &queue->budget, extent,
           &(gpulap_budget_sample){
-              .fixed_cost_ns = BATCH_OVERHEAD_NS,
+              .fixed_cost_ns = GPULAP_BATCH_OVERHEAD_NS,
               .detail_cost_ns = (double)stamp_count * stamp_ns,
               .can_be_coarse = !queue->desc.samples_recordings,
               .is_coarse = batch->flags & GPULAP_FLAG_COARSE,

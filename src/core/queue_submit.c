@@ -159,7 +159,8 @@ gpulap_choice gpulap_queue_plan(gpulap_queue *queue, const gpulap_batch_part *pa
     if (!*plan || queue->desc.samples_recordings) {
         return GPULAP_CHOICE_TIME;
     }
-    (*plan)->choice = gpulap_budget_draw(&queue->budget);
+    (*plan)->choice = gpulap_budget_draw_batch(
+        &queue->budget, submit_ns, queue->desc.overhead_ns ? queue->desc.overhead_ns : GPULAP_BATCH_OVERHEAD_NS);
     (*plan)->flags |= (*plan)->choice == GPULAP_CHOICE_COARSE ? GPULAP_FLAG_COARSE : 0;
     return (*plan)->choice;
 }

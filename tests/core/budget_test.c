@@ -168,6 +168,21 @@ static void work_that_is_cheap_to_time_is_nearly_all_timed(void **state)
     close_bench(&own);
 }
 
+static void long_batches_are_not_missed_after_a_short_first_one(void **state)
+{
+    (void)state;
+    bench own;
+    open_bench(&own, 0.01);
+    gpulap_recording *work = record_dispatches(&own);
+    for (int i = 0; i < 150; i++) {
+        int64_t plain_ns = i % 3 == 2 ? 4000000 : 2000;
+        submit(&own, work, plain_ns, plain_ns + 1500);
+    }
+    gpulap_recording_release(work);
+    assert_int_equal(own.counts[GPULAP_CHOICE_SAMPLE_OUT], 0);
+    close_bench(&own);
+}
+
 static double run_commands(bench *own, int64_t launch_ns, int count)
 {
     const int64_t timed_launch_ns = launch_ns + 8000;
@@ -214,6 +229,7 @@ int main(void)
         cmocka_unit_test(budget_is_used_and_kept_and_the_rest_is_sampled_out),
         cmocka_unit_test(budget_holds_where_stamps_prevent_overlap),
         cmocka_unit_test(work_that_is_cheap_to_time_is_nearly_all_timed),
+        cmocka_unit_test(long_batches_are_not_missed_after_a_short_first_one),
         cmocka_unit_test(single_launches_are_sampled_by_their_pace),
         cmocka_unit_test(budget_that_cannot_be_kept_is_said_so),
     };
