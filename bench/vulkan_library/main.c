@@ -9,8 +9,8 @@
 
 enum {
     PAIRS = 1000,
-    WARM_UP_FRAMES = 20,
-    FRAMES = 100
+    WARM_UP_FRAMES = 10,
+    FRAMES = 50
 };
 
 static _Thread_local uint64_t allocation_count;
