@@ -4,7 +4,9 @@ add_library(gpulap_analysis STATIC
     # Partial recordings
     stretches.c sample.c sampling.c slowdown.c pending.c
     # The summary
-    summary.c devices.c load.c rows.c figures.c findings.c doubts.c notes.c hints.c
+    summary.c devices.c load.c rows.c figures.c
+    # Findings
+    findings.c doubts.c notes.c hints.c advice.c kernels.c feeding.c spikes.c
     # Live trees
     frame.c frame_tree.c frame_format.c
     # Text out

@@ -11,6 +11,8 @@
 #define QUEUE_STRETCHES 65536
 /* Streams write their chunks up to a few hundred milliseconds apart, and that much must stay in full detail. */
 #define DEVICE_STRETCHES 524288
+/* After a longer gap, the program had nothing to do rather than too much. */
+#define LONGEST_WAIT_NS 100000000
 
 gpulap_analysis *gpulap_analysis_create(const gpulap_analysis_desc *desc)
 {
@@ -33,6 +35,7 @@ static void free_queue(gpulap_queue_state *queue)
     }
     gpulap_cover_free(&queue->busy);
     gpulap_cover_free(&queue->batch);
+    gpulap_histogram_free(&queue->waits_ns);
     free(queue->extents);
     free(queue);
 }
@@ -106,7 +109,7 @@ static void extend(gpulap_interval *extent, gpulap_interval part)
     *extent = (gpulap_interval){gpulap_min(extent->begin, part.begin), gpulap_max(extent->end, part.end)};
 }
 
-static bool add_to_extent(gpulap_queue_state *queue, gpulap_interval ticks, gpulap_interval host_ns)
+static bool add_to_extent(gpulap_queue_state *queue, gpulap_interval ticks, gpulap_interval host_ns, int64_t submit_ns)
 {
     if (!queue->was_busy || queue->extents[queue->extent_count - 1].stretch != queue->stretch) {
         if (!GPULAP_RESERVE(queue->extents, queue->extent_capacity, (size_t)queue->extent_count + 1)) {
@@ -115,9 +118,11 @@ static bool add_to_extent(gpulap_queue_state *queue, gpulap_interval ticks, gpul
         queue->extents[queue->extent_count++] = (gpulap_extent){queue->stretch, ticks, host_ns};
         queue->was_busy = true;
     }
-    extend(&queue->extents[queue->extent_count - 1].ticks, ticks);
-    extend(&queue->extents[queue->extent_count - 1].host_ns, host_ns);
-    return true;
+    gpulap_extent *extent = &queue->extents[queue->extent_count - 1];
+    int64_t wait_ns = gpulap_min(gpulap_clamp_time(submit_ns), host_ns.begin) - extent->host_ns.end;
+    extend(&extent->ticks, ticks);
+    extend(&extent->host_ns, host_ns);
+    return wait_ns <= 0 || wait_ns > LONGEST_WAIT_NS || gpulap_histogram_add(&queue->waits_ns, (uint64_t)wait_ns);
 }
 
 static bool add_to_union(gpulap_cover *cover, gpulap_interval interval, gpulap_tally *tally,
@@ -134,7 +139,7 @@ static bool add_busy_time(gpulap_analysis *analysis, gpulap_queue_state *queue, 
 {
     const gpulap_whole_frames *frames = &analysis->streams[span->stream->index].whole_frames;
     gpulap_interval host_ns = gpulap_host_interval(span->start_ns, span->end_ns);
-    return add_to_extent(queue, placed->ticks, host_ns) && gpulap_batch_add(&queue->batch, placed) &&
+    return add_to_extent(queue, placed->ticks, host_ns, span->submit_ns) && gpulap_batch_add(&queue->batch, placed) &&
            add_to_union(&queue->busy, placed->ticks, &queue->busy_ticks, frames, span->frame) &&
            add_to_union(&analysis->devices[queue->device].busy_ns, host_ns, &queue->device_busy_ns, frames,
                         span->frame);
@@ -162,6 +167,7 @@ static bool add_duration(gpulap_cell *cell, const gpulap_whole_frames *frames, c
     }
     gpulap_tally_add(&cell->ticks, frames, span->frame, placed->ticks.end - placed->ticks.begin);
     gpulap_add_time(&cell->self_ticks, gpulap_max(placed->self_ticks, 0));
+    gpulap_peaks_add(&cell->peaks, span->frame, gpulap_max(placed->self_ticks, 0));
     gpulap_add_time(&cell->idle_ticks, placed->idle_ticks);
     cell->self_is_unknown |= placed->self_ticks < 0;
     gpulap_rates_add(&cell->rates, span->workload, placed->ticks.end - placed->ticks.begin);

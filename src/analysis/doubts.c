@@ -185,6 +185,51 @@ static void doubt_samples(gpulap_finder *finder)
     }
 }
 
+/* Faults and limits. The other reasons have findings of their own, or are what was asked for. */
+static void doubt_losses(gpulap_finder *finder)
+{
+    static const struct {
+        gpulap_timing reason;
+        const char *remedy;
+    } losses[] = {
+        {GPULAP_UNTIMED_UNSUPPORTED, "Time the pass or batch around them"},
+        {GPULAP_UNTIMED_POOL_EXHAUSTED, "Record less detail, or a window"},
+        {GPULAP_UNTIMED_BACKLOG, "Record less detail, or a window"},
+        {GPULAP_UNTIMED_OUT_OF_MEMORY, "Record less detail, or a window"},
+        {GPULAP_UNTIMED_ZERO_STAMP, "Check the driver with gpulap doctor"},
+        {GPULAP_UNTIMED_REVERSED, "Check the driver with gpulap doctor"},
+        {GPULAP_UNTIMED_STALE, "Check the driver with gpulap doctor"},
+        {GPULAP_UNTIMED_DRIVER_DROPPED, "Record less, or with --budget"},
+        {GPULAP_UNTIMED_APP_OWNED, "Turn off the program's own timing"},
+    };
+    const gpulap_counts *counts = &finder->summary->counts;
+    uint64_t lost = 0;
+    size_t most = 0;
+    for (size_t i = 0; i < sizeof losses / sizeof *losses; i++) {
+        lost += counts->untimed[losses[i].reason];
+        most = counts->untimed[losses[i].reason] > counts->untimed[losses[most].reason] ? i : most;
+    }
+    double share = (double)lost / ((double)lost + (double)counts->timed + 1e-9);
+    if (share >= 0.01) {
+        gpulap_find(finder, "untimed", NULL, gpulap_round((double)gpulap_max(finder->summary->busy_ns, 0) * share),
+                    "%s (%s) could not be timed, most as %s, so totals are too low and shares may be wrong. %s.",
+                    gpulap_word_counted(lost, "span").text, gpulap_word_share(share).text,
+                    gpulap_timing_name(losses[most].reason), losses[most].remedy);
+    }
+}
+
+static void doubt_cost(gpulap_finder *finder)
+{
+    const gpulap_summary *summary = finder->summary;
+    double share = gpulap_ratio(summary->stamps_cost_ns, gpulap_summary_busy_ns(summary));
+    if (share >= 0.1 && summary->stamps_cost_ns >= 1000000 && !summary->is_sampled) {
+        gpulap_find(finder, "costly_timestamps", NULL, summary->stamps_cost_ns,
+                    "The timestamps themselves are about %s of the busy time, so short rows read too long. Record "
+                    "less detail, or use --budget to measure what they cost.",
+                    gpulap_word_share(share < 1 ? share : 1).text);
+    }
+}
+
 void gpulap_find_doubts(gpulap_finder *finder)
 {
     doubt_file(finder);
@@ -195,4 +240,6 @@ void gpulap_find_doubts(gpulap_finder *finder)
     doubt_resolution(finder);
     doubt_debugger(finder);
     doubt_samples(finder);
+    doubt_losses(finder);
+    doubt_cost(finder);
 }

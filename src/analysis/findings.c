@@ -4,6 +4,8 @@
 #include "analysis/text.h"
 #include "capture/array.h"
 
+#include <stdlib.h>
+
 const char *gpulap_finding_kind_name(gpulap_finding_kind kind)
 {
     static const char *const names[] = {[GPULAP_FINDING_TRUST] = "trust",
@@ -49,15 +51,19 @@ bool gpulap_summarize_findings(gpulap_summary *summary, const gpulap_analysis *a
         gpulap_finding_kind kind;
         void (*find)(gpulap_finder *);
     } families[] = {
-        {GPULAP_FINDING_TRUST, gpulap_find_pending},
-        {GPULAP_FINDING_TRUST, gpulap_find_doubts},
-        {GPULAP_FINDING_TRUST, gpulap_find_notes},
+        {GPULAP_FINDING_TRUST, gpulap_find_pending},      {GPULAP_FINDING_TRUST, gpulap_find_doubts},
+        {GPULAP_FINDING_TRUST, gpulap_find_notes},        {GPULAP_FINDING_SPEED, gpulap_find_kernel_shapes},
+        {GPULAP_FINDING_SPEED, gpulap_find_poor_feeding}, {GPULAP_FINDING_SPEED, gpulap_find_uneven_time},
         {GPULAP_FINDING_HINT, gpulap_find_hints},
     };
     gpulap_finder finder = {.summary = summary, .analysis = analysis};
+    if (!gpulap_choose_views(&finder)) {
+        return false;
+    }
     for (size_t i = 0; i < sizeof families / sizeof families[0]; i++) {
         finder.kind = families[i].kind;
         families[i].find(&finder);
     }
+    free(finder.has_module_work);
     return !finder.failed;
 }

@@ -8,6 +8,7 @@ typedef struct gpulap_finder {
     gpulap_summary *summary;
     const gpulap_analysis *analysis;
     gpulap_finding_kind kind; /* of the next finding */
+    bool *has_module_work;    /* by device: a module timed more than its batches */
     bool failed;
 } gpulap_finder;
 
@@ -15,9 +16,15 @@ typedef struct gpulap_finder {
 void gpulap_find(gpulap_finder *finder, const char *id, const gpulap_row *row, int64_t stake_ns, const char *format,
                  ...) __attribute__((format(printf, 5, 6)));
 
+/* Comes before the rules. False without memory. */
+bool gpulap_choose_views(gpulap_finder *finder);
+
 void gpulap_find_doubts(gpulap_finder *finder);
 void gpulap_find_pending(gpulap_finder *finder);
 void gpulap_find_notes(gpulap_finder *finder);
+void gpulap_find_kernel_shapes(gpulap_finder *finder);
+void gpulap_find_poor_feeding(gpulap_finder *finder);
+void gpulap_find_uneven_time(gpulap_finder *finder);
 void gpulap_find_hints(gpulap_finder *finder);
 
 #endif

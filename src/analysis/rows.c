@@ -111,6 +111,7 @@ static bool assign_cell(builder *build, uint32_t index)
     }
     uint32_t row_index = intern_ancestors(build, cell->path, &row) ? intern_row(build, &row) : GPULAP_NO_INDEX;
     build->assignments[build->assignment_count++] = (assignment){row_index, index, cell->stream->index};
+    build->summary->cell_rows[index] = row_index;
     return row_index != GPULAP_NO_INDEX;
 }
 
@@ -143,6 +144,7 @@ static bool assign_cells(builder *build)
         return false;
     }
     for (uint32_t i = 0; i < build->analysis->cell_count; i++) {
+        build->summary->cell_rows[i] = GPULAP_NO_INDEX;
         if (has_row(build->summary, build->analysis->cells[i]) && !assign_cell(build, i)) {
             return false;
         }
@@ -268,7 +270,9 @@ bool gpulap_summarize_rows(gpulap_summary *summary, const gpulap_analysis *analy
 {
     builder build = {.summary = summary, .analysis = analysis};
     build.assignments = calloc((size_t)analysis->cell_count + 1, sizeof *build.assignments);
-    bool has_memory = build.assignments && assign_cells(&build) && compute_rows(&build) && find_namesakes(summary);
+    summary->cell_rows = calloc((size_t)analysis->cell_count + 1, sizeof *summary->cell_rows);
+    bool has_memory = build.assignments && summary->cell_rows && assign_cells(&build) && compute_rows(&build) &&
+                      find_namesakes(summary);
     if (has_memory) {
         weigh_rows(summary);
         find_shared_groups(&build);

@@ -7,6 +7,7 @@
 #include "analysis/histogram.h"
 #include "analysis/keys.h"
 #include "analysis/map.h"
+#include "analysis/peaks.h"
 #include "analysis/sample.h"
 #include "analysis/stretches.h"
 #include "analysis/summary.h"
@@ -59,6 +60,7 @@ typedef struct gpulap_cell {
     gpulap_tally calls;
     gpulap_tally ticks;
     int64_t self_ticks;
+    gpulap_peaks peaks; /* of its self time */
     int64_t idle_ticks;
     int64_t first_submit_ns;
     int64_t first_ns;
@@ -92,6 +94,7 @@ typedef struct gpulap_queue_state {
     uint32_t extent_count;
     uint32_t extent_capacity;
     gpulap_queue_sampling *sampling; /* NULL until a span is sampled out */
+    gpulap_histogram waits_ns;       /* from the end of its work to the next submit, where that came later */
     gpulap_cover busy;
     gpulap_cover batch; /* the spans since the last submit span */
     gpulap_tally busy_ticks;
@@ -128,6 +131,7 @@ typedef struct gpulap_stream_state {
     gpulap_histogram frame_times_ns;
     int64_t frame_time_sum_ns;
     uint64_t slowest_frame;
+    gpulap_peaks frame_peaks;
     bool has_spans;
     int64_t last_submit_ns;
     uint64_t last_span_frame;

@@ -133,6 +133,7 @@ void gpulap_summary_destroy(gpulap_summary *summary)
     free(summary->devices);
     free(summary->queues);
     free(summary->rows);
+    free(summary->cell_rows);
     free(summary->findings);
     free(summary);
 }

@@ -242,6 +242,7 @@ typedef struct gpulap_summary {
     gpulap_device_summary *devices; /* the GPUs, then the host, then the stand-in for none */
     gpulap_queue_summary *queues;   /* by the reader's index */
     gpulap_row *rows;
+    uint32_t *cell_rows;        /* for the analysis's own use */
     gpulap_finding *findings;   /* by kind, then by the time at stake */
     gpulap_tag_step *tag_steps; /* in the order that they first came, like the marks */
     const gpulap_mark_count *marks;

@@ -107,6 +107,7 @@ bool gpulap_timeline_add_frame(gpulap_analysis *analysis, const gpulap_mark *mar
     if (!stream->slowest_frame || (uint64_t)frame_ns > stream->frame_times_ns.max) {
         stream->slowest_frame = mark->frame;
     }
+    gpulap_peaks_add(&stream->frame_peaks, mark->frame, frame_ns);
     gpulap_add_time(&stream->frame_time_sum_ns, frame_ns);
     return gpulap_histogram_add(&stream->frame_times_ns, (uint64_t)frame_ns);
 }

@@ -276,6 +276,7 @@ static json_t *device_json(const gpulap_summary *summary, uint32_t index)
         {"uuid", gpulap_has_uuid(info) ? json_string(uuid) : json_null()},
         {"software", json_boolean(info->is_software)},
         {"host", json_boolean(info->is_host)},
+        {"compute_units", nonzero_json(info->compute_units)},
         {"subgroup_size", nonzero_json(info->subgroup_size)},
         {0},
     };
@@ -318,10 +319,14 @@ static json_t *findings_json(const gpulap_summary *summary)
     json_t *findings = json_array();
     for (uint32_t i = 0; i < summary->finding_count; i++) {
         const gpulap_finding *finding = &summary->findings[i];
-        findings = appended(findings, OBJECT({"id", string_json(finding->id)},
-                                             {"kind", json_string(gpulap_finding_kind_name(finding->kind))},
-                                             {"key", row_key_json(summary, finding->row)},
-                                             {"message", string_json(finding->message)}));
+        findings = appended(findings,
+                            OBJECT({"id", string_json(finding->id)},
+                                   {"kind", json_string(gpulap_finding_kind_name(finding->kind))},
+                                   {"key", row_key_json(summary, finding->row)},
+                                   {"stake_ns", time_json(finding->stake_ns > 0 && finding->stake_ns < GPULAP_TIME_LIMIT
+                                                              ? finding->stake_ns
+                                                              : GPULAP_UNKNOWN_NS)},
+                                   {"message", string_json(finding->message)}));
     }
     return findings;
 }
