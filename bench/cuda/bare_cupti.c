@@ -30,7 +30,7 @@ int InitializeInjection(void)
     char problem[1536];
     bool is_found = gpulap_cupti_find(driver_version / 1000, &cupti, problem, sizeof problem);
     if (!is_found || cupti.register_buffers(request, complete) || gpulap_cupti_trace_work(&cupti, true) ||
-        (getenv("BARE_CUPTI_CALLS") && gpulap_cupti_trace_calls(&cupti, true))) {
+        (getenv("BARE_CUPTI_CALLS") && gpulap_cupti_trace_calls(&cupti, GPULAP_CUPTI_ALL_CALLS))) {
         fprintf(stderr, "%s\n", is_found ? "CUPTI refused to trace." : problem);
         exit(1);
     }

@@ -17,6 +17,9 @@ typedef enum variant {
     SAME_RECORDS,
     GPULAP,
     TORCH_PROFILER,
+    BEFORE_WINDOW,
+    AFTER_WINDOW,
+    BUDGET,
     VARIANT_COUNT
 } variant;
 
@@ -30,13 +33,26 @@ static bench_process start_worker(variant chosen)
     if (chosen == SAME_RECORDS) {
         return bench_start(BENCH_LIST("/usr/bin/env", bare, "BARE_CUPTI_CALLS=1", "python3", worker), NULL);
     }
+    static const char *const settings[VARIANT_COUNT] = {
+        [BEFORE_WINDOW] = "GPULAP_DELAY=1000s", [AFTER_WINDOW] = "GPULAP_LIMIT=10", [BUDGET] = "GPULAP_BUDGET=1%"};
+    if (settings[chosen]) {
+        return bench_start(BENCH_LIST("/usr/bin/env", settings[chosen], bench_program_path("gpulap"), "record", "-o",
+                                      bench_scratch_path("window.gpulap"), "--", "python3", worker),
+                           NULL);
+    }
     return bench_start(BENCH_LIST("/usr/bin/env", "python3", worker), chosen == GPULAP ? "pass" : NULL);
 }
 
 static void print_steps(const bench_samples *steps_ms)
 {
-    static const char *const names[] = {"alone", "bare CUPTI, GPU records only", "bare CUPTI, the same records",
-                                        "gpulap record", "torch.profiler, CUDA only"};
+    static const char *const names[] = {"alone",
+                                        "bare CUPTI, GPU records only",
+                                        "bare CUPTI, the same records",
+                                        "gpulap record",
+                                        "torch.profiler, CUDA only",
+                                        "gpulap, before its window",
+                                        "gpulap, after its window",
+                                        "gpulap --budget 1%"};
     double same_ms = bench_median(&steps_ms[SAME_RECORDS]);
     bench_row("training step\tms\t+-\t/ alone\t/ same records\t");
     for (int each = 0; each < VARIANT_COUNT; each++) {
@@ -44,6 +60,11 @@ static void print_steps(const bench_samples *steps_ms)
         const char *verdict = each == GPULAP ? bench_verdict(ms <= 1.03 * same_ms, "1.03x") : "";
         if (each == TORCH_PROFILER) {
             verdict = bench_verdict(bench_median(&steps_ms[GPULAP]) < ms, "gpulap is faster");
+        }
+        if (each == BEFORE_WINDOW || each == AFTER_WINDOW) {
+            verdict = bench_verdict(ms <= 1.01 * bench_median(&steps_ms[ALONE]), "1.01x alone");
+        } else if (each == BUDGET) {
+            verdict = bench_verdict(ms <= 1.02 * bench_median(&steps_ms[ALONE]), "1.02x alone");
         }
         bench_row("%s\t%.2f\t%.2f\t%.3f\t%.3f\t%s", names[each], ms, bench_spread(&steps_ms[each]),
                   ms / bench_median(&steps_ms[ALONE]), ms / same_ms, verdict);

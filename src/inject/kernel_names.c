@@ -109,10 +109,20 @@ static entity parse(text rest)
     return found;
 }
 
-static entity first_telling_argument(text rest)
+static bool mentions_functor(text name)
+{
+    while (name.begin < name.end && !starts_with(name, "Functor")) {
+        name.begin++;
+    }
+    return name.begin < name.end;
+}
+
+/* The first that calls itself a functor, or else the first that is no number, built-in type or library's container. */
+static entity telling_argument(text rest)
 {
     static const char *const libraries[] = {"std",    "sycl",          "cl", "cuda", "cute", "c10",
                                             "__half", "__nv_bfloat16", NULL};
+    entity first = {0};
     const char *begin = rest.begin;
     while (rest.begin < rest.end) {
         bool is_comma = *rest.begin == ',';
@@ -120,12 +130,15 @@ static entity first_telling_argument(text rest)
         if (is_comma || rest.begin == rest.end) {
             entity argument = parse((text){begin, rest.begin});
             if (argument.name.begin && !is_listed(argument.root, libraries)) {
-                return argument;
+                if (mentions_functor(argument.name)) {
+                    return argument;
+                }
+                first = first.name.begin ? first : argument;
             }
             begin = rest.begin;
         }
     }
-    return (entity){0};
+    return first;
 }
 
 /* An unnamed SYCL kernel differs from its neighbours only by the numbers of the lambdas that lead to it. */
@@ -150,7 +163,7 @@ static void append_entity(gpulap_kernel_names *names, const entity *found, bool 
 {
     append(names, found->name);
     if (found->arguments.begin) {
-        entity argument = first_telling_argument(found->arguments);
+        entity argument = telling_argument(found->arguments);
         bool is_followed = argument.name.begin && depth < ARGUMENT_DEPTH;
         if (is_followed || found->arguments.end - found->arguments.begin <= WHOLE_ARGUMENTS_BYTES) {
             append(names, whole("<"));

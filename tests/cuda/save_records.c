@@ -68,7 +68,8 @@ int InitializeInjection(void)
     cupti.get_version(&version);
     fwrite(&version, sizeof version, 1, file);
     if (cupti.register_clock(read_clock) || cupti.register_buffers(request, complete) ||
-        gpulap_cupti_trace_work(&cupti, true) || gpulap_cupti_trace_calls(&cupti, true) || atexit(flush)) {
+        gpulap_cupti_trace_work(&cupti, true) || gpulap_cupti_trace_calls(&cupti, GPULAP_CUPTI_ALL_CALLS) ||
+        atexit(flush)) {
         fprintf(stderr, "CUPTI refused to trace.\n");
         exit(1);
     }

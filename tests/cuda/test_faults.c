@@ -48,6 +48,15 @@ static void kernel_that_outlasts_the_program_is_unfinished(void **state)
     assert_int_equal(test_untimed(capture.report, "unfinished"), 1);
 }
 
+static void long_kernel_is_not_taken_for_another_client_on_cuda_12(void **state)
+{
+    (void)state;
+    const char *setting = test_format("GPULAP_CUPTI=%s", test_build_path("lib/tests/cupti-12"));
+    test_capture capture = cuda_record("plain", "long", TEST_LIST(setting));
+    cuda_assert_clean(&capture);
+    assert_int_equal(cuda_row_integer(&capture, "spin", "timed"), 1);
+}
+
 static void assert_runs_unrecorded(const char *setting, const char *cause)
 {
     test_capture capture = cuda_record("plain", "mix", TEST_LIST(setting));
@@ -155,6 +164,7 @@ int main(void)
         cmocka_unit_test(losses_are_unknown_if_they_cannot_be_counted),
         cmocka_unit_test(work_without_a_call_is_still_timed),
         cmocka_unit_test(kernel_that_outlasts_the_program_is_unfinished),
+        cmocka_unit_test(long_kernel_is_not_taken_for_another_client_on_cuda_12),
         cmocka_unit_test(cupti_that_cannot_be_used_is_explained),
         cmocka_unit_test(cupti_that_is_loaded_already_is_used),
         cmocka_unit_test(cupti_matches_the_program_s_runtime),

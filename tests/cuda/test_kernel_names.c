@@ -43,6 +43,7 @@ static void generic_kernel_is_named_after_its_functor(void **state)
     (void)state;
     assert_names("_ZN2at6native29vectorized_elementwise_kernelILi4ENS0_11FillFunctorIfEESt5arrayIPcLm1EEEEviT0_T1_",
                  "vectorized_elementwise_kernel<FillFunctor<float>>", "std::array<char*, 1ul>");
+    assert_names("_Z5applyI8Metadata10AddFunctorEvv", "apply<AddFunctor>", "apply<Metadata, AddFunctor>");
     assert_names("_Z5applyILi128EZ5clampPfEUliE_EvT0_", "apply<clamp>", "clamp(float*)::{lambda(int)#1}");
 }
 

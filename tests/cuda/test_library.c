@@ -86,6 +86,14 @@ static void recorder_moves_between_sessions(void **state)
     assert_int_equal(test_json_integer(capture.report, "spans.timed"), 1000);
 }
 
+static void window_picks_the_scopes_of_its_frames(void **state)
+{
+    (void)state;
+    test_capture capture = run_with("scopes", "GPULAP_SKIP_FRAMES=7");
+    assert_int_equal(cuda_row_integer(&capture, "step/long", "timed"), 3);
+    assert_int_equal(test_untimed(capture.report, NULL), 0);
+}
+
 static void work_seen_by_library_and_module_counts_once(void **state)
 {
     (void)state;
@@ -143,6 +151,7 @@ int main(void)
         cmocka_unit_test(threads_may_share_a_stream_and_keep_their_context),
         cmocka_unit_test(misuse_gives_an_error_that_names_the_scope),
         cmocka_unit_test(recorder_moves_between_sessions),
+        cmocka_unit_test(window_picks_the_scopes_of_its_frames),
         cmocka_unit_test(work_seen_by_library_and_module_counts_once),
 #ifdef GPULAP_TEST_GPU
         cmocka_unit_test(example_for_the_runtime_api_is_timed),

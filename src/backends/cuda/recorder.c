@@ -159,11 +159,19 @@ static stream_state *lock_stream(gpulap_cuda *recorder, const struct CUstream_st
     return state;
 }
 
-static gpulap_command_desc stamp_stream(gpulap_cuda *recorder, struct CUstream_st *stream, gpulap_batch_result *untimed)
+static bool is_window_near(const gpulap_cuda *recorder)
+{
+    gpulap_outlook outlook = gpulap_core_outlook(recorder->session, gpulap_host_now_ns());
+    return outlook == GPULAP_OUTLOOK_ALWAYS || outlook == GPULAP_OUTLOOK_MAYBE;
+}
+
+static gpulap_command_desc stamp_stream(gpulap_cuda *recorder, struct CUstream_st *stream, bool is_wanted,
+                                        gpulap_batch_result *untimed)
 {
     gpulap_command_desc command = {.size = sizeof command, .submit_ns = gpulap_host_now_ns(), .may_wait = true};
-    gpulap_cuda_stamp *stamp;
-    *untimed = (gpulap_batch_result){.timing = gpulap_cuda_events_record(&recorder->events, stream, &stamp)};
+    gpulap_cuda_stamp *stamp = NULL;
+    *untimed = (gpulap_batch_result){.timing = is_wanted ? gpulap_cuda_events_record(&recorder->events, stream, &stamp)
+                                                         : GPULAP_UNTIMED_OUTSIDE_WINDOW};
     command.batch = stamp;
     command.result = stamp ? NULL : untimed;
     return command;
@@ -185,8 +193,10 @@ gpulap_scope gpulap_cuda_begin_call(gpulap_cuda *recorder, struct CUstream_st *s
     if (state) {
         const gpulap_site *site = gpulap_site_of_scope(recorder->session, desc, GPULAP_KIND_SCOPE, "cuda");
         gpulap_batch_result untimed;
-        gpulap_command_desc command = stamp_stream(recorder, stream, &untimed);
+        bool is_wanted = is_window_near(recorder);
+        gpulap_command_desc command = stamp_stream(recorder, stream, is_wanted, &untimed);
         settle(recorder, &command, gpulap_queue_begin_scope(state->queue, site, desc, &command, &scope));
+        scope.backend = scope.id && is_wanted;
         gpulap_mutex_unlock(&state->lock);
     }
     return scope;
@@ -205,7 +215,7 @@ gpulap_status gpulap_cuda_end_call(gpulap_cuda *recorder, struct CUstream_st *st
     gpulap_mutex_lock(&state->lock);
     if (gpulap_queue_unwind(state->queue, scope, &status)) {
         gpulap_batch_result untimed;
-        gpulap_command_desc command = stamp_stream(recorder, stream, &untimed);
+        gpulap_command_desc command = stamp_stream(recorder, stream, scope.backend, &untimed);
         gpulap_status ended = settle(recorder, &command, gpulap_queue_end_scope(state->queue, &command));
         status = status == GPULAP_OK ? ended : status;
     }
@@ -221,7 +231,7 @@ gpulap_status gpulap_cuda_tag_call(gpulap_cuda *recorder, struct CUstream_st *st
     }
     const gpulap_site *site = gpulap_site_of_scope(recorder->session, desc, GPULAP_KIND_TAG, "cuda");
     gpulap_batch_result untimed;
-    gpulap_command_desc command = stamp_stream(recorder, stream, &untimed);
+    gpulap_command_desc command = stamp_stream(recorder, stream, is_window_near(recorder), &untimed);
     gpulap_status status = settle(recorder, &command, gpulap_queue_tag(state->queue, site, &command));
     gpulap_mutex_unlock(&state->lock);
     return status;

@@ -13,6 +13,7 @@ enum {
     /* A kernel that runs for minutes keeps its buffer, and each flush meanwhile can add another. */
     MAX_BUFFERS = 2048,
     SPARE_BUFFERS = 16,
+    CUDA_13_VERSION = 130000,
     DRAIN_INTERVAL_NS = 1000 * 1000
 };
 
@@ -29,6 +30,8 @@ static struct {
     atomic_bool is_forcing;
     atomic_bool was_asked; /* for a buffer, since the last check */
     bool has_heartbeat;
+    bool can_check_clock;
+    bool flush_retires_buffers; /* CUDA 12.1 goes on filling one that holds unfinished work */
 
     gpulap_mutex lock;
     buffer *lent; /* to CUPTI, newest first */
@@ -43,11 +46,16 @@ static uint64_t read_clock(void)
     return (uint64_t)gpulap_os_now_ns();
 }
 
-static bool has_own_clock(void)
+static bool tells_host_time(void)
 {
     uint64_t before_ns = read_clock();
     uint64_t cupti_ns = 0;
     return state.cupti->get_time(&cupti_ns) == 0 && before_ns <= cupti_ns && cupti_ns <= read_clock();
+}
+
+static bool has_other_clock(void)
+{
+    return state.can_check_clock && !tells_host_time();
 }
 
 /* On the program's threads. Without a buffer, CUPTI drops records and counts them. */
@@ -77,13 +85,13 @@ static void lend_buffer(uint8_t **bytes, size_t *size_bytes, size_t *max_records
 static bool deliver(uint8_t *bytes, size_t valid_bytes)
 {
     bool is_forced = atomic_load(&state.is_forcing);
-    bool has_other_clock = !has_own_clock();
+    bool is_foreign = has_other_clock();
     void *raw = NULL;
     int result;
     while ((result = state.cupti->get_next_record(bytes, valid_bytes, &raw)) == 0) {
         gpulap_cuda_record record;
         if (gpulap_cuda_record_decode(raw, is_forced, &record)) {
-            record.timing = has_other_clock ? GPULAP_UNTIMED_APP_OWNED : record.timing;
+            record.timing = is_foreign ? GPULAP_UNTIMED_APP_OWNED : record.timing;
             state.take(&record);
         }
     }
@@ -133,35 +141,48 @@ int gpulap_cuda_activity_open(const gpulap_cupti *cupti, const gpulap_cuda_drive
     state.cupti = cupti;
     state.driver = driver;
     state.take = take;
+    uint32_t version = 0;
+    cupti->get_version(&version);
+    state.flush_retires_buffers = version >= CUDA_13_VERSION;
     /* Subscribing is how CUPTI's clients learn of each other. */
     void *subscriber = NULL;
     int result = cupti->subscribe(&subscriber, ignore_callback, NULL);
     result = result ? result : cupti->unsubscribe(subscriber);
     result = result ? result : cupti->register_clock(read_clock);
+    /* No version promises that cuptiGetTimestamp uses the registered clock. */
+    state.can_check_clock = result == 0 && tells_host_time();
     result = result ? result : cupti->register_buffers(lend_buffer, take_buffer_back);
-    return result ? result : gpulap_cupti_trace_calls(cupti, true);
+    return result ? result : gpulap_cupti_trace_calls(cupti, GPULAP_CUPTI_ALL_CALLS);
 }
 
 void gpulap_cuda_activity_close(void)
 {
     gpulap_cupti_trace_work(state.cupti, false);
-    gpulap_cupti_trace_calls(state.cupti, false);
+    gpulap_cupti_trace_calls(state.cupti, GPULAP_CUPTI_NO_CALLS);
+}
+
+/* INT64_MAX if CUPTI has no buffer. */
+static int64_t oldest_loan_ns(void)
+{
+    int64_t oldest_ns = INT64_MAX;
+    gpulap_mutex_lock(&state.lock);
+    for (const buffer *lent = state.lent; lent; lent = lent->next) {
+        oldest_ns = lent->requested_ns;
+    }
+    gpulap_mutex_unlock(&state.lock);
+    return oldest_ns;
 }
 
 /* A record goes into a buffer during its call, so into one that was lent before the call ended. */
 int64_t gpulap_cuda_activity_flush(void)
 {
-    int64_t delivered_ns = gpulap_os_now_ns();
+    int64_t now_ns = gpulap_os_now_ns();
     state.cupti->flush(0);
-    gpulap_mutex_lock(&state.lock);
-    for (const buffer *lent = state.lent; lent; lent = lent->next) {
-        delivered_ns = lent->requested_ns < delivered_ns ? lent->requested_ns : delivered_ns;
-    }
-    gpulap_mutex_unlock(&state.lock);
-    return delivered_ns;
+    int64_t loan_ns = oldest_loan_ns();
+    return loan_ns < now_ns ? loan_ns : now_ns;
 }
 
-void gpulap_cuda_activity_drain(int64_t limit_ns)
+bool gpulap_cuda_activity_drain(int64_t limit_ns)
 {
     int64_t begin_ns = gpulap_os_now_ns();
     while (gpulap_cuda_activity_flush() < begin_ns && gpulap_os_now_ns() - begin_ns < limit_ns) {
@@ -170,38 +191,30 @@ void gpulap_cuda_activity_drain(int64_t limit_ns)
     atomic_store(&state.is_forcing, true);
     state.cupti->flush(GPULAP_CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
     atomic_store(&state.is_forcing, false);
-    /* A buffer that is still out has gone to another client. */
-    gpulap_mutex_lock(&state.lock);
-    for (const buffer *lent = state.lent; lent; lent = lent->next) {
-        state.losses.is_unknown |= lent->requested_ns < begin_ns;
-    }
-    gpulap_mutex_unlock(&state.lock);
+    return oldest_loan_ns() >= begin_ns;
 }
 
-/* A flush retires the current buffers, so a traced call makes CUPTI ask for a new one. */
-static bool heartbeat_arrives(void)
+/* An idle program and a client that gets its records look alike, but for a heartbeat: a traced call of our own, made
+ * when CUPTI has no buffer to put it in. Silence counts only where that has been seen to work. */
+static bool misses_heartbeat(void)
 {
-    int version;
     atomic_store(&state.was_asked, false);
     state.cupti->flush(0);
-    state.driver->get_version(&version);
-    state.cupti->flush(0);
-    return atomic_exchange(&state.was_asked, false);
-}
-
-bool gpulap_cuda_activity_is_taken_over(void)
-{
-    if (!has_own_clock()) {
-        return true;
-    }
-    /* An idle program and a client that gets its records look alike, but for a record of our own making. Silence
-     * counts only where that has been seen to work. */
-    if (atomic_exchange(&state.was_asked, false) && state.has_heartbeat) {
+    if (!state.flush_retires_buffers && oldest_loan_ns() != INT64_MAX) {
         return false;
     }
-    bool arrives = heartbeat_arrives();
+    int version;
+    state.driver->get_version(&version);
+    state.cupti->flush(0);
+    bool arrives = atomic_exchange(&state.was_asked, false);
     state.has_heartbeat |= arrives;
     return state.has_heartbeat && !arrives;
+}
+
+bool gpulap_cuda_activity_is_taken_over(bool traces_calls)
+{
+    bool is_in_use = atomic_exchange(&state.was_asked, false) && state.has_heartbeat;
+    return has_other_clock() || (traces_calls && !is_in_use && misses_heartbeat());
 }
 
 gpulap_cuda_losses gpulap_cuda_activity_take_losses(void)

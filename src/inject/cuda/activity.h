@@ -21,11 +21,13 @@ void gpulap_cuda_activity_close(void);
 /* Delivers what is finished. Returns a time such that every call that ended before it has been delivered, with all of
  * its work. */
 int64_t gpulap_cuda_activity_flush(void);
-/* Waits, for `limit_ns` at most, for work in flight. Then delivers everything, finished or not. */
-void gpulap_cuda_activity_drain(int64_t limit_ns);
+/* Waits, for `limit_ns` at most, for work in flight. Then delivers everything, finished or not. False if a buffer
+ * did not come back, and so went to another client. */
+bool gpulap_cuda_activity_drain(int64_t limit_ns);
 
-/* Whether another client has replaced the clock or the buffers. If so, leave CUPTI alone. */
-bool gpulap_cuda_activity_is_taken_over(void);
+/* Whether another client has replaced the clock or the buffers. If so, leave CUPTI alone. The buffers can
+ * be checked only while calls are traced. */
+bool gpulap_cuda_activity_is_taken_over(bool traces_calls);
 
 typedef struct gpulap_cuda_losses {
     uint64_t dropped_records; /* of calls and of work alike */

@@ -1,6 +1,8 @@
 /* The entry points that the CUDA driver and NVTX call, and the life of the recording between them and exit. */
+#include "core/session.h"
 #include "inject/cuda/activity.h"
 #include "inject/cuda/find.h"
+#include "inject/cuda/gate.h"
 #include "inject/cuda/imports.h"
 #include "inject/cuda/nvtx.h"
 #include "inject/cuda/timeline.h"
@@ -18,7 +20,11 @@ EXPORT int InitializeInjection(void);
 EXPORT int InitializeInjectionNvtx2(const void *(*get_export_table)(uint32_t id));
 
 static const int64_t flush_interval_ns = 50000000;
+static const int64_t shut_interval_ns = 10000000; /* how soon a resume is noticed */
 static const int64_t drain_limit_ns = 2000000000;
+static const int64_t budget_interval_ns = 1000000000;
+/* What CUPTI was measured to add to a launch from PyTorch. */
+static const double launch_cost_ns = 5000;
 
 static struct {
     uint32_t process_id;
@@ -32,6 +38,7 @@ static struct {
     uint64_t dropped_records;
     uint64_t noted_dropped_records;
     bool has_noted_unknown_loss;
+    bool has_noted_budget;
 } module = {.lock = GPULAP_MUTEX_INITIALIZER};
 
 static void take_record(const gpulap_cuda_record *record)
@@ -69,26 +76,92 @@ static void note_other_client(const char *outcome)
     gpulap_core_note(module.session, "uncounted_loss", message);
 }
 
-static void end_recording(bool is_cut_short)
+/* CUPTI cannot count a launch without timing it, so there is no sample to scale up. */
+static void note_budget(bool is_last)
+{
+    double budget = module.session->control->rules.budget;
+    if (budget == 0 || module.has_noted_budget) {
+        return;
+    }
+    gpulap_cuda_progress progress = gpulap_cuda_timeline_progress(module.timeline);
+    int64_t duration_ns = progress.last_launch_ns - progress.first_launch_ns;
+    if (duration_ns < (is_last ? 1 : budget_interval_ns)) {
+        return;
+    }
+    double share = (double)(progress.launch_count - 1) * launch_cost_ns / (double)duration_ns;
+    if (share > budget) {
+        module.has_noted_budget = true;
+        char message[512];
+        snprintf(message, sizeof message,
+                 "The budget cannot be kept for CUDA, since CUPTI times every launch or none. All were timed, which "
+                 "takes an estimated %.0f%% of the launching thread's time, and slows the program where the GPU waits "
+                 "for that. A window or --paused spares the rest of the run.",
+                 share < 1 ? 100 * share : 100);
+        gpulap_core_note(module.session, "over_budget", message);
+    }
+}
+
+typedef enum ending {
+    AT_EXIT,
+    AFTER_LAST_WINDOW,
+    FOR_OTHER_CLIENT
+} ending;
+
+static bool is_taken_over(void)
+{
+    return gpulap_cuda_activity_is_taken_over(!gpulap_cuda_gate_is_shut());
+}
+
+static void end_recording(ending cause, bool has_cupti)
 {
     module.is_recording = false;
+    gpulap_cuda_gate_stop();
+    if (cause != AT_EXIT) {
+        gpulap_nvtx_log_unseen_work(cause == FOR_OTHER_CLIENT ? GPULAP_UNTIMED_APP_OWNED
+                                                              : GPULAP_UNTIMED_OUTSIDE_WINDOW);
+    }
+    gpulap_nvtx_stop();
+    if (has_cupti && cause != AT_EXIT) {
+        gpulap_cuda_activity_close();
+    }
+    if (has_cupti && !gpulap_cuda_activity_drain(drain_limit_ns) && cause == AT_EXIT) {
+        cause = FOR_OTHER_CLIENT;
+    }
     gpulap_cuda_timeline_finish(module.timeline);
-    note_losses(true);
-    if (is_cut_short) {
+    /* Nothing that came after the last window is missed. */
+    if (cause != AFTER_LAST_WINDOW) {
+        note_losses(true);
+        note_budget(true);
+    }
+    if (cause == FOR_OTHER_CLIENT && gpulap_core_outlook(module.session, gpulap_os_now_ns()) != GPULAP_OUTLOOK_NEVER) {
         note_other_client("CUDA recording stopped early");
+    }
+}
+
+static void flush(void)
+{
+    if (is_taken_over()) {
+        end_recording(FOR_OTHER_CLIENT, false);
+        return;
+    }
+    int64_t delivered_ns = gpulap_cuda_activity_flush();
+    gpulap_cuda_timeline_replay(module.timeline, delivered_ns);
+    note_losses(false);
+    note_budget(false);
+    if (gpulap_core_outlook(module.session, delivered_ns) == GPULAP_OUTLOOK_NEVER) {
+        end_recording(AFTER_LAST_WINDOW, true);
+    } else {
+        gpulap_cuda_gate_update(delivered_ns);
     }
 }
 
 static void *flush_periodically(void *unused)
 {
     for (bool is_recording = true; is_recording;) {
-        gpulap_os_sleep_ns(flush_interval_ns);
+        gpulap_os_sleep_ns(gpulap_cuda_gate_is_shut() ? shut_interval_ns : flush_interval_ns);
         gpulap_mutex_lock(&module.lock);
-        if (module.is_recording && gpulap_cuda_activity_is_taken_over()) {
-            end_recording(true);
-        } else if (module.is_recording) {
-            gpulap_cuda_timeline_replay(module.timeline, gpulap_cuda_activity_flush());
-            note_losses(false);
+        if (module.is_recording) {
+            flush();
         }
         is_recording = module.is_recording;
         gpulap_mutex_unlock(&module.lock);
@@ -96,27 +169,22 @@ static void *flush_periodically(void *unused)
     return unused;
 }
 
-static void finish(bool is_for_other_client)
+static void finish(ending cause)
 {
     if (module.process_id != gpulap_os_process_id()) {
         return;
     }
     gpulap_mutex_lock(&module.lock);
-    if (module.is_recording && gpulap_cuda_activity_is_taken_over()) {
-        end_recording(true);
-    } else if (module.is_recording) {
-        if (is_for_other_client) {
-            gpulap_cuda_activity_close();
-        }
-        gpulap_cuda_activity_drain(drain_limit_ns);
-        end_recording(is_for_other_client);
+    if (module.is_recording) {
+        bool has_cupti = !is_taken_over();
+        end_recording(has_cupti ? cause : FOR_OTHER_CLIENT, has_cupti);
     }
     gpulap_mutex_unlock(&module.lock);
 }
 
 static void finish_at_exit(void)
 {
-    finish(false);
+    finish(AT_EXIT);
 }
 
 /* A client that registers its clock or buffers replaces ours. Unless we stop first, our last records get its clock,
@@ -124,13 +192,13 @@ static void finish_at_exit(void)
 
 static int register_other_clock(gpulap_cupti_clock *clock)
 {
-    finish(true);
+    finish(FOR_OTHER_CLIENT);
     return module.cupti.register_clock(clock);
 }
 
 static int register_other_buffers(gpulap_cupti_request *request, gpulap_cupti_complete *complete)
 {
-    finish(true);
+    finish(FOR_OTHER_CLIENT);
     return module.cupti.register_buffers(request, complete);
 }
 
@@ -182,8 +250,15 @@ static bool start_tracing(gpulap_recorder *recorder)
     }
     if (result != 0) {
         note_refusal(result);
+        return false;
     }
-    return result == 0;
+    gpulap_cuda_gate_start(module.session, &module.cupti, module.timeline);
+    if (module.session->control->rules.debugger == GPULAP_DEBUGGER_NSIGHT) {
+        gpulap_core_note(module.session, "no_debugger",
+                         "Nsight cannot capture CUDA work under gpulap record, since both need CUPTI: mark the program "
+                         "with gpulap/cuda.h, and run it under Nsight with GPULAP_DEBUGGER=nsight.");
+    }
+    return true;
 }
 
 /* Called inside cuInit. The program goes on whatever happens here. */
@@ -202,6 +277,8 @@ int InitializeInjection(void)
             watch_for_other_clients();
             /* Runs before the handlers with which CUPTI and the driver take themselves apart. */
             (void)atexit(finish_at_exit);
+        } else {
+            gpulap_nvtx_stop();
         }
     }
     errno = saved_errno;

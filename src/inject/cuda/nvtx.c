@@ -7,8 +7,6 @@
 #include "os/os.h"
 #include "os/thread.h"
 
-#include <gpulap/words.h>
-
 #include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
@@ -29,10 +27,14 @@ static gpulap_mutex lock = GPULAP_MUTEX_INITIALIZER;
 static event_log current;
 static gpulap_handles strings;
 static _Atomic uint64_t range_count;
+static atomic_bool is_stopped;
+static _Atomic(const gpulap_nvtx_watcher *) current_watcher;
 
 static void log_event(gpulap_nvtx_type type, uint64_t key, const char *name)
 {
-    name = name && *name ? name : (type == GPULAP_NVTX_POP || type == GPULAP_NVTX_END ? "" : "(unnamed)");
+    if (is_stopped) {
+        return;
+    }
     size_t length = strnlen(name, GPULAP_MAX_NAME_BYTES);
     gpulap_nvtx_event event = {.key = key, .thread = (uint32_t)(uintptr_t)pthread_self(), .type = type};
     gpulap_mutex_lock(&lock);
@@ -47,6 +49,33 @@ static void log_event(gpulap_nvtx_type type, uint64_t key, const char *name)
         current.full_since_ns = event.time_ns;
     }
     gpulap_mutex_unlock(&lock);
+}
+
+static void log_named(gpulap_nvtx_type type, uint64_t key, const char *name)
+{
+    name = name && *name ? name : "(unnamed)";
+    const gpulap_nvtx_watcher *watcher = current_watcher;
+    bool is_watched = watcher && watcher->before(name);
+    log_event(type, key, name);
+    if (is_watched) {
+        watcher->after();
+    }
+}
+
+void gpulap_nvtx_log_unseen_work(gpulap_timing reason)
+{
+    log_event(GPULAP_NVTX_UNSEEN_WORK, reason, "");
+}
+
+void gpulap_nvtx_watch(const gpulap_nvtx_watcher *watcher)
+{
+    current_watcher = watcher;
+}
+
+void gpulap_nvtx_stop(void)
+{
+    current_watcher = NULL;
+    is_stopped = true;
 }
 
 void gpulap_nvtx_take(void (*take)(void *user, const gpulap_nvtx_event *event, const char *name), void *user)
@@ -122,7 +151,7 @@ static const char *message_of(const gpulap_nvtx_attributes *attributes, narrow_t
 
 static void mark(const char *name)
 {
-    log_event(GPULAP_NVTX_MARK, 0, name);
+    log_named(GPULAP_NVTX_MARK, 0, name);
 }
 
 static void mark_wide(const wchar_t *name)
@@ -146,7 +175,7 @@ static void mark_in(const void *domain, const gpulap_nvtx_attributes *attributes
 static uint64_t start(const char *name)
 {
     uint64_t range = atomic_fetch_add(&range_count, 1) + 1;
-    log_event(GPULAP_NVTX_START, range, name);
+    log_named(GPULAP_NVTX_START, range, name);
     return range;
 }
 
@@ -170,7 +199,7 @@ static uint64_t start_in(const void *domain, const gpulap_nvtx_attributes *attri
 
 static void end(uint64_t range)
 {
-    log_event(GPULAP_NVTX_END, range, NULL);
+    log_event(GPULAP_NVTX_END, range, "");
 }
 
 static void end_in(const void *domain, uint64_t range)
@@ -181,7 +210,7 @@ static void end_in(const void *domain, uint64_t range)
 
 static int push(const char *name)
 {
-    log_event(GPULAP_NVTX_PUSH, 0, name);
+    log_named(GPULAP_NVTX_PUSH, 0, name);
     return GPULAP_NVTX_NO_PUSH_POP_TRACKING;
 }
 
@@ -194,7 +223,7 @@ static int push_wide(const wchar_t *name)
 static int push_in(const void *domain, const gpulap_nvtx_attributes *attributes)
 {
     narrow_text text;
-    log_event(GPULAP_NVTX_PUSH, (uintptr_t)domain, message_of(attributes, &text));
+    log_named(GPULAP_NVTX_PUSH, (uintptr_t)domain, message_of(attributes, &text));
     return GPULAP_NVTX_NO_PUSH_POP_TRACKING;
 }
 
@@ -205,7 +234,7 @@ static int push_with(const gpulap_nvtx_attributes *attributes)
 
 static int pop_in(const void *domain)
 {
-    log_event(GPULAP_NVTX_POP, (uintptr_t)domain, NULL);
+    log_event(GPULAP_NVTX_POP, (uintptr_t)domain, "");
     return GPULAP_NVTX_NO_PUSH_POP_TRACKING;
 }
 
@@ -266,6 +295,7 @@ static void forget_in_child(void)
 {
     gpulap_mutex_init(&lock);
     current = (event_log){0};
+    current_watcher = NULL;
 }
 
 static void watch_forks(void)

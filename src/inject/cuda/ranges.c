@@ -1,6 +1,8 @@
 #include "inject/cuda/ranges.h"
 
 #include "capture/array.h"
+#include "core/parents.h"
+#include "core/sites.h"
 
 #include <string.h>
 
@@ -11,7 +13,6 @@ enum {
 typedef struct gpulap_cuda_range {
     gpulap_nvtx_event begin;
     const gpulap_site *site;
-    bool is_frame;
     gpulap_parent parent;
     gpulap_parent outer;
     gpulap_parent earlier_part; /* while ranges are being moved out of one that has ended */
@@ -84,13 +85,32 @@ void gpulap_cuda_ranges_end_all(gpulap_cuda_ranges *ranges)
     }
 }
 
+const gpulap_site *gpulap_cuda_ranges_site(const gpulap_cuda_ranges *ranges, uint32_t index)
+{
+    return ranges->open[index].site;
+}
+
+/* As if each had a child that was lost, so that none is timed from a part of its work. */
+static void leave_untimed(gpulap_cuda_ranges *ranges, gpulap_timing reason)
+{
+    for (uint32_t i = 0; i < ranges->open_count; i++) {
+        gpulap_parent_state *parent =
+            gpulap_parent_claim(ranges->session, ranges->open[i].parent, ranges->open[i].site);
+        if (parent) {
+            gpulap_parent_settle(ranges->session, parent, reason);
+            gpulap_parent_release(ranges->session, parent);
+        }
+    }
+}
+
 static void lose_track(gpulap_cuda_ranges *ranges)
 {
+    leave_untimed(ranges, GPULAP_UNTIMED_BACKLOG);
     gpulap_cuda_ranges_end_all(ranges);
     if (!ranges->has_noted_gap) {
         ranges->has_noted_gap = true;
         gpulap_core_note(ranges->session, "uncounted_loss",
-                         "Some NVTX ranges and marks were lost or cut short: too many came at once, came before CUDA "
+                         "Some NVTX ranges and marks were lost: too many came at once, came before CUDA "
                          "started, or were never ended. Kernels and copies are not affected.");
     }
 }
@@ -102,7 +122,7 @@ static void begin_range(gpulap_cuda_ranges *ranges, const gpulap_cuda_event *eve
         lose_track(ranges);
         return;
     }
-    ranges->open[ranges->open_count] = (range){.begin = event->nvtx, .site = event->site, .is_frame = event->is_frame};
+    ranges->open[ranges->open_count] = (range){.begin = event->nvtx, .site = event->site};
     begin_parent(ranges, ranges->open_count++, event->nvtx.time_ns);
 }
 
@@ -144,7 +164,7 @@ static void end_range(gpulap_cuda_ranges *ranges, const gpulap_nvtx_event *event
     ranges->open_count--;
     memmove(&ranges->open[index], &ranges->open[index + 1], (ranges->open_count - index) * sizeof(range));
     gpulap_core_end_parent(ranges->session, ended.parent);
-    if (ended.is_frame) {
+    if (ended.site->is_frame_mark) {
         remember_frame_end(ranges, event->time_ns);
         gpulap_core_frame(ranges->session, event->time_ns);
     }
@@ -158,7 +178,7 @@ gpulap_cuda_event gpulap_cuda_event_of(gpulap_session *session, const gpulap_nvt
     }
     gpulap_kind kind = event->type == GPULAP_NVTX_MARK ? GPULAP_KIND_CPU : GPULAP_KIND_SCOPE;
     gpulap_site_desc desc = {.size = sizeof desc, .kind = kind, .name = name, .api = "cuda"};
-    return (gpulap_cuda_event){*event, gpulap_site_intern(session, &desc), gpulap_core_is_frame_mark(session, name)};
+    return (gpulap_cuda_event){*event, gpulap_site_intern(session, &desc)};
 }
 
 void gpulap_cuda_ranges_apply(gpulap_cuda_ranges *ranges, const gpulap_cuda_event *event)
@@ -175,6 +195,9 @@ void gpulap_cuda_ranges_apply(gpulap_cuda_ranges *ranges, const gpulap_cuda_even
     case GPULAP_NVTX_POP:
     case GPULAP_NVTX_END:
         end_range(ranges, &event->nvtx);
+        break;
+    case GPULAP_NVTX_UNSEEN_WORK:
+        leave_untimed(ranges, (gpulap_timing)event->nvtx.key);
         break;
     case GPULAP_NVTX_GAP:
         lose_track(ranges);

@@ -25,7 +25,6 @@ typedef struct gpulap_cuda_ranges {
 typedef struct gpulap_cuda_event {
     gpulap_nvtx_event nvtx;
     const gpulap_site *site; /* of a mark, push or start */
-    bool is_frame;
 } gpulap_cuda_event;
 
 gpulap_cuda_event gpulap_cuda_event_of(gpulap_session *session, const gpulap_nvtx_event *event, const char *name);
@@ -33,6 +32,8 @@ gpulap_cuda_event gpulap_cuda_event_of(gpulap_session *session, const gpulap_nvt
 /* Events come in the order of their times. */
 void gpulap_cuda_ranges_apply(gpulap_cuda_ranges *ranges, const gpulap_cuda_event *event);
 void gpulap_cuda_ranges_end_all(gpulap_cuda_ranges *ranges);
+/* Of the open range with this index. */
+const gpulap_site *gpulap_cuda_ranges_site(const gpulap_cuda_ranges *ranges, uint32_t index);
 
 /* The thread's own innermost range; without one, the latest that any thread has started and not ended. */
 gpulap_parent gpulap_cuda_ranges_parent(const gpulap_cuda_ranges *ranges, uint32_t thread, int64_t time_ns);

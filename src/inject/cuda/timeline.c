@@ -1,6 +1,7 @@
 #include "inject/cuda/timeline.h"
 
 #include "capture/array.h"
+#include "core/sites.h"
 #include "inject/cuda/ranges.h"
 #include "inject/cuda/streams.h"
 #include "os/os.h"
@@ -57,6 +58,7 @@ struct gpulap_cuda_timeline {
     uint32_t event_count;
     uint32_t event_capacity;
     gpulap_cuda_ranges ranges;
+    gpulap_cuda_progress progress;
     int64_t replayed_ns;
     uint32_t unpumped_count;
     bool has_noted_late_work;
@@ -128,6 +130,8 @@ static void gather(gpulap_cuda_timeline *timeline, bool is_last)
     }
     for (uint32_t i = 0; i < added->work_count; i++) {
         added->work[i].seen_ns = now_ns;
+        timeline->progress.frames.names_work |= added->work[i].site->is_frame_mark;
+        timeline->progress.marks.names_work |= added->work[i].site->is_after;
         add_work(timeline, &timeline->waiting, &added->work[i]);
     }
     added->call_count = 0;
@@ -204,6 +208,9 @@ static void keep_backlog_short(gpulap_cuda_timeline *timeline)
 static uint32_t replay_events(gpulap_cuda_timeline *timeline, uint32_t next, int64_t before_ns)
 {
     for (; next < timeline->event_count && timeline->events[next].nvtx.time_ns < before_ns; next++) {
+        const gpulap_site *site = timeline->events[next].site;
+        timeline->progress.frames.replayed += site && site->is_frame_mark;
+        timeline->progress.marks.replayed += site && site->is_after;
         gpulap_cuda_ranges_apply(&timeline->ranges, &timeline->events[next]);
         keep_backlog_short(timeline);
     }
@@ -212,6 +219,12 @@ static uint32_t replay_events(gpulap_cuda_timeline *timeline, uint32_t next, int
 
 static void replay_work(gpulap_cuda_timeline *timeline, const work *each)
 {
+    gpulap_cuda_progress *progress = &timeline->progress;
+    progress->first_launch_ns = progress->launch_count ? progress->first_launch_ns : each->submit_ns;
+    /* All of a graph's work has one submit time. */
+    progress->launch_count += each->submit_ns != progress->last_launch_ns;
+    progress->last_launch_ns = each->submit_ns;
+
     gpulap_parent parent = gpulap_no_parent();
     if (each->has_call) {
         parent = gpulap_cuda_ranges_parent(&timeline->ranges, each->thread, each->submit_ns);
@@ -271,4 +284,23 @@ void gpulap_cuda_timeline_finish(gpulap_cuda_timeline *timeline)
     replay(timeline, INT64_MAX);
     gpulap_cuda_ranges_end_all(&timeline->ranges);
     gpulap_recorder_pump(timeline->recorder);
+}
+
+static void count_pending(gpulap_cuda_progress *progress, const gpulap_site *site)
+{
+    progress->frames.pending += site && site->is_frame_mark;
+    progress->marks.pending += site && site->is_after;
+}
+
+gpulap_cuda_progress gpulap_cuda_timeline_progress(gpulap_cuda_timeline *timeline)
+{
+    gpulap_nvtx_take(add_event, timeline);
+    gpulap_cuda_progress progress = timeline->progress;
+    for (uint32_t i = 0; i < timeline->ranges.open_count; i++) {
+        count_pending(&progress, gpulap_cuda_ranges_site(&timeline->ranges, i));
+    }
+    for (uint32_t i = 0; i < timeline->event_count; i++) {
+        count_pending(&progress, timeline->events[i].site);
+    }
+    return progress;
 }

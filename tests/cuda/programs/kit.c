@@ -30,6 +30,13 @@ static const char ptx[] = ".version 7.0\n.target sm_50\n.address_size 64\n"
                           "  ret;\n"
                           "}\n";
 
+/* For ThreadSanitizer. An injected module's threads last as long as the process, and are never joined. */
+__attribute__((visibility("default"))) const char *__tsan_default_options(void);
+const char *__tsan_default_options(void)
+{
+    return "report_thread_leaks=0";
+}
+
 void kit_check(int result, const char *call)
 {
     if (result != 0) {

@@ -1,10 +1,14 @@
 /* CUDA programs that are annotated through the real NVTX headers. */
+#include "backends/cuda/driver.h"
 #include "kit.h"
 #include "os/os.h"
 
+#include <dlfcn.h>
 #include <nvtx3/nvToolsExt.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 static cuda_kit kit;
 
@@ -134,11 +138,76 @@ static void flood(void)
     launch();
 }
 
+static void print_traced_count(void)
+{
+    size_t (*traced_count)(void);
+    void *cupti = dlopen("libcupti.so.13", RTLD_LAZY | RTLD_NOLOAD);
+    if (cupti && gpulap_cuda_bind(cupti, "simulated_traced_count", &traced_count)) {
+        printf("%zu\n", traced_count());
+    }
+}
+
+/* Kernel N of round R, both from 1, spins for R ms and N x 10 us. A graph that was made in round 1 ends each round. */
+static void run_rounds(int round_count, int64_t pause_ns)
+{
+    kit = kit_open();
+    nvtxRangePushA("run");
+    CUgraphExec graph = kit_graph(&kit);
+    for (int round = 1; round <= round_count; round++) {
+        nvtxMarkA("reset");
+        nvtxRangePushA("round");
+        for (int kernel = 1; kernel <= 12; kernel++) {
+            kit_spin(&kit, kit.streams[0], (uint64_t)round * 1000000 + (uint64_t)kernel * 10000);
+        }
+        KIT_CHECK(cuGraphLaunch(graph, kit.streams[0]));
+        nvtxRangePop();
+        if (pause_ns) {
+            KIT_CHECK(cuCtxSynchronize());
+            gpulap_os_sleep_ns(pause_ns);
+        }
+    }
+    nvtxRangePop();
+    print_traced_count();
+}
+
+static void quick_rounds(void)
+{
+    run_rounds(4, 0);
+}
+
+static void slow_rounds(void)
+{
+    run_rounds(8, 250000000);
+}
+
+/* Launches a kernel every 10 ms, for as long as the file that PROGRAM_RUNS_WHILE names is there. */
+static void steady(void)
+{
+    kit = kit_open();
+    printf("started\n");
+    const char *path = getenv("PROGRAM_RUNS_WHILE");
+    size_t count = 0;
+    for (; path ? access(path, F_OK) == 0 : count < 250; count++) {
+        launch();
+        gpulap_os_sleep_ns(10000000);
+    }
+    printf("%zu\n", count);
+    print_traced_count();
+}
+
 int main(int argument_count, char **arguments)
 {
     static const kit_scenario scenarios[] = {
-        {"steps", steps},     {"blocked", blocked}, {"names", names}, {"overlap", overlap},
-        {"threads", threads}, {"flood", flood},     {NULL, NULL},
+        {"steps", steps},
+        {"blocked", blocked},
+        {"names", names},
+        {"overlap", overlap},
+        {"threads", threads},
+        {"flood", flood},
+        {"quick-rounds", quick_rounds},
+        {"slow-rounds", slow_rounds},
+        {"steady", steady},
+        {NULL, NULL},
     };
     return kit_main(argument_count, arguments, scenarios);
 }

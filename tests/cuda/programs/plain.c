@@ -74,6 +74,14 @@ static void endless(void)
     spin_times(&kit, 1, 60000000000);
 }
 
+static void long_after_idle(void)
+{
+    cuda_kit kit = kit_open();
+    gpulap_os_sleep_ns(300000000);
+    spin_times(&kit, 1, 500000000);
+    KIT_CHECK(cuCtxSynchronize());
+}
+
 static void await_kill(void)
 {
     cuda_kit kit = kit_open();
@@ -147,7 +155,8 @@ int main(int argument_count, char **arguments)
     static const kit_scenario scenarios[] = {
         {"mix", mix},           {"spin", spin},       {"many", many},       {"graph", graph},
         {"contexts", contexts}, {"endless", endless}, {"kill", await_kill}, {"forks", forks},
-        {"self", self_timed},   {"queued", queued},   {"loads", loads},     {NULL, NULL},
+        {"self", self_timed},   {"queued", queued},   {"loads", loads},     {"long", long_after_idle},
+        {NULL, NULL},
     };
     return kit_main(argument_count, arguments, scenarios);
 }

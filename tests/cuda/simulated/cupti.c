@@ -1,5 +1,5 @@
-/* Built once for each SIMULATED_VERSION. A flush retires the current buffer, and holds back any with work that is still
- * running. Buffers go to whoever has registered last. */
+/* Built once for each SIMULATED_VERSION. A flush holds back any buffer with work that is still running, and in CUDA 12
+ * goes on filling it. Buffers go to whoever has registered last. */
 #include "cuda/cupti_api.h"
 #include "os/os.h"
 #include "simulated.h"
@@ -27,11 +27,17 @@ static pthread_mutex_t flush_lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic(gpulap_cupti_clock *) client_clock;
 static _Atomic(gpulap_cupti_request *) request_buffer;
 static _Atomic(gpulap_cupti_complete *) complete_buffer;
-static atomic_bool kinds[64], traced_functions[SIMULATED_FUNCTION_COUNT];
+static atomic_bool has_traced_graph, kinds[64], traced_functions[SIMULATED_FUNCTION_COUNT];
 static atomic_size_t dropped_count;
 static bool is_subscribed, has_current, is_clock_spoilt;
 static buffer buffers[MAX_BUFFERS];
-static size_t buffer_count, kernel_count;
+static size_t buffer_count;
+static atomic_size_t kernel_count;
+
+size_t simulated_traced_count(void)
+{
+    return kernel_count;
+}
 
 static bool is_kernel(const simulated_record *record)
 {
@@ -53,7 +59,7 @@ static void append(simulated_record record)
         uint8_t *bytes = NULL;
         size_t size_bytes = 0;
         size_t max_records = 0;
-        request_buffer(&bytes, &size_bytes, &max_records);
+        atomic_load (&request_buffer)(&bytes, &size_bytes, &max_records);
         has_current = bytes != NULL;
         if (bytes) {
             buffers[buffer_count++] = (buffer){.records = (void *)bytes, .capacity = size_bytes / sizeof record};
@@ -75,7 +81,13 @@ static void append(simulated_record record)
 static void trace(const simulated_record *record)
 {
     bool is_call = record->kind == GPULAP_CUPTI_ACTIVITY_KIND_DRIVER;
-    if ((kinds[record->kind] || (is_call && traced_functions[record->call.function])) &&
+    /* A graph that has been traced once goes on giving records. */
+    bool is_in_graph = is_kernel(record) && record->kernel.unused_grid_id == SIMULATED_IN_GRAPH;
+    if (is_in_graph && kinds[record->kind]) {
+        has_traced_graph = true;
+    }
+    if ((kinds[record->kind] || (is_in_graph && has_traced_graph) ||
+         (is_call && traced_functions[record->call.function])) &&
         !(is_call && simulated_has_fault("no_calls"))) {
         pthread_mutex_lock(&lock);
         append(*record);
@@ -83,12 +95,18 @@ static void trace(const simulated_record *record)
     }
 }
 
+/* The default clock is the time since 1970. */
+static uint64_t read_clock(void)
+{
+    gpulap_cupti_clock *clock = client_clock;
+    return clock ? clock() : (uint64_t)gpulap_os_now_ns() + 1700000000000000000U;
+}
+
 /* From the host's monotonic clock to the client's, in whole seconds, so that times stay exact. */
 static uint64_t clock_offset_ns(void)
 {
     uint64_t before_ns = (uint64_t)gpulap_os_now_ns();
-    uint64_t client_ns;
-    cuptiGetTimestamp(&client_ns);
+    uint64_t client_ns = read_clock();
     bool is_host_clock = before_ns <= client_ns && client_ns <= (uint64_t)gpulap_os_now_ns();
     return is_host_clock ? 0 : (client_ns - before_ns) / 1000000000 * 1000000000;
 }
@@ -98,7 +116,7 @@ static buffer take_buffer(bool is_forced, uint64_t now_ns)
     buffer taken = {0};
     size_t kept = 0;
     pthread_mutex_lock(&lock);
-    has_current = false;
+    has_current = has_current && SIMULATED_VERSION == 18 && !is_forced && buffers[buffer_count - 1].done_ns > now_ns;
     for (size_t i = 0; i < buffer_count; i++) {
         if (!taken.records && (is_forced || buffers[i].done_ns <= now_ns)) {
             taken = buffers[i];
@@ -123,8 +141,8 @@ int cuptiActivityFlushAll(uint32_t flags)
             times[0] = is_done ? times[0] + offset_ns : 0;
             times[1] = is_done ? times[1] + offset_ns : 0;
         }
-        complete_buffer(NULL, 0, (uint8_t *)taken.records, taken.capacity * sizeof(simulated_record),
-                        taken.count * sizeof(simulated_record));
+        atomic_load (&complete_buffer)(NULL, 0, (uint8_t *)taken.records, taken.capacity * sizeof(simulated_record),
+                                       taken.count * sizeof(simulated_record));
     }
     pthread_mutex_unlock(&flush_lock);
     return 0;
@@ -160,19 +178,18 @@ int cuptiGetResultString(int result, const char **text)
 
 int cuptiGetCallbackName(uint32_t domain, uint32_t function, const char **name)
 {
-    static const char *const names[] = {"", "cuLaunchKernel", "cuGraphLaunch", "cuMemcpy", "cuDriverGetVersion"};
-    if (domain != GPULAP_CUPTI_CB_DOMAIN_DRIVER_API || function >= SIMULATED_FUNCTION_COUNT) {
+    static const char *const names[] = {"",         "cuLaunchKernel",     "cuGraphLaunch",
+                                        "cuMemcpy", "cuDriverGetVersion", "cuMemcpyOfALaterDriver"};
+    if (domain != GPULAP_CUPTI_CB_DOMAIN_DRIVER_API || function > SIMULATED_FUNCTION_COUNT) {
         return INVALID_PARAMETER;
     }
     *name = names[function];
     return 0;
 }
 
-/* The default clock is the time since 1970. */
 int cuptiGetTimestamp(uint64_t *now_ns)
 {
-    gpulap_cupti_clock *clock = client_clock;
-    *now_ns = clock ? clock() : (uint64_t)gpulap_os_now_ns() + 1700000000000000000U;
+    *now_ns = read_clock();
     return 0;
 }
 
@@ -201,9 +218,10 @@ int cuptiActivityRegisterTimestampCallback(gpulap_cupti_clock *clock)
 
 int cuptiActivityRegisterCallbacks(gpulap_cupti_request *request, gpulap_cupti_complete *complete)
 {
-    request_buffer = request;
+    if (!atomic_exchange(&request_buffer, request)) {
+        simulated_set_tracer(trace);
+    }
     complete_buffer = complete;
-    simulated_set_tracer(trace);
     return 0;
 }
 
@@ -222,6 +240,9 @@ int cuptiActivityDisable(uint32_t kind)
 #if SIMULATED_VERSION > 18
 int cuptiActivityEnableDriverApi(uint32_t function, uint8_t is_enabled)
 {
+    if (function >= SIMULATED_FUNCTION_COUNT) {
+        return INVALID_PARAMETER;
+    }
     traced_functions[function] = is_enabled;
     return 0;
 }

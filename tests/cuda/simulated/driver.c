@@ -312,6 +312,7 @@ int cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsign
                  500 + (strcmp(function->name, "spin") == 0 ? *(uint64_t *)arguments[0] : 0)};
     stream = resolve(stream);
     if (stream->capture) {
+        work.record.kernel.unused_grid_id = SIMULATED_IN_GRAPH;
         stream->capture->nodes[stream->capture->count++] = work;
     } else {
         run(work, stream, call.correlation);

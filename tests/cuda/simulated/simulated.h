@@ -12,7 +12,8 @@ enum {
     SIMULATED_GRAPH_LAUNCH,
     SIMULATED_MEMCPY,
     SIMULATED_DRIVER_GET_VERSION,
-    SIMULATED_FUNCTION_COUNT
+    SIMULATED_FUNCTION_COUNT,
+    SIMULATED_IN_GRAPH = 1 /* as a kernel's grid id */
 };
 
 /* Times are on the host's monotonic clock. */
@@ -31,6 +32,8 @@ bool simulated_has_fault(const char *word);
 unsigned simulated_query_count(void);
 /* Moves the clock of events on, as if the device had been idle for so long. */
 void simulated_skip(uint64_t duration_ns);
+/* How many kernels the simulated CUPTI has made a record of. */
+size_t simulated_traced_count(void);
 #pragma GCC visibility pop
 
 #endif
