@@ -12,3 +12,4 @@ add_library(gpulap_analysis STATIC
     # Text out
     view.c print.c table.c columns.c describe.c text.c units.c verify.c)
 target_link_libraries(gpulap_analysis PUBLIC gpulap_capture m)
+add_subdirectory(compare)

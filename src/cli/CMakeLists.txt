@@ -8,3 +8,4 @@ add_executable(gpulap
     record/evidence.c record/inject.c record/inject_debugger.c record/inject_opencl.c record/level_zero.c
     record/output.c record/record.c record/request.c)
 target_link_libraries(gpulap PRIVATE gpulap_cli_report gpulap_cli gpulap_pump ${CMAKE_DL_LIBS})
+add_subdirectory(compare)

@@ -1,5 +1,6 @@
 /* The gpulap command: finds the subcommand, and runs it. */
 #include "cli/cli.h"
+#include "cli/compare/compare.h"
 #include "cli/control.h"
 #include "cli/record/record.h"
 #include "cli/report/report.h"
@@ -20,6 +21,8 @@ typedef struct subcommand {
 static const subcommand subcommands[] = {
     {"record", gpulap_cli_record, "run a program, time its GPU work and print the report"},
     {"report", gpulap_cli_report, "print the report of a capture"},
+    {"diff", gpulap_cli_diff, "compare captures: did it get faster?"},
+    {"ab", gpulap_cli_ab, "run commands in turn until it can tell which is faster"},
     {"check", gpulap_cli_check, "check that a capture is whole and its counts add up"},
     {"pause", gpulap_cli_pause, "pause a recording that is under way"},
     {"resume", gpulap_cli_resume, "resume it"},
