@@ -113,7 +113,7 @@ static bool is_paced(const gpulap_times *frames)
                                       85, 90, 100, 120, 144, 165, 175, 180, 240, 360};
     for (size_t i = 0; frames->count && i < sizeof rates_hz / sizeof *rates_hz; i++) {
         if (fabs((double)frames->median_ns * rates_hz[i] / 1e9 - 1) < 0.015 ||
-            fabs((double)frames->mean_ns * rates_hz[i] / 1e9 - 1) < 0.015) {
+            fabs((double)frames->mean_ns * rates_hz[i] / 1e9 - 1) < 0.005) {
             return true;
         }
     }
@@ -154,13 +154,14 @@ static void find_waits(gpulap_finder *finder, uint32_t device)
         }
     }
     const gpulap_queue_state *state = busiest ? gpulap_queue_state_of(finder->analysis, busiest->info) : NULL;
-    if (!state || state->waits_ns.count < 20 || load->idle_ns <= 0 || is_paced(&summary->frame_times)) {
+    if (!state || state->waits_ns.count < 20 || load->idle_ns <= 0 ||
+        (gpulap_has_detail_levels(busiest->info->device) && is_paced(&summary->frame_times))) {
         return;
     }
     /* While other queues ran, the device did not wait. */
     int64_t stake_ns =
         gpulap_min(steady_sum_ns(&state->waits_ns) - (load->busy_ns - busiest->load.busy_ns), load->idle_ns);
-    if (gpulap_ratio(stake_ns, load->busy_ns + load->idle_ns) >= 0.25 && stake_ns >= 1000000) {
+    if (gpulap_ratio(stake_ns, load->busy_ns + stake_ns) >= 0.25 && stake_ns >= 1000000) {
         gpulap_find(
             finder, "waits_for_cpu", NULL, stake_ns,
             "%s waits for the CPU: %s it ran out of work before the next was submitted, for %s each (median). That "

@@ -32,18 +32,24 @@ static bool is_repeated(const gpulap_kept_note *note, const gpulap_summary *summ
     return false;
 }
 
+static bool is_harmless(const gpulap_kept_note *note)
+{
+    return strcmp(note->id, "ring_saved") == 0 || strcmp(note->id, "kernel_filter") == 0 ||
+           (strcmp(note->id, "gpu_clocks") == 0 && !strstr(note->message, "throttled"));
+}
+
 static void find_note(gpulap_finder *finder, const gpulap_kept_note *note)
 {
     const char *id = *note->id ? note->id : "note";
-    bool is_harmless = strcmp(id, "ring_saved") == 0 || strcmp(id, "kernel_filter") == 0;
-    finder->kind = is_harmless ? GPULAP_FINDING_NOTE : GPULAP_FINDING_TRUST;
+    finder->kind = is_harmless(note) ? GPULAP_FINDING_NOTE : GPULAP_FINDING_TRUST;
     if (strcmp(id, "misuse") == 0) {
         gpulap_find(finder, id, NULL, GPULAP_TIME_LIMIT,
                     "The program called gpulap wrongly: %s. What that left untimed counts as misuse. The call's status "
                     "and the session's on_error show where.",
                     note->message);
     } else {
-        gpulap_find(finder, id, NULL, is_harmless ? 0 : GPULAP_TIME_LIMIT, "%s", *note->message ? note->message : id);
+        gpulap_find(finder, id, NULL, is_harmless(note) ? 0 : GPULAP_TIME_LIMIT, "%s",
+                    *note->message ? note->message : id);
     }
 }
 
