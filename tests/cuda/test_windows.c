@@ -129,6 +129,15 @@ static void window_that_never_opens_is_explained(void **state)
     test_assert_contains(test_json_string(test_find_finding(capture.report, "empty_window"), "message"), "\"reset\"");
 }
 
+static void ring_keeps_the_latest_launches(void **state)
+{
+    (void)state;
+    test_capture capture = cuda_record("nvtx", "slow-rounds", TEST_LIST("GPULAP_RING=600ms"));
+    const char *list = list_kernels(&capture);
+    test_assert_contains(list, whole_round(8));
+    test_assert_lacks(list, "1.1 ");
+}
+
 static void budget_that_cannot_be_kept_is_admitted(void **state)
 {
     (void)state;
@@ -143,6 +152,7 @@ static void nsight_is_said_to_need_the_library(void **state)
     (void)state;
     test_capture capture = cuda_record("plain", "graph", TEST_LIST("GPULAP_DEBUGGER=nsight", "GPULAP_LIMIT=6"));
     test_assert_contains(capture.run.err, "Nsight cannot capture CUDA work under gpulap record");
+    test_assert_lacks(capture.run.err, "cannot be started");
     assert_int_equal(test_json_integer(capture.report, "spans.timed"), 6);
 }
 
@@ -157,6 +167,7 @@ int main(void)
         cmocka_unit_test(launches_during_a_delay_are_not_traced),
         cmocka_unit_test(paused_recording_traces_once_it_is_resumed),
         cmocka_unit_test(window_that_never_opens_is_explained),
+        cmocka_unit_test(ring_keeps_the_latest_launches),
         cmocka_unit_test(budget_that_cannot_be_kept_is_admitted),
         cmocka_unit_test(nsight_is_said_to_need_the_library),
     };

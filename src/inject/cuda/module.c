@@ -269,6 +269,8 @@ int InitializeInjection(void)
     if (recorder) {
         module.process_id = gpulap_os_process_id();
         module.session = gpulap_recorder_session(recorder);
+        /* This session sees a window after its work has run, too late to start a debugger. */
+        module.session->on_window = NULL;
         gpulap_mutex_lock(&module.lock);
         bool is_recording = start_tracing(recorder);
         module.is_recording = is_recording;
