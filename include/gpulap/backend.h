@@ -237,7 +237,8 @@ typedef struct gpulap_queue_desc {
 
     /* For a budget: what it costs to time a batch or a command at all. 0 means 20,000 for one, 8,000 for the other. */
     uint32_t overhead_ns;
-    bool samples_recordings; /* through gpulap_queue_sample, since their stamps cannot be left out at submit */
+    uint32_t untimed_overhead_ns; /* and what one that is sampled out still costs */
+    bool samples_recordings;      /* through gpulap_queue_sample, since their stamps cannot be left out at submit */
 } gpulap_queue_desc;
 #define GPULAP_QUEUE_DESC(...) ((gpulap_queue_desc){.size = sizeof(gpulap_queue_desc), __VA_ARGS__})
 
@@ -380,7 +381,7 @@ GPULAP_API uint32_t gpulap_recording_open_scopes(const gpulap_recording *recordi
 GPULAP_API void gpulap_recording_pass_work(gpulap_recording *recording, const gpulap_site *site,
                                            const gpulap_workload *workload);
 /* Says that the back end cannot see all work: in each of the user's scopes in the recording, the amounts whose bits are
- * set in `unknown` are unknown, unless the user gives them. Passes hold no copies. */
+ * set in `unknown` are unknown, unless the user gives them. Those that a pass cannot hold are zero in it. */
 GPULAP_API void gpulap_recording_unseen_work(gpulap_recording *recording, uint64_t unknown);
 GPULAP_API void gpulap_recording_tag(gpulap_recording *recording, const gpulap_site *site, gpulap_stamp stamp);
 /* For a recording that was, or may have been, submitted behind the back end's back: finishes it, reports `problem` of

@@ -29,6 +29,7 @@ void gpulap_budget_init(gpulap_budget *budget, double share, uint64_t seed)
     budget->share = share;
     budget->seed = gpulap_hash(&seed, sizeof seed, 0);
     budget->batch_interval_ns = longest_batch_interval_ns;
+    budget->learnt_odds = first_odds;
     set_odds(budget, first_odds, 1);
 }
 
@@ -65,6 +66,23 @@ gpulap_choice gpulap_budget_draw(gpulap_budget *budget)
                : GPULAP_CHOICE_SAMPLE_OUT;
 }
 
+/* For half of the budget. */
+static double odds_by_pace(gpulap_budget *budget, int64_t now_ns, double cost_ns)
+{
+    double interval_ns = now_ns > budget->last_batch_ns ? (double)(now_ns - budget->last_batch_ns) : 0;
+    interval_ns = interval_ns < longest_batch_interval_ns ? interval_ns : longest_batch_interval_ns;
+    budget->last_batch_ns = now_ns;
+    double odds = margin * budget->share * budget->batch_interval_ns / 2 / cost_ns;
+    budget->batch_interval_ns += (1 - memory) * (interval_ns - budget->batch_interval_ns);
+    return odds;
+}
+
+void gpulap_budget_follow(gpulap_budget *budget, int64_t submit_ns, double fixed_cost_ns)
+{
+    double odds = odds_by_pace(budget, submit_ns, fixed_cost_ns + budget->detail_ns);
+    set_odds(budget, odds < budget->learnt_odds ? budget->learnt_odds : (odds < 1 ? odds : 1), 0);
+}
+
 /* The odds come from the batches that were timed. If those happened to be short ones, the long ones among the rest
  * would stay unseen. The pace of submits shows the time that there is, whatever was timed. */
 gpulap_choice gpulap_budget_draw_batch(gpulap_budget *budget, int64_t now_ns, double fixed_cost_ns)
@@ -73,11 +91,7 @@ gpulap_choice gpulap_budget_draw_batch(gpulap_budget *budget, int64_t now_ns, do
     if (budget->share == 0) {
         return choice;
     }
-    double interval_ns = now_ns > budget->last_batch_ns ? (double)(now_ns - budget->last_batch_ns) : 0;
-    interval_ns = interval_ns < longest_batch_interval_ns ? interval_ns : longest_batch_interval_ns;
-    budget->last_batch_ns = now_ns;
-    double odds = margin * budget->share * budget->batch_interval_ns / 2 / fixed_cost_ns;
-    budget->batch_interval_ns += (1 - memory) * (interval_ns - budget->batch_interval_ns);
+    double odds = odds_by_pace(budget, now_ns, fixed_cost_ns);
     /* The same number as the draw's own, so that the greater of the two odds counts. */
     uint32_t random = random_at(atomic_load_explicit(&budget->draw_count, memory_order_relaxed) - 1, ~budget->seed);
     return choice == GPULAP_CHOICE_SAMPLE_OUT && random < odds * certain ? GPULAP_CHOICE_COARSE : choice;
@@ -142,7 +156,8 @@ double gpulap_budget_learn(gpulap_budget *budget, const gpulap_budget_sample *sa
     follow_pace(budget);
 
     double pace_ns = larger(larger(budget->work_ns, budget->interval_ns), 1);
-    double allowed_ns = margin * budget->share * pace_ns;
+    /* Where the untimed alone use the budget up, a little timing adds little, and is the only way to an answer. */
+    double allowed_ns = larger(margin * budget->share * pace_ns - sample->untimed_cost_ns, budget->share * pace_ns / 4);
     double fixed_ns = larger(sample->fixed_cost_ns, 1);
     double whole_ns = fixed_ns + budget->detail_ns;
     /* Coarse timing gives the totals and the slowdown, and gets up to half. */
@@ -155,9 +170,10 @@ double gpulap_budget_learn(gpulap_budget *budget, const gpulap_budget_sample *sa
         /* This work repeats, and what its stamps really cost shows only once it has run without them. */
         detailed = detailed < 0.5 ? detailed : 0.5;
     }
+    budget->learnt_odds = detailed;
     set_odds(budget, detailed, coarse);
 
-    double least_share = least_odds * whole_ns / pace_ns;
+    double least_share = (least_odds * whole_ns + sample->untimed_cost_ns) / pace_ns;
     if (budget->excess_count == EXCESSES_BELIEVED) {
         return 0;
     }

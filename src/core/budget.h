@@ -36,6 +36,7 @@ typedef struct gpulap_budget {
     _Atomic int64_t drawn_ns;
 
     /* Pump only: running means over what was timed */
+    double learnt_odds;
     double weight;
     double work_ns;
     double detail_ns;
@@ -49,8 +50,9 @@ typedef struct gpulap_budget {
 /* A batch or command that was timed. */
 typedef struct gpulap_budget_sample {
     int64_t duration_ns;
-    double fixed_cost_ns;  /* of timing it at all */
-    double detail_cost_ns; /* of its stamps, by their number, whether or not it had them */
+    double fixed_cost_ns;   /* of timing it at all */
+    double untimed_cost_ns; /* of one that is not */
+    double detail_cost_ns;  /* of its stamps, by their number, whether or not it had them */
     bool can_be_coarse;
     bool is_coarse;
     uint64_t shape; /* equal for batches of the same work */
@@ -63,6 +65,9 @@ gpulap_choice gpulap_budget_draw(gpulap_budget *budget);
 gpulap_choice gpulap_budget_draw_batch(gpulap_budget *budget, int64_t now_ns, double fixed_cost_ns);
 /* The same for a single command, whose pace counts as well. Never coarse. */
 gpulap_choice gpulap_budget_draw_command(gpulap_budget *budget, int64_t now_ns);
+/* Pump only. For a queue whose recordings are drawn as they begin: tells of each batch, timed or not, so that short
+ * work that happened to be timed cannot keep long work from being drawn. */
+void gpulap_budget_follow(gpulap_budget *budget, int64_t submit_ns, double fixed_cost_ns);
 /* Pump only. Returns the least share that timing can cost, once, when it is plain that this is over the budget. */
 double gpulap_budget_learn(gpulap_budget *budget, const gpulap_budget_sample *sample);
 

@@ -3,6 +3,8 @@
 #include "core/messages.h"
 #include "core/unopened.h"
 
+#include <stdio.h>
+
 enum {
     /* A command buffer is seldom recorded longer before its submit. */
     NEAR_FRAMES = 4,
@@ -51,6 +53,16 @@ void gpulap_choices_begin(gpulap_session *session, int64_t now_ns)
     if (gpulap_session_has_window(session)) {
         gpulap_window_advance(session->control, session->window, session->choice_ns);
         follow_window(session);
+    }
+}
+
+void gpulap_choices_announce(gpulap_session *session)
+{
+    const char *glob = session->control->rules.kernel;
+    if (*glob) {
+        char text[GPULAP_RULE_NAME_BYTES + 64];
+        snprintf(text, sizeof text, "Only the dispatches that match \"%s\" were recorded.", glob);
+        gpulap_core_note(session, "kernel_filter", text);
     }
 }
 
@@ -169,6 +181,7 @@ bool gpulap_choices_frame(gpulap_session *session)
 {
     bool is_chosen =
         session->has_chosen_in_frame || (gpulap_choices_are_open(session) && !*session->control->rules.kernel);
+    is_chosen = is_chosen && (*session->control->rules.kernel || !session->window->has_missed_work);
     session->has_chosen_in_frame = false;
     if (gpulap_session_has_window(session)) {
         gpulap_control_frame(session->control, session->stream.id, session->choice_ns);

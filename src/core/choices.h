@@ -22,12 +22,14 @@ void gpulap_choices_leave(gpulap_session *session, const gpulap_site *site, uint
 /* `site` or `pass` may be NULL. */
 bool gpulap_choices_work(gpulap_session *session, const gpulap_site *site, const gpulap_site *pass,
                          uint32_t open_marks);
-/* Returns whether it was recorded at all. */
+/* Returns whether the frame was recorded: whole, or under a `kernel` rule at all. */
 bool gpulap_choices_frame(gpulap_session *session);
 bool gpulap_choices_mark(gpulap_session *session, const gpulap_site *site);
 
 /* The flags of work that is submitted now. */
 uint32_t gpulap_choices_flags(const gpulap_session *session);
+/* Leaves the note `kernel_filter`, without which the work that was left out would look like idle time. */
+void gpulap_choices_announce(gpulap_session *session);
 void gpulap_choices_notice_pause(gpulap_session *session);
 /* Pump only, as the stream ends. Closes the window, or says why it never opened. */
 void gpulap_choices_conclude(gpulap_session *session, int64_t now_ns);

@@ -107,13 +107,13 @@ void gpulap_core_note(gpulap_session *session, const char *id, const char *messa
 {
     const char *texts[] = {id, message_text};
     message *posted = gpulap_text_allocate(sizeof *posted, texts, 2);
-    if (!posted || gpulap_session_admit(session, 0) != GPULAP_OK) {
+    /* Also after a stop, since the work that is still being drained may need one. */
+    if (!posted || atomic_load(&session->backlog_bytes) >= 2 * session->backlog_limit_bytes) {
         free(posted);
         return;
     }
     posted->note = (gpulap_note){.size = sizeof posted->note, .id = texts[0], .message = texts[1]};
     post(session, posted);
-    gpulap_session_leave(session);
 }
 
 gpulap_status gpulap_core_complain(gpulap_session *session, gpulap_status status, const char *name, const char *problem)

@@ -42,13 +42,14 @@ static void learn(gpulap_queue *queue, gpulap_budget *budget, const gpulap_sight
     int64_t ticks = gpulap_ticks_between(extent->first_ticks, extent->last_ticks, queue->info.valid_bits);
     sample->duration_ns = gpulap_ticks_to_ns(ticks, queue->info.period_ns);
     sample->fixed_cost_ns = queue->desc.overhead_ns ? queue->desc.overhead_ns : sample->fixed_cost_ns;
+    sample->untimed_cost_ns = queue->desc.untimed_overhead_ns;
     double least_share = gpulap_budget_learn(budget, sample);
     if (least_share > 0) {
         char text[160];
-        snprintf(
-            text, sizeof text,
-            "The budget cannot be kept: the work is so short that timing even one piece in 2,000 costs about %.2g%%.",
-            100 * least_share);
+        snprintf(text, sizeof text,
+                 "The budget cannot be kept: the work is so short that even counting it, and timing one piece in "
+                 "2,000, costs about %.2g%%.",
+                 100 * least_share);
         gpulap_core_note(queue->device->session, "over_budget", text);
     }
 }
@@ -89,6 +90,10 @@ static void replay_batch(gpulap_queue *queue, const gpulap_item *batch, const gp
         if (has_good_stamp && queue->budget.share > 0) {
             learn_from_batch(queue, batch, &extent);
         }
+    }
+    if (queue->desc.samples_recordings && queue->budget.share > 0) {
+        gpulap_budget_follow(&queue->budget, batch->submit_ns,
+                             queue->desc.overhead_ns ? queue->desc.overhead_ns : GPULAP_BATCH_OVERHEAD_NS);
     }
     gpulap_workload workload = {0};
     size_t first_slot = 0;

@@ -65,14 +65,23 @@ static void let_go(gpulap_scopes *scopes, const gpulap_scope_extras *extras, gpu
     }
 }
 
+/* What a pass cannot hold is known to be zero in it. */
+static uint64_t impossible_amounts(const gpulap_site *site)
+{
+    const uint64_t copies = 1U << GPULAP_AMOUNT_COPIES;
+    if (site->info.kind == GPULAP_KIND_COMPUTE_PASS) {
+        return copies | 1U << GPULAP_AMOUNT_DRAWS | 1U << GPULAP_AMOUNT_VERTICES | 1U << GPULAP_AMOUNT_INSTANCES;
+    }
+    return site->info.kind == GPULAP_KIND_RENDER_PASS ? copies | 1U << GPULAP_AMOUNT_DISPATCHES : 0;
+}
+
 static uint64_t unseen_amounts(const gpulap_scopes *scopes, const gpulap_site *site)
 {
-    const uint64_t copies = (uint64_t)1 << GPULAP_AMOUNT_COPIES;
-    bool is_in_pass = gpulap_site_is_pass(site);
-    for (uint32_t i = 0; scopes->unseen_amounts & copies && i < scopes->depth; i++) {
-        is_in_pass |= gpulap_site_is_pass(scopes->open[i].span.site);
+    uint64_t unseen = scopes->unseen_amounts & ~impossible_amounts(site);
+    for (uint32_t i = 0; unseen && i < scopes->depth; i++) {
+        unseen &= ~impossible_amounts(scopes->open[i].span.site);
     }
-    return scopes->unseen_amounts & ~(is_in_pass ? copies : 0);
+    return unseen;
 }
 
 void gpulap_scopes_begin(gpulap_scopes *scopes, gpulap_scope_type type, const gpulap_site *site, gpulap_reading begin,

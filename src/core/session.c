@@ -96,6 +96,7 @@ gpulap_status gpulap_session_create(const gpulap_core_desc *desc, const gpulap_w
     gpulap_sites_init(&created->sites, created->frame_mark, &created->control->rules);
     gpulap_messages_init(created);
     gpulap_parents_init(created);
+    gpulap_choices_announce(created);
     *session = created;
     return GPULAP_OK;
 }

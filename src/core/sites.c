@@ -144,6 +144,8 @@ static gpulap_site *create(gpulap_sites *sites, const gpulap_site_desc *desc)
         .registers = desc->registers,
         .shared_bytes = desc->shared_bytes,
     };
+    site->given_api = desc->api;
+    site->given_file = desc->file;
     site->is_frame_mark = is_named_by(site, sites->frame_mark);
     site->is_after = is_named_by(site, sites->rules->after);
     site->is_until = is_named_by(site, sites->rules->until);
@@ -210,8 +212,9 @@ const gpulap_site *gpulap_sites_of_scope(gpulap_sites *sites, const gpulap_scope
     _Atomic(const gpulap_site *) *place = &sites->guesses[key >> (64 - GPULAP_SITE_GUESS_BITS)];
     const gpulap_site *guess = atomic_load_explicit(place, memory_order_acquire);
     if (guess && guess->info.line == desc->line && guess->info.kind == kind &&
-        is_same_text(desc->name, guess->info.name) && is_same_text(desc->file, guess->info.file) &&
-        is_same_text(api, guess->info.api)) {
+        is_same_text(desc->name, guess->info.name) &&
+        (desc->file == guess->given_file || is_same_text(desc->file, guess->info.file)) &&
+        (api == guess->given_api || is_same_text(api, guess->info.api))) {
         return guess;
     }
     const gpulap_site *site = look_up_scope(sites, desc, kind, api);

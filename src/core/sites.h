@@ -21,6 +21,9 @@ struct gpulap_site {
     gpulap_site_info info;
     uint64_t hash;
     struct gpulap_site *next;
+    /* Where its first caller had these two. Only ever compared: the same address is taken for the same text. */
+    const char *given_api;
+    const char *given_file;
     bool is_stand_in;
     bool is_frame_mark;
     bool is_after; /* these four: the rule of that name matches it */

@@ -119,6 +119,7 @@ bool gpulap_window_work(const gpulap_control *control, gpulap_window *window, bo
                         int64_t now_ns)
 {
     const gpulap_rules *rules = &control->rules;
+    window->has_missed_work |= window->phase != GPULAP_PHASE_OPEN;
     if (window->phase != GPULAP_PHASE_OPEN || (*rules->kernel && !matches_kernel) ||
         (rules->kernel_number && ++window->matches < rules->kernel_number)) {
         return false;
@@ -167,9 +168,10 @@ void gpulap_control_frame(gpulap_control *control, uint64_t stream_id, int64_t n
         gpulap_window *window = &control->windows[view];
         gpulap_window_advance(control, window, now_ns);
         bool was_counting_marks = awaits_only_marks(rules, window, now_ns);
-        window->frames++;
+        window->frames += !(window->phase == GPULAP_PHASE_OPEN && window->has_missed_work);
+        window->has_missed_work = false;
         if (window->phase == GPULAP_PHASE_OPEN &&
-            (window->frames == rules->frames ||
+            ((rules->frames && window->frames == rules->frames) ||
              (!control->has_met_until && gpulap_text_is_same_name("frame", rules->until)))) {
             close_window(rules, window, now_ns);
         } else if (was_counting_marks && !control->has_met_after && gpulap_text_is_same_name("frame", rules->after)) {

@@ -29,6 +29,7 @@ typedef struct gpulap_window {
     int64_t opened_ns;
     int64_t closed_ns;
     uint64_t seen_toggles;
+    bool has_missed_work; /* of the frame at hand, which is then not a whole one */
 } gpulap_window;
 
 /* The library and an injected module may see the same work, so each counts it in a window of its own. */

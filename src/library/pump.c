@@ -43,6 +43,8 @@ struct gpulap_pump {
     uint64_t written_bytes;
     uint64_t gathered_requests;
     int64_t stopped_ns; /* when the thread first saw the session stopped */
+    uint64_t rounds;
+    bool was_busy; /* in the latest round */
     bool has_failed;
     bool is_exiting; /* the driver may be gone, so it is called only when the program calls it too */
 };
@@ -107,6 +109,9 @@ static bool pump_once(gpulap_pump *pump)
         keep_to_budget(pump);
     }
     tell_owner(pump);
+    pump->rounds++;
+    pump->was_busy = is_busy;
+    gpulap_condition_wake_all(&pump->changed);
     return is_busy;
 }
 
@@ -176,6 +181,22 @@ static void *run(void *argument)
     return NULL;
 }
 
+/* A round may read the device's clock, which is not done on the program's threads while there is another. */
+static bool await_round(gpulap_pump *pump, int64_t deadline_ns)
+{
+    if (pump->is_exiting) {
+        return pump_once(pump);
+    }
+    gpulap_condition_wake_all(&pump->changed);
+    for (uint64_t rounds = pump->rounds; pump->rounds == rounds;) {
+        if (pump->session->stream.ended || pump->is_exiting || gpulap_os_now_ns() >= deadline_ns) {
+            return pump_once(pump);
+        }
+        gpulap_condition_wait(&pump->changed, &pump->lock, pump_interval_ns);
+    }
+    return pump->was_busy;
+}
+
 void gpulap_pump_drain(gpulap_pump *pump, const gpulap_pump_wait *wait)
 {
     int64_t deadline_ns = gpulap_os_now_ns() + wait->limit_ns;
@@ -184,7 +205,7 @@ void gpulap_pump_drain(gpulap_pump *pump, const gpulap_pump_wait *wait)
             wait->progress(wait->user);
         }
         gpulap_mutex_lock(&pump->lock);
-        bool is_busy = pump_once(pump) && (!wait->is_busy || wait->is_busy(wait->user));
+        bool is_busy = await_round(pump, deadline_ns) && (!wait->is_busy || wait->is_busy(wait->user));
         gpulap_mutex_unlock(&pump->lock);
         if (!is_busy || gpulap_os_now_ns() >= deadline_ns) {
             return;

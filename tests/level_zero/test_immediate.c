@@ -132,7 +132,6 @@ static void ten_thousand_tags_never_read_the_device_clock_on_their_thread(void *
     for (int i = 0; i < TAGS; i++) {
         gpulap_ze_tag(ze.recorder, list, "tick");
     }
-    await_frame();
     capture got = finish_session();
     uint64_t elapsed_ms = (uint64_t)(gpulap_os_now_ns() - start_ns) / 1000000;
     assert_int_equal(gpulap_ze_attach(ze.recorder, NULL), GPULAP_OK);
