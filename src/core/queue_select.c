@@ -173,6 +173,14 @@ static void walk_batch(gpulap_queue *queue, gpulap_item *item, const gpulap_batc
     }
 }
 
+static bool has_work(const gpulap_batch_part *parts, uint32_t part_count)
+{
+    while (part_count > 0 && parts[part_count - 1].recording->packed_count == 0) {
+        part_count--;
+    }
+    return part_count > 0;
+}
+
 void gpulap_select_batch(gpulap_queue *queue, gpulap_item *item, const gpulap_batch_part *parts, uint32_t part_count)
 {
     gpulap_session *session = queue->device->session;
@@ -186,7 +194,7 @@ void gpulap_select_batch(gpulap_queue *queue, gpulap_item *item, const gpulap_ba
     } else if (!is_open) {
         item->selection = GPULAP_SELECTS_NONE;
         item->span_count = 0;
-        session->window->has_missed_work = true;
+        session->window->has_missed_work |= has_work(parts, part_count);
     }
     session->has_chosen_in_frame |= item->selection == GPULAP_SELECTS_ALL;
     item->holds_debugger = session->on_window && item->selection != GPULAP_SELECTS_NONE;

@@ -230,7 +230,8 @@ static void failed_write_stops_the_writer(void **state)
     (void)state;
     int calls = 0;
     gpulap_stream_info info = {0};
-    gpulap_writer *writer = gpulap_writer_create(&(gpulap_writer_desc){refuse, &calls, false, &info});
+    gpulap_writer *writer =
+        gpulap_writer_create(&(gpulap_writer_desc){.write = refuse, .user = &calls, .stream = &info});
     assert_int_equal(gpulap_writer_flush(writer, 1), GPULAP_ERROR_IO);
     gpulap_writer_mark(writer, &(gpulap_mark){.frame = 1});
     assert_int_equal(gpulap_writer_flush(writer, 2), GPULAP_ERROR_IO);

@@ -6,6 +6,7 @@
 typedef struct model {
     gpulap_window_desc rules;
     bool is_open;
+    bool has_missed_work; /* in this frame */
     uint64_t closed_count;
     uint64_t frames, marks, dispatches, matches;
     const char *picked;
@@ -55,6 +56,7 @@ static void end_reset(model *window)
 static void dispatch(model *window, const char *name)
 {
     const gpulap_window_desc *rules = &window->rules;
+    window->has_missed_work |= !window->is_open;
     if (window->is_open && (!rules->kernel || *name == 'b') && ++window->matches >= rules->kernel_number) {
         window->picked = test_format("%s %s", window->picked, name);
         close_if(window, rules->kernel_number || ++window->dispatches == rules->limit);
@@ -95,8 +97,9 @@ static const char *draw_words(model *window, unsigned number, unsigned *open_lab
         return test_format("^graph (scope %s ) ^", draw_work(window, number, ""));
     }
     if (choice == 7) {
-        window->frames++;
-        close_if(window, window->frames == window->rules.frames);
+        window->frames += !(window->is_open && window->has_missed_work);
+        window->has_missed_work = false;
+        close_if(window, window->rules.frames && window->frames == window->rules.frames);
         return "|";
     }
     if (choice < 10) {
