@@ -9,3 +9,4 @@ add_executable(gpulap
     record/output.c record/record.c record/request.c)
 target_link_libraries(gpulap PRIVATE gpulap_cli_report gpulap_cli gpulap_pump ${CMAKE_DL_LIBS})
 add_subdirectory(compare)
+add_subdirectory(top)

@@ -4,6 +4,7 @@
 #include "cli/control.h"
 #include "cli/record/record.h"
 #include "cli/report/report.h"
+#include "cli/top/top.h"
 
 #include <gpulap/gpulap.h>
 
@@ -21,6 +22,7 @@ typedef struct subcommand {
 static const subcommand subcommands[] = {
     {"record", gpulap_cli_record, "run a program, time its GPU work and print the report"},
     {"report", gpulap_cli_report, "print the report of a capture"},
+    {"top", gpulap_cli_top, "show a live table of a program, or of a capture being written"},
     {"diff", gpulap_cli_diff, "compare captures: did it get faster?"},
     {"ab", gpulap_cli_ab, "run commands in turn until it can tell which is faster"},
     {"check", gpulap_cli_check, "check that a capture is whole and its counts add up"},

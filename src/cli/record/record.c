@@ -89,7 +89,8 @@ static void share_window(const gpulap_record_request *request, const gpulap_outp
 }
 
 /* `output` is NULL to run the program without recording it. */
-static int run_program(const gpulap_record_request *request, gpulap_output *output)
+static int run_program(const gpulap_record_request *request, gpulap_output *output,
+                       const gpulap_record_watcher *watcher)
 {
     if (output && !gpulap_inject(output->path)) {
         gpulap_output_undo(output);
@@ -103,8 +104,15 @@ static int run_program(const gpulap_record_request *request, gpulap_output *outp
         share_window(request, output, &control_file);
         gpulap_level_zero_watch();
     }
+    bool is_watched = watcher && output && !output->is_device;
+    if (is_watched) {
+        watcher->start(watcher->user, output->path);
+    }
     gpulap_os_exit outcome = {0};
     int cause = gpulap_os_process_run(request->arguments, &outcome);
+    if (is_watched) {
+        watcher->stop(watcher->user);
+    }
     gpulap_level_zero_stop();
     gpulap_os_shared_close(control_file);
     if (output && cause) {
@@ -117,6 +125,11 @@ static int run_program(const gpulap_record_request *request, gpulap_output *outp
 
 int gpulap_cli_record(int count, char **arguments)
 {
+    return gpulap_cli_record_watched(count, arguments, NULL);
+}
+
+int gpulap_cli_record_watched(int count, char **arguments, const gpulap_record_watcher *watcher)
+{
     gpulap_record_request request;
     int exit_status = GPULAP_EXIT_USAGE;
     if (!gpulap_record_request_parse(count, arguments, &request, &exit_status)) {
@@ -125,8 +138,9 @@ int gpulap_cli_record(int count, char **arguments)
     gpulap_os_process_prepare();
     gpulap_output output;
     gpulap_output_state state = gpulap_output_open(&output, request.output_name, request.program_name, request.detail);
-    exit_status = state == GPULAP_OUTPUT_UNUSABLE ? GPULAP_EXIT_USAGE
-                                                  : run_program(&request, state == GPULAP_OUTPUT_OPEN ? &output : NULL);
+    exit_status = state == GPULAP_OUTPUT_UNUSABLE
+                      ? GPULAP_EXIT_USAGE
+                      : run_program(&request, state == GPULAP_OUTPUT_OPEN ? &output : NULL, watcher);
     gpulap_output_free(&output);
     free(request.output_name);
     return exit_status;

@@ -1,0 +1,10 @@
+/* Tells whether a capture file may still grow. */
+#ifndef GPULAP_CLI_TOP_FOLLOW_H
+#define GPULAP_CLI_TOP_FOLLOW_H
+
+#include <gpulap/reader.h>
+
+/* `descriptor` has been read to its end. `capture` is NULL until the file has a header. */
+bool gpulap_top_may_grow(int descriptor, const gpulap_capture_info *capture);
+
+#endif
