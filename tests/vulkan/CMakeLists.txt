@@ -30,6 +30,8 @@ foreach(topic command_buffers detail faults graphics names programs windows)
     gpulap_add_test(test_vulkan_${topic}_gpu ${parts} LABELS gpu)
 endforeach()
 
+gpulap_add_test(test_vulkan_quirks SOURCES test_quirks.c LIBRARIES gpulap_vulkan)
+
 add_library(test_mock_cuda SHARED debuggers/mock_cuda.c)
 set_target_properties(test_mock_cuda PROPERTIES
     OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/tests/mock_cuda)

@@ -4,6 +4,7 @@
 
 static const struct {
     uint32_t vendor_id;
+    VkPhysicalDeviceType device_type; /* Mesa's vendor id is also that of its driver for Apple's GPUs */
     uint32_t fixed_in_driver_version;
     gpulap_vk_quirks quirks;
 } table[] = {
@@ -11,16 +12,17 @@ static const struct {
      * the rasteriser next flushes, so each dispatch gets the time of the one after it. A barrier forces the flush.
      * None is allowed inside a pass, where draws read far too short. */
     {VK_VENDOR_ID_MESA,
+     VK_PHYSICAL_DEVICE_TYPE_CPU,
      VK_MAKE_API_VERSION(0, 26, 0, 0),
      {.needs_barrier_after_stamp = true, .has_wrong_stamps_in_passes = true, .waits_in_host_reads = true}},
     /* Any lavapipe. vkGetQueryPoolResults waits for the whole device to go idle, even without the WAIT flag. */
-    {VK_VENDOR_ID_MESA, UINT32_MAX, {.waits_in_host_reads = true}},
+    {VK_VENDOR_ID_MESA, VK_PHYSICAL_DEVICE_TYPE_CPU, UINT32_MAX, {.waits_in_host_reads = true}},
 };
 
 gpulap_vk_quirks gpulap_vk_quirks_of(const VkPhysicalDeviceProperties *properties)
 {
     for (size_t i = 0; i < sizeof table / sizeof *table; i++) {
-        if (properties->vendorID == table[i].vendor_id &&
+        if (properties->vendorID == table[i].vendor_id && properties->deviceType == table[i].device_type &&
             properties->driverVersion < table[i].fixed_in_driver_version) {
             return table[i].quirks;
         }
