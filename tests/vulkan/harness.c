@@ -42,19 +42,11 @@ static const char *const *fault_environment(const scenario_desc *desc)
                      NULL);
 }
 
-/* A GPU may come with any validation layer, and a recent one complains of the old way to turn its checks on. */
-static const char *const *validation_environment(const test_driver *driver)
-{
-    const char *manifest = test_format("%s/VkLayer_khronos_validation.json", layer_path(driver));
-    const bool is_recent = test_file_exists(manifest) && strstr(test_read_file(manifest, NULL), "\"validate_sync\"");
-    return is_recent ? test_join(TEST_LIST("VK_LAYER_ENABLES"), NULL) : NULL;
-}
-
 static test_command scenario_command(const scenario_desc *desc)
 {
     return (test_command){
         .arguments = test_join(TEST_LIST(test_build_path("bin/vulkan_scenario"), desc->name, desc->variant), NULL),
-        .environment = test_join(validation_environment(desc->driver), desc->fault ? fault_environment(desc) : NULL),
+        .environment = desc->fault ? fault_environment(desc) : NULL,
         .driver = desc->driver,
         .validates = true,
         .limit_s = LIMIT_S,
