@@ -73,6 +73,8 @@ static void text_is_the_same_and_its_pipelines_are_named(void **state)
 
     test_capture capture = record_in_full(&command, "dispatch");
     assert_string_equal(capture.run.out, alone.out);
+    /* It begins this label for each token, and never ends it. */
+    assert_true(test_json_integer(test_row(capture.report, "ggml_backend_vk_graph_compute"), "count") >= 4);
     for (const char *const *name = TEST_LIST("matmul_", "mul_mat_vec_", "rms_norm_", "soft_max_"); *name; name++) {
         if (!has_timed_dispatch(capture.report, *name)) {
             TEST_FAIL("no timed dispatch is named %s...:\n%s", *name, capture.run.err);

@@ -104,6 +104,21 @@ static void labels_of_gpulaps_own_library_make_no_scope(void **state)
     assert_timed(&capture, "queue/tail", "dispatch", 1);
 }
 
+static void queue_label_that_is_never_ended_is_one_row(void **state)
+{
+    recording capture = RECORD("unended_labels");
+    assert_timed(&capture, "graph", "scope", 5);
+    assert_timed(&capture, "graph/work", "dispatch", 5);
+    assert_in_sequence(&capture, "graph");
+}
+
+static void queue_label_inside_itself_covers_its_work_until_the_last_end(void **state)
+{
+    recording capture = RECORD("unended_labels", .variant = "recursive");
+    assert_timed(&capture, "graph/work", "dispatch", 9);
+    assert_timed(&capture, "work", "dispatch", 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -114,6 +129,8 @@ int main(void)
         TEST_ON_EACH_DRIVER(label_inside_a_group_or_pass_gets_no_time_of_its_own),
         TEST_ON_EACH_DRIVER(dispatch_detail_times_the_label_that_was_inside_a_group),
         TEST_ON_EACH_DRIVER(labels_of_gpulaps_own_library_make_no_scope),
+        TEST_ON_EACH_DRIVER(queue_label_that_is_never_ended_is_one_row),
+        TEST_ON_RECENT_DRIVER(queue_label_inside_itself_covers_its_work_until_the_last_end),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -65,6 +65,15 @@ typedef struct gpulap_vk_flight_line {
     gpulap_vk_flight *newest;
 } gpulap_vk_flight_line;
 
+enum {
+    GPULAP_VK_WATCHED_LABELS = 16
+};
+
+typedef struct gpulap_vk_open_label {
+    const gpulap_site *site;
+    uint64_t repeats; /* open labels of the same name directly inside it */
+} gpulap_vk_open_label;
+
 struct gpulap_vk_queue {
     gpulap_vk_device *device;
     const gpulap_vk_family *family;
@@ -83,7 +92,9 @@ struct gpulap_vk_queue {
     gpulap_vk_flight *idle;
     gpulap_vk_flight *stuck; /* submitted without a fence, so never known to be done */
     uint64_t batch_count;
-    gpulap_recording *stampless_bounds; /* the span of each batch that is sampled out */
+    gpulap_recording *stampless_bounds;                    /* the span of each batch that is sampled out */
+    gpulap_vk_open_label labels[GPULAP_VK_WATCHED_LABELS]; /* the outermost */
+    uint64_t label_depth;
 
     /* Scratch for one submit call */
     gpulap_batch_part *parts;

@@ -82,12 +82,46 @@ void gpulap_vk_queue_note_wait(gpulap_vk_queue *queue)
     atomic_store(&queue->may_wait, true);
 }
 
-void gpulap_vk_queue_label(gpulap_vk_queue *queue, const gpulap_site *site)
+static gpulap_vk_open_label *innermost_label(gpulap_vk_queue *queue)
+{
+    uint64_t depth = queue->label_depth;
+    return depth > 0 && depth <= GPULAP_VK_WATCHED_LABELS ? &queue->labels[depth - 1] : NULL;
+}
+
+static void restart_label(gpulap_vk_queue *queue, const gpulap_site *site)
+{
+    int64_t now_ns = gpulap_os_now_ns();
+    gpulap_queue_end_label(queue->core, now_ns);
+    gpulap_queue_begin_label(queue->core, site, now_ns);
+}
+
+/* llama.cpp begins a label for each graph and ends none. Nested, every token would get rows of its own. */
+void gpulap_vk_queue_begin_label(gpulap_vk_queue *queue, const gpulap_site *site)
 {
     gpulap_mutex_lock(&queue->lock);
-    if (site) {
-        gpulap_queue_begin_label(queue->core, site, gpulap_os_now_ns());
+    gpulap_vk_open_label *label = innermost_label(queue);
+    if (label && label->site == site) {
+        label->repeats++;
+        restart_label(queue, site);
     } else {
+        if (queue->label_depth < GPULAP_VK_WATCHED_LABELS) {
+            queue->labels[queue->label_depth] = (gpulap_vk_open_label){.site = site};
+        }
+        queue->label_depth++;
+        gpulap_queue_begin_label(queue->core, site, gpulap_os_now_ns());
+    }
+    gpulap_mutex_unlock(&queue->lock);
+}
+
+void gpulap_vk_queue_end_label(gpulap_vk_queue *queue)
+{
+    gpulap_mutex_lock(&queue->lock);
+    gpulap_vk_open_label *label = innermost_label(queue);
+    if (label && label->repeats > 0) {
+        label->repeats--;
+        restart_label(queue, label->site);
+    } else {
+        queue->label_depth -= queue->label_depth > 0;
         gpulap_queue_end_label(queue->core, gpulap_os_now_ns());
     }
     gpulap_mutex_unlock(&queue->lock);

@@ -34,7 +34,8 @@ VkResult gpulap_vk_queue_submit2(gpulap_vk_queue *queue, PFN_vkQueueSubmit2 subm
 
 /* Says that the queue got something else that may hold up the next batch, such as a present. */
 void gpulap_vk_queue_note_wait(gpulap_vk_queue *queue);
-/* A NULL site ends the innermost label. */
-void gpulap_vk_queue_label(gpulap_vk_queue *queue, const gpulap_site *site);
+/* A label directly inside one of the same name interrupts that one, and does not nest in it. */
+void gpulap_vk_queue_begin_label(gpulap_vk_queue *queue, const gpulap_site *site);
+void gpulap_vk_queue_end_label(gpulap_vk_queue *queue);
 
 #endif

@@ -134,7 +134,7 @@ static VKAPI_ATTR void VKAPI_CALL begin_label(VkQueue handle, const VkDebugUtils
     gpulap_layer_device *device = gpulap_layer_device_of(handle);
     gpulap_layer_queue *queue = find_labelled_queue(device, handle);
     if (queue && !gpulap_vk_own_labels_begin(&queue->own_labels, label->color)) {
-        gpulap_vk_queue_label(queue->timing, gpulap_layer_label_site(device, label->pLabelName));
+        gpulap_vk_queue_begin_label(queue->timing, gpulap_layer_label_site(device, label->pLabelName));
     }
     GPULAP_LAYER_NEXT(device, QueueBeginDebugUtilsLabelEXT)(handle, label);
 }
@@ -144,7 +144,7 @@ static VKAPI_ATTR void VKAPI_CALL end_label(VkQueue handle)
     gpulap_layer_device *device = gpulap_layer_device_of(handle);
     gpulap_layer_queue *queue = find_labelled_queue(device, handle);
     if (queue && !gpulap_vk_own_labels_end(&queue->own_labels)) {
-        gpulap_vk_queue_label(queue->timing, NULL);
+        gpulap_vk_queue_end_label(queue->timing);
     }
     GPULAP_LAYER_NEXT(device, QueueEndDebugUtilsLabelEXT)(handle);
 }

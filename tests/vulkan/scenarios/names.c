@@ -187,12 +187,27 @@ static void library_labels(void)
     kit_destroy(&kit);
 }
 
+/* Five submits, each after a queue label "graph" that is never ended. In the variant "recursive", the labels are
+ * ended afterwards, with one more submit after each end. */
+static void unended_labels(void)
+{
+    vulkan_kit kit = open_device(0, NULL, NULL);
+    kernel work = kernel_create(&kit, "work");
+    VkCommandBuffer commands = kernel_record(&kit, &work, 0);
+    uint32_t runs = 0;
+    for (; runs < 5; runs++) {
+        kit_begin_queue_label(&kit, kit.queue, "graph");
+        kit_submit_and_wait(&kit, commands);
+    }
+    for (; runs < 10 && variant_is("recursive"); runs++) {
+        kit_end_queue_label(&kit, kit.queue);
+        kit_submit_and_wait(&kit, commands);
+    }
+    kernel_check_and_destroy(&kit, &work, runs);
+    kit_destroy(&kit);
+}
+
 const scenario name_scenarios[] = {
-    SCENARIO(object_names),
-    SCENARIO(nameless),
-    SCENARIO(workgroup_sizes),
-    SCENARIO(nested_labels),
-    SCENARIO(inner_labels),
-    SCENARIO(library_labels),
-    {0},
+    SCENARIO(unended_labels), SCENARIO(object_names), SCENARIO(nameless),       SCENARIO(workgroup_sizes),
+    SCENARIO(nested_labels),  SCENARIO(inner_labels), SCENARIO(library_labels), {0},
 };
