@@ -8,6 +8,7 @@
 
 /* One device's ratio stands out from another's if their intervals are this far apart. */
 static const double unlike_factor = 1.25;
+static const double calls_tolerance = 0.01;
 
 const char *gpulap_verdict_name(gpulap_verdict verdict)
 {
@@ -25,6 +26,17 @@ const gpulap_profile_row *gpulap_change_row(const gpulap_change *change)
 {
     const gpulap_side_row *row = change->new_row ? change->new_row : change->old_row;
     return row ? row->first : NULL;
+}
+
+bool gpulap_change_is_open(const gpulap_change *change)
+{
+    return change->has_ratio && !change->is_below_floor &&
+           (change->verdict == GPULAP_VERDICT_CANT_TELL || change->gate == GPULAP_GATE_CANT_TELL);
+}
+
+bool gpulap_calls_differ(double old_calls, double new_calls)
+{
+    return fabs(new_calls - old_calls) > calls_tolerance * old_calls;
 }
 
 /* Devices */
@@ -118,9 +130,7 @@ static bool list_changes(gpulap_device_diff *device, const gpulap_diff_desc *des
 
 static double time_moved(const gpulap_change *change)
 {
-    double old_ns = change->old_row ? fmax(change->old_ns, 0) * change->old_row->calls : 0;
-    double new_ns = change->new_row ? fmax(change->new_ns, 0) * change->new_row->calls : 0;
-    return fabs(new_ns - old_ns);
+    return fabs(fmax(change->new_ns, 0) * change->new_calls - fmax(change->old_ns, 0) * change->old_calls);
 }
 
 static int urgency(const gpulap_change *change)
@@ -171,8 +181,10 @@ static bool find_unlike(gpulap_device_diff *device, const gpulap_device_diff *ot
 static void conclude(gpulap_diff *diff, const gpulap_change *change)
 {
     diff->gate = change->gate > diff->gate ? change->gate : diff->gate;
-    bool is_open = change->verdict == GPULAP_VERDICT_CANT_TELL || change->gate == GPULAP_GATE_CANT_TELL;
-    diff->is_firm &= change->is_below_floor || !change->has_ratio || !(is_open || change->interval.is_assumed);
+    if (change->has_ratio && !change->is_below_floor) {
+        bool is_open = diff->desc.has_gate ? change->gate == GPULAP_GATE_CANT_TELL : gpulap_change_is_open(change);
+        diff->is_firm &= !is_open && !change->interval.is_assumed;
+    }
 }
 
 static bool judge_all(gpulap_diff *diff)
@@ -192,10 +204,9 @@ static bool judge_all(gpulap_diff *diff)
     diff->gate = diff->desc.has_gate ? (diff->has_lost_data ? GPULAP_GATE_FAIL : GPULAP_GATE_PASS) : GPULAP_GATE_NONE;
     for (uint32_t i = 0; i < diff->device_count; i++) {
         gpulap_device_diff *device = &diff->devices[i];
-        gpulap_verdict_of_total(diff, device);
+        gpulap_verdicts_give(diff, device);
         conclude(diff, &device->total);
         for (uint32_t j = 0; j < device->change_count; j++) {
-            gpulap_verdict_of_row(diff, device, &device->changes[j]);
             conclude(diff, &device->changes[j]);
         }
         qsort(device->changes, device->change_count, sizeof *device->changes, compare_changes);
@@ -220,9 +231,9 @@ gpulap_diff *gpulap_diff_create(const gpulap_profiles *old_profiles, const gpula
     *diff = (gpulap_diff){.desc = *desc, .old_profiles = old_profiles, .new_profiles = new_profiles};
     diff->devices = calloc((size_t)old_profiles->count + new_profiles->count + 1, sizeof *diff->devices);
     /* One model against another is a comparison of the two. */
-    diff->pairs_any_devices = has_one_model(old_profiles) && has_one_model(new_profiles);
-    if (!diff->devices || !add_runs(diff, old_profiles, false, diff->pairs_any_devices) ||
-        !add_runs(diff, new_profiles, true, diff->pairs_any_devices) || !judge_all(diff)) {
+    bool pairs_any = has_one_model(old_profiles) && has_one_model(new_profiles);
+    if (!diff->devices || !add_runs(diff, old_profiles, false, pairs_any) ||
+        !add_runs(diff, new_profiles, true, pairs_any) || !judge_all(diff)) {
         gpulap_diff_destroy(diff);
         return NULL;
     }

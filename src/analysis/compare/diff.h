@@ -7,10 +7,12 @@
 #define GPULAP_DIFF_CONFIDENCE 0.98
 #define GPULAP_DIFF_MARGIN 0.05
 #define GPULAP_DIFF_FLOOR 0.01
+/* Comparing after every round is more chances of a false verdict: about as many as this many separate looks. */
+#define GPULAP_DIFF_LOOKS 10
 
 typedef struct gpulap_diff_desc {
     bool has_gate;
-    double margin; /* the gate's threshold, and how far from 1 a ratio may be to be `same` */
+    double margin; /* the gate's threshold; from 1% to 5%, also how far from 1 a ratio may be to be `same` */
     double floor;  /* a row with less of the busy time on both sides is not gated */
     bool is_strict;
     uint32_t looks; /* how often the caller may compare while the runs come in; 0 means once */
@@ -42,6 +44,8 @@ typedef struct gpulap_change {
     /* Of one call, or the total, as geometric means over the runs. Negative if unknown. */
     double old_ns;
     double new_ns;
+    double old_calls; /* in a frame if the device's total is, else in a run */
+    double new_calls;
     bool is_median;
     bool has_ratio;
     gpulap_ratio_interval interval;
@@ -55,18 +59,24 @@ typedef struct gpulap_change {
     const struct gpulap_change *unlike;
 } gpulap_change;
 
+/* What one side's runs on one device ran under. */
+typedef struct gpulap_conditions {
+    uint32_t runs;
+    uint32_t throttled_runs;
+    double clock_mhz; /* means; 0 if unknown */
+    double memory_mhz;
+    const gpulap_profile *odd_run; /* one whose driver or detail level is not the first's, or NULL */
+} gpulap_conditions;
+
 typedef struct gpulap_device_diff {
     const gpulap_profile *old_profile; /* each side's first run; either is NULL if that side lacks the device */
     const gpulap_profile *new_profile;
-    uint32_t old_runs;
-    uint32_t new_runs;
-    double old_clock_mhz; /* means; 0 if unknown */
-    double new_clock_mhz;
-    uint32_t old_throttled_runs;
-    uint32_t new_throttled_runs;
+    gpulap_conditions old_conditions;
+    gpulap_conditions new_conditions;
     gpulap_side old_side;
     gpulap_side new_side;
     bool is_per_frame;
+    bool has_unlike_stretches; /* parts of runs, with different work and no frames: the totals have no ratio */
     gpulap_change total;
     gpulap_change *changes; /* by the time that they moved */
     uint32_t change_count;
@@ -78,10 +88,9 @@ typedef struct gpulap_diff {
     const gpulap_profiles *new_profiles;
     gpulap_device_diff *devices;
     uint32_t device_count;
-    bool pairs_any_devices; /* each side has one model of GPU, so they are compared even if they differ */
-    uint32_t test_count;    /* the comparisons that share the risk of a wrong interval */
+    uint32_t test_count; /* the comparisons that share the risk of a wrong interval */
     bool has_lost_data;
-    bool is_firm; /* nothing above the floor is left that can't be told */
+    bool is_firm; /* more runs would settle nothing above the floor: no gate, or without a gate no verdict */
     gpulap_gate gate;
 } gpulap_diff;
 
@@ -94,6 +103,9 @@ void gpulap_diff_destroy(gpulap_diff *diff);
 bool gpulap_diff_fails(const gpulap_diff *diff);
 const char *gpulap_verdict_name(gpulap_verdict verdict);
 const char *gpulap_gate_name(gpulap_gate gate);
+/* Whether it is above the floor, and its interval is too wide for a verdict or for the gate. */
+bool gpulap_change_is_open(const gpulap_change *change);
+bool gpulap_calls_differ(double old_calls, double new_calls);
 /* The row as the new side has it, else as the old one does. NULL for the total. */
 const gpulap_profile_row *gpulap_change_row(const gpulap_change *change);
 

@@ -134,8 +134,8 @@ static void print_device(printer *page, const gpulap_device_diff *device)
 {
     gpulap_text line = {0};
     gpulap_text_add_escaped(&line, (device->new_profile ? device->new_profile : device->old_profile)->device);
-    gpulap_text_printf(&line, ": %s against %u new", gpulap_word_counted(device->old_runs, "old run").text,
-                       device->new_runs);
+    gpulap_text_printf(&line, ": %s against %u new", gpulap_word_counted(device->old_conditions.runs, "old run").text,
+                       device->new_conditions.runs);
     print_paragraph(page, gpulap_text_string(&line));
     gpulap_text_add(page->out, "\n");
 
@@ -163,6 +163,7 @@ static void print_device(printer *page, const gpulap_device_diff *device)
         gpulap_text_printf(&line, "%s left out; --all lists them.",
                            gpulap_word_counted(hidden_count, "smaller row").text);
         print_paragraph(page, gpulap_text_string(&line));
+        gpulap_text_add(page->out, "\n");
     }
     page->out->failed |= line.failed;
     gpulap_text_free(&line);

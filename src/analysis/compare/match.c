@@ -32,6 +32,7 @@ static bool append_row(gpulap_side *side, const gpulap_profile_row *first, uint3
 static void add_run(gpulap_side_row *row, const gpulap_profile_row *run)
 {
     row->run_count++;
+    row->is_lost |= run->is_lost;
     if (run->mean_ns > 0) {
         gpulap_runs_add(&row->means, run->mean_ns);
     }
@@ -39,6 +40,7 @@ static void add_run(gpulap_side_row *row, const gpulap_profile_row *run)
         gpulap_runs_add(&row->medians, run->median_ns);
     }
     row->calls += (run->calls - row->calls) / row->run_count;
+    row->calls_per_frame += (run->calls_per_frame - row->calls_per_frame) / row->run_count;
     row->share += (run->share - row->share) / row->run_count;
     row->samples += ((double)run->samples - row->samples) / row->run_count;
     row->spread = fmax(row->spread, run->spread);

@@ -23,10 +23,12 @@ typedef struct gpulap_side_row {
     gpulap_match match;
 
     uint32_t run_count;
+    bool is_lost; /* in any run */
     gpulap_runs means;
     gpulap_runs medians;
     /* Means over the runs */
     double calls;
+    double calls_per_frame;
     double share;
     double samples;
     /* The most in any run */

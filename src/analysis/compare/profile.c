@@ -12,8 +12,13 @@
 #include <strings.h>
 
 enum {
-    CALLS_FOR_A_MEDIAN = 5
+    CALLS_FOR_A_MEDIAN = 5,
+    CALLS_FOR_A_WARM_UP = 3,
+    NO_MATCH = 6
 };
+
+/* Drivers give the odd bad stamp. This share of them makes the busy time too short to trust. */
+static const double tolerated_bad_stamps = 0.01;
 
 /* Takes the text over. NULL without memory. */
 static char *take(gpulap_text *text)
@@ -40,6 +45,14 @@ static bool is_loss(unsigned reason)
            reason == GPULAP_UNTIMED_DAMAGED || reason == GPULAP_UNTIMED_MISUSE || reason == GPULAP_TIMING_COUNT;
 }
 
+/* A parent that is shorter than its child takes no time with it, since the child counts. */
+static uint64_t count_bad_stamps(const gpulap_row *row)
+{
+    const uint64_t *untimed = row->counts.untimed;
+    return untimed[GPULAP_UNTIMED_ZERO_STAMP] + untimed[GPULAP_UNTIMED_REVERSED] + untimed[GPULAP_UNTIMED_STALE] +
+           untimed[GPULAP_UNTIMED_UNKNOWN_PERIOD] + row->counts.excluded - row->shorter_than_child;
+}
+
 static void describe_loss(gpulap_text *text, const gpulap_summary *summary)
 {
     if (!summary->capture.complete) {
@@ -53,6 +66,15 @@ static void describe_loss(gpulap_text *text, const gpulap_summary *summary)
                                gpulap_timing_name((gpulap_timing)reason));
         }
     }
+    uint64_t bad_count = 0;
+    for (uint32_t i = 0; i < summary->row_count; i++) {
+        bad_count += count_bad_stamps(&summary->rows[i]);
+    }
+    uint64_t stamped_count = summary->counts.requested - summary->counts.untimed[GPULAP_UNTIMED_SAMPLED_OUT];
+    if ((double)bad_count > tolerated_bad_stamps * (double)stamped_count) {
+        gpulap_text_separate(text, "; ");
+        gpulap_text_printf(text, "%s with bad timestamps", gpulap_word_counted(bad_count, "span").text);
+    }
     if (summary->has_unknown_losses) {
         gpulap_text_separate(text, "; ");
         gpulap_text_add(text, "an unknown number of spans is missing");
@@ -63,39 +85,73 @@ static void describe_loss(gpulap_text *text, const gpulap_summary *summary)
     }
 }
 
-/* From record's note: "NAME: clock 1980 MHz, memory 3201 MHz[, throttled ...]". */
+/* 0 if `lead` is not there. */
+static double number_after(const char *text, const char *lead)
+{
+    const char *found = strstr(text, lead);
+    return found ? (double)strtol(found + strlen(lead), NULL, 10) : 0;
+}
+
+/* The mean of record's notes on this model: "NAME: clock 1980 MHz, memory 3201 MHz[, throttled by ...]". */
 static void read_clocks(gpulap_profile *profile, const gpulap_summary *summary)
 {
     static const char lead[] = ": clock ";
+    size_t name_length = strlen(profile->device);
+    uint32_t count = 0;
     for (uint32_t i = 0; i < summary->finding_count; i++) {
         const char *message = summary->findings[i].message;
-        const char *name = strcmp(summary->findings[i].id, "gpu_clocks") == 0 ? strstr(message, profile->device) : NULL;
-        const char *rest = name ? name + strlen(profile->device) : "";
-        if (strncmp(rest, lead, strlen(lead)) == 0) {
-            profile->clock_mhz = (double)strtol(rest + strlen(lead), NULL, 10);
+        if (strcmp(summary->findings[i].id, "gpu_clocks") == 0 && strncmp(message, profile->device, name_length) == 0 &&
+            strncmp(message + name_length, lead, strlen(lead)) == 0) {
+            const char *rest = message + name_length;
+            count++;
+            profile->clock_mhz += (number_after(rest, lead) - profile->clock_mhz) / count;
+            profile->memory_mhz += (number_after(rest, ", memory ") - profile->memory_mhz) / count;
             profile->was_throttled |= strstr(rest, "throttled") != NULL;
         }
     }
 }
 
-static void take_times(gpulap_profile_row *row, const gpulap_row *from)
+static uint64_t count_samples(const gpulap_row *row)
 {
-    row->samples = from->counts.timed - from->counts.excluded;
-    row->share = from->share > 0 ? from->share : 0;
-    row->mean_ns = from->is_unranked ? -1 : (double)(from->has_slow_first_call ? from->later_mean_ns : from->mean_ns);
+    return row->counts.timed - row->counts.excluded;
+}
+
+/* The first of several like calls is set aside whether or not it was slow: a threshold would fall between runs, and
+ * show as a change. Where the calls differ, a long first one may be real work, as a prompt is before its tokens. */
+static bool has_warm_up(const gpulap_row *row)
+{
+    return count_samples(row) >= CALLS_FOR_A_WARM_UP && row->first_ns >= 0 && !row->workload_varies;
+}
+
+static double warm_mean_ns(const gpulap_row *row)
+{
+    if (!has_warm_up(row)) {
+        return (double)row->mean_ns;
+    }
+    bool is_estimated = row->is_sampled && row->estimated_total.value_ns >= 0;
+    uint64_t calls = count_samples(row) + (is_estimated ? row->counts.untimed[GPULAP_UNTIMED_SAMPLED_OUT] : 0);
+    return (double)((is_estimated ? row->estimated_total.value_ns : row->total_ns) - row->first_ns) /
+           (double)(calls - 1);
+}
+
+/* `warm_part` is the part of the busy time that is no warm-up. */
+static void take_times(gpulap_profile_row *row, const gpulap_row *from, double warm_part)
+{
+    row->samples = count_samples(from);
+    row->is_lost = row->samples == 0 && count_bad_stamps(from) > 0;
+    row->mean_ns = from->is_unranked ? -1 : warm_mean_ns(from);
+    double own_part = row->mean_ns > 0 && from->mean_ns > 0 ? row->mean_ns / (double)from->mean_ns : 1;
+    row->share = from->share > 0 ? fmin(from->share * own_part / warm_part, fmax(from->share, 1)) : 0;
     bool has_median = from->median_ns > 0 && row->samples >= CALLS_FOR_A_MEDIAN;
     row->median_ns = has_median && !from->workload_varies ? (double)from->median_ns : -1;
-    /* In a normal distribution, the 95th percentile is 1.645 deviations out. */
-    row->spread = has_median ? log((double)from->p95_ns / (double)from->median_ns) / 1.645 : -1;
-    if (from->has_slow_first_call && row->samples < 20) {
-        row->spread = -1;
-    }
+    /* In a normal distribution, the 95th percentile is 1.645 deviations out. Of under 20 calls it is the longest. */
+    bool has_spread = has_median && !(from->has_slow_first_call && row->samples < 20);
+    row->spread = has_spread ? log((double)from->p95_ns / (double)from->median_ns) / 1.645 : -1;
     row->error =
         from->mean_error_ns > 0 && row->mean_ns > 0 ? log1p((double)from->mean_error_ns / row->mean_ns) / 1.96 : 0;
 }
 
-static bool add_row(gpulap_profile *profile, const gpulap_summary *summary, const gpulap_row *from, uint64_t key,
-                    uint32_t parent)
+static bool add_row(gpulap_profile *profile, const gpulap_row *from, uint64_t key, uint32_t parent, double warm_part)
 {
     if (!GPULAP_RESERVE(profile->rows, profile->row_capacity, (size_t)profile->row_count + 1)) {
         return false;
@@ -104,11 +160,13 @@ static bool add_row(gpulap_profile *profile, const gpulap_summary *summary, cons
     if (parent != GPULAP_NO_INDEX) {
         gpulap_text_printf(&path, "%s/", profile->rows[parent].path);
     }
-    uint32_t name_offset = path.length;
+    uint32_t label_offset = path.length;
     gpulap_text_add(&path, from->site->name);
-    /* The size is told apart, since it is what a change to the code usually is. */
+    gpulap_text_add(&path, gpulap_describe_namesake(from).text);
+    /* The size is told apart, since it is what a change to the code usually is. Rates are results. */
     gpulap_row sizeless = *from;
     memset(sizeless.workgroup_size, 0, sizeof sizeless.workgroup_size);
+    sizeless.rates = (gpulap_rates){0};
     gpulap_text workload = {0};
     gpulap_describe_workload(&workload, &sizeless);
 
@@ -123,14 +181,15 @@ static bool add_row(gpulap_profile *profile, const gpulap_summary *summary, cons
         .code_hash = from->site->code_hash,
         .specialization_hash = from->site->specialization_hash,
         .workgroup_size = {from->workgroup_size[0], from->workgroup_size[1], from->workgroup_size[2]},
-        .calls =
-            summary->frames > 0 && from->calls_per_frame >= 0 ? from->calls_per_frame : (double)from->counts.requested,
+        .calls = (double)from->counts.requested,
+        .calls_per_frame = fmax(from->calls_per_frame, 0),
     };
+    row->name = copy(from->site->name);
     row->path = take(&path);
     row->workload = take(&workload);
-    row->name = row->path ? row->path + name_offset : NULL;
-    take_times(row, from);
-    return row->path && row->workload;
+    row->label = row->path ? row->path + label_offset : NULL;
+    take_times(row, from, warm_part);
+    return row->name && row->path && row->workload;
 }
 
 static bool is_of_model(const gpulap_summary *summary, uint32_t device, const char *name)
@@ -138,46 +197,64 @@ static bool is_of_model(const gpulap_summary *summary, uint32_t device, const ch
     return device < summary->gpu_count && strcmp(summary->devices[device].info->name, name) == 0;
 }
 
-/* What slow first calls add to the busy time. Of nested ones, the outermost holds it all. */
-static double warm_up_ns(const gpulap_summary *summary, const char *name)
+static bool warms_up_in_busy_time(const gpulap_summary *summary, const gpulap_row *row, const char *model)
+{
+    return has_warm_up(row) && is_of_model(summary, row->device, model) && row->site->kind != GPULAP_KIND_SUBMIT &&
+           !(row->is_library && summary->devices[row->device].second_sighting) && !(row->flags & GPULAP_FLAG_DERIVED);
+}
+
+/* What first calls add to the busy time. Of nested ones, the outermost holds it all. */
+static double warm_up_ns(const gpulap_summary *summary, const char *model)
 {
     double total_ns = 0;
     for (uint32_t i = 0; i < summary->row_count; i++) {
         const gpulap_row *row = &summary->rows[i];
-        if (!row->has_slow_first_call || !is_of_model(summary, row->device, name) ||
-            row->site->kind == GPULAP_KIND_SUBMIT ||
-            (row->is_library && summary->devices[row->device].second_sighting) || row->flags & GPULAP_FLAG_DERIVED) {
+        if (!warms_up_in_busy_time(summary, row, model)) {
             continue;
         }
         uint32_t outer = row->parent;
-        while (outer != GPULAP_NO_INDEX &&
-               !(summary->rows[outer].has_slow_first_call && !(summary->rows[outer].flags & GPULAP_FLAG_DERIVED))) {
+        while (outer != GPULAP_NO_INDEX && !warms_up_in_busy_time(summary, &summary->rows[outer], model)) {
             outer = summary->rows[outer].parent;
         }
-        total_ns += outer == GPULAP_NO_INDEX ? (double)(row->first_ns - row->later_mean_ns) : 0;
+        total_ns += outer == GPULAP_NO_INDEX ? (double)row->first_ns - warm_mean_ns(row) : 0;
     }
     return total_ns;
 }
 
-static void take_totals(gpulap_profile *profile, const gpulap_summary *summary)
+/* Returns the part of the busy time that is no warm-up. */
+static double take_totals(gpulap_profile *profile, const gpulap_summary *summary)
 {
     double busy_ns = 0;
+    double margin_ns = 0;
     double per_frame_ns = 0;
     for (uint32_t device = 0; device < summary->gpu_count; device++) {
-        if (is_of_model(summary, device, profile->device)) {
-            const gpulap_load *load = &summary->devices[device].load;
-            busy_ns += (double)gpulap_max(load->busy_ns, 0);
-            per_frame_ns += (double)gpulap_max(load->busy_per_frame_ns, 0);
+        const gpulap_load *load = &summary->devices[device].load;
+        if (!is_of_model(summary, device, profile->device)) {
+            continue;
+        }
+        const gpulap_estimate *estimate = &load->estimated_busy;
+        if (load->is_sampled && estimate->value_ns < 0) {
+            return 1;
+        }
+        busy_ns += (double)gpulap_max(load->is_sampled ? estimate->value_ns : load->busy_ns, 0);
+        per_frame_ns += (double)gpulap_max(load->busy_per_frame_ns, 0);
+        if (load->is_sampled) {
+            margin_ns += (double)(estimate->low_ns < 0 ? estimate->value_ns : estimate->high_ns - estimate->value_ns);
         }
     }
-    double warm_ns = busy_ns - warm_up_ns(summary, profile->device);
-    warm_ns = warm_ns > 0 ? warm_ns : busy_ns;
-    profile->busy_ns = busy_ns > 0 ? warm_ns : -1;
-    profile->busy_per_frame_ns = summary->frames > 0 && per_frame_ns > 0 ? per_frame_ns * warm_ns / busy_ns : -1;
+    if (busy_ns <= 0) {
+        return 1;
+    }
+    double warm_part = 1 - warm_up_ns(summary, profile->device) / busy_ns;
+    warm_part = warm_part > 0 ? warm_part : 1;
+    profile->busy_ns = busy_ns * warm_part;
+    profile->busy_per_frame_ns = summary->frames > 0 && per_frame_ns > 0 ? per_frame_ns * warm_part : -1;
+    profile->busy_error = log1p(margin_ns / profile->busy_ns) / 1.96;
+    return warm_part;
 }
 
 /* Of two GPUs of one model, the first to run a row stands for both. CPU scopes go with the first model. */
-static bool add_rows(gpulap_profile *profile, const gpulap_summary *summary, bool takes_host)
+static bool add_rows(gpulap_profile *profile, const gpulap_summary *summary, bool takes_host, double warm_part)
 {
     uint32_t *places = malloc(((size_t)summary->row_count + 1) * sizeof *places);
     gpulap_index_map known = {0};
@@ -190,8 +267,8 @@ static bool add_rows(gpulap_profile *profile, const gpulap_summary *summary, boo
             places[i] = gpulap_index_map_add(&known, key, profile->row_count);
             has_memory = places[i] != GPULAP_NO_INDEX &&
                          (places[i] < profile->row_count ||
-                          add_row(profile, summary, row, key,
-                                  row->parent == GPULAP_NO_INDEX ? GPULAP_NO_INDEX : places[row->parent]));
+                          add_row(profile, row, key,
+                                  row->parent == GPULAP_NO_INDEX ? GPULAP_NO_INDEX : places[row->parent], warm_part));
         }
     }
     gpulap_index_map_free(&known);
@@ -215,6 +292,9 @@ static bool add_profile(gpulap_profiles *profiles, const gpulap_summary *summary
         .driver = copy(info ? info->driver : ""),
         .is_software = info && info->is_software,
         .loss = loss.bytes,
+        .is_partial = summary->recorded.windows > 0 || summary->recorded.is_ring,
+        .busy_ns = -1,
+        .busy_per_frame_ns = -1,
     };
     for (int detail = 0; detail < GPULAP_DETAIL_COUNT; detail++) {
         profile->detail =
@@ -224,8 +304,7 @@ static bool add_profile(gpulap_profiles *profiles, const gpulap_summary *summary
         return false;
     }
     read_clocks(profile, summary);
-    take_totals(profile, summary);
-    return add_rows(profile, summary, takes_host);
+    return add_rows(profile, summary, takes_host, take_totals(profile, summary));
 }
 
 static bool has_worked(const gpulap_summary *summary, uint32_t device)
@@ -253,6 +332,7 @@ void gpulap_profiles_free(gpulap_profiles *profiles)
     for (uint32_t i = 0; i < profiles->count; i++) {
         gpulap_profile *profile = &profiles->items[i];
         for (uint32_t j = 0; j < profile->row_count; j++) {
+            free(profile->rows[j].name);
             free(profile->rows[j].path);
             free(profile->rows[j].workload);
         }
@@ -266,24 +346,23 @@ void gpulap_profiles_free(gpulap_profiles *profiles)
     *profiles = (gpulap_profiles){0};
 }
 
-/* Lower is better; 3 is no match. */
+/* Lower is better. */
 static int rank_match(const gpulap_profile_row *row, const char *pattern)
 {
     if (strcasecmp(row->path, pattern) == 0) {
-        return 0;
+        return !row->is_library;
     }
-    if (strcasecmp(row->name, pattern) == 0) {
-        return 1;
+    if (strcasecmp(row->name, pattern) == 0 || strcasecmp(row->label, pattern) == 0) {
+        return 2 + !row->is_library;
     }
-    return gpulap_text_matches(row->name, pattern) || (strchr(pattern, '/') && gpulap_text_matches(row->path, pattern))
-               ? 2
-               : 3;
+    bool fits = gpulap_text_matches(strchr(pattern, '/') ? row->path : row->label, pattern);
+    return fits ? 4 + !row->is_library : NO_MATCH;
 }
 
 uint32_t gpulap_profile_find(const gpulap_profile *profile, const char *pattern, uint32_t *candidate_count)
 {
     uint32_t found = GPULAP_NO_INDEX;
-    int best = 2;
+    int best = NO_MATCH - 1;
     *candidate_count = 0;
     for (uint32_t i = 0; i < profile->row_count; i++) {
         int rank = rank_match(&profile->rows[i], pattern);

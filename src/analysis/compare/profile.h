@@ -10,19 +10,22 @@ typedef struct gpulap_profile_row {
     gpulap_kind kind;
     bool is_named;
     bool is_library;
-    char *path;       /* "post/blur" */
-    const char *name; /* the end of the path */
-    char *workload;   /* of one call, in words */
+    char *name;
+    char *path;        /* "post/blur", or "post/blur #3fa2c1" where other code has that name too */
+    const char *label; /* the end of the path */
+    char *workload;    /* of one call, in words */
     uint64_t workload_key;
     uint64_t code_hash;
     uint64_t specialization_hash;
     uint32_t workgroup_size[3];
 
-    double calls;     /* in a frame, or else in the run */
-    uint64_t samples; /* the spans behind the times */
-    double share;     /* of the busy time; 0 if unknown */
+    double calls;           /* in the run */
+    double calls_per_frame; /* 0 without frames */
+    uint64_t samples;       /* the spans behind the times */
+    bool is_lost;           /* it has no time, and a fault is to blame */
+    double share;           /* of the busy time, both without warm-up; 0 if unknown */
     /* Of one call, and negative if unknown. */
-    double mean_ns;   /* without a slow first call */
+    double mean_ns;   /* without warm-up */
     double median_ns; /* unknown too where the calls differ in their work, or are few */
     double spread;    /* of single calls, as a natural logarithm; negative if unknown */
     double error;     /* of the mean, from a coarse timer, likewise; else 0 */
@@ -35,12 +38,15 @@ typedef struct gpulap_profile {
     bool is_software;
     gpulap_detail detail;
     char *loss;       /* why data is missing, or NULL */
-    double clock_mhz; /* 0 if unknown */
+    bool is_partial;  /* windows or a ring chose what it holds */
+    double clock_mhz; /* these two are 0 if unknown */
+    double memory_mhz;
     bool was_throttled;
 
-    /* Without slow first calls, and negative if unknown. */
+    /* Without warm-up, and negative if unknown. */
     double busy_ns;
     double busy_per_frame_ns;
+    double busy_error; /* from a budget's sampling, as a natural logarithm; else 0 */
     gpulap_profile_row *rows;
     uint32_t row_count;
     uint32_t row_capacity;
@@ -58,7 +64,8 @@ bool gpulap_profiles_add(gpulap_profiles *profiles, const gpulap_summary *summar
 void gpulap_profiles_free(gpulap_profiles *profiles);
 
 /* The one row with this path or, failing that, this name, whatever the letter case; else the one that it is a part or
- * a glob of. Gives GPULAP_NO_INDEX, with the number of candidates, if there is not exactly one. */
+ * a glob of. The library's rows come before a module's. Gives GPULAP_NO_INDEX, with the number of candidates, if there
+ * is not exactly one. */
 uint32_t gpulap_profile_find(const gpulap_profile *profile, const char *pattern, uint32_t *candidate_count);
 
 #endif

@@ -8,7 +8,6 @@ enum {
 };
 
 static const double clock_tolerance = 0.02;
-static const double calls_tolerance = 0.01;
 
 typedef struct speaker {
     gpulap_remark_sink *sink;
@@ -83,6 +82,8 @@ void gpulap_remarks_on_change(const gpulap_diff *diff, const gpulap_change *chan
     speaker out = {.sink = sink, .user = user};
     if (change->runs_needed) {
         say(&out, "runs_needed", "needs about %u runs a side", change->runs_needed);
+    } else if (gpulap_change_is_open(change)) {
+        say(&out, "runs_needed", "needs over 1,000 runs a side");
     }
     if (!change->old_row || !change->new_row) {
         return;
@@ -90,17 +91,18 @@ void gpulap_remarks_on_change(const gpulap_diff *diff, const gpulap_change *chan
     const gpulap_profile_row *before = change->old_row->first;
     const gpulap_profile_row *after = change->new_row->first;
     if (!change->has_ratio) {
-        say(&out, "untimed", "no usable time in the %s runs", change->old_ns < 0 ? "old" : "new");
+        say(&out, "untimed", "no usable time in the %s runs",
+            change->new_ns >= 0 ? "old" : (change->old_ns >= 0 ? "new" : "old or the new"));
     }
     if (diff->desc.old_row) {
         say(&out, "name", "against %s", before->path);
     } else if (strcmp(before->name, after->name) != 0) {
         say(&out, "name", "was %s, matched by position", before->name);
     }
-    if (before->code_hash != after->code_hash) {
+    if (!diff->desc.old_row && before->code_hash != after->code_hash) {
         say(&out, "code", before->kind == GPULAP_KIND_GROUP ? "members changed" : "code changed");
     }
-    if (before->specialization_hash != after->specialization_hash) {
+    if (!diff->desc.old_row && before->specialization_hash != after->specialization_hash) {
         say(&out, "specialization", "constants changed");
     }
     if (memcmp(before->workgroup_size, after->workgroup_size, sizeof before->workgroup_size) != 0) {
@@ -110,9 +112,9 @@ void gpulap_remarks_on_change(const gpulap_diff *diff, const gpulap_change *chan
     if (before->workload_key != after->workload_key) {
         say(&out, "workload", "workload (%s) -> (%s)", before->workload, after->workload);
     }
-    if (fabs(change->new_row->calls - change->old_row->calls) > calls_tolerance * change->old_row->calls) {
-        say(&out, "calls", "calls %s -> %s", gpulap_word_amount(change->old_row->calls).text,
-            gpulap_word_amount(change->new_row->calls).text);
+    if (gpulap_calls_differ(change->old_calls, change->new_calls)) {
+        say(&out, "calls", "calls %s -> %s", gpulap_word_amount(change->old_calls).text,
+            gpulap_word_amount(change->new_calls).text);
     }
 }
 
@@ -124,6 +126,35 @@ static void remark_on_losses(speaker *out, const gpulap_profiles *profiles)
             say(out, "lost_data", "%s lacks data: %s.", run->source, run->loss);
             said++;
         }
+    }
+}
+
+static void remark_on_clock(speaker *out, const char *clock, const char *device, double old_mhz, double new_mhz)
+{
+    if (old_mhz > 0 && new_mhz > 0 && fabs(new_mhz / old_mhz - 1) > clock_tolerance) {
+        say(out, "clocks",
+            "The %s of %s differs: %.0f MHz in the old runs and %.0f MHz in the new, which alone can give a ratio "
+            "of %s.",
+            clock, device, old_mhz, new_mhz, gpulap_word_ratio(old_mhz / new_mhz).text);
+    }
+}
+
+static void remark_on_clocks(speaker *out, const char *device, const gpulap_conditions *before,
+                             const gpulap_conditions *after)
+{
+    remark_on_clock(out, "clock", device, before->clock_mhz, after->clock_mhz);
+    remark_on_clock(out, "memory clock", device, before->memory_mhz, after->memory_mhz);
+    if (before->throttled_runs * after->runs != after->throttled_runs * before->runs) {
+        say(out, "throttling", "%s was throttled in %u of %u old runs and %u of %u new ones.", device,
+            before->throttled_runs, before->runs, after->throttled_runs, after->runs);
+    }
+}
+
+static void remark_on_mix(speaker *out, const gpulap_profile *first, const gpulap_profile *odd)
+{
+    if (odd) {
+        say(out, "mixed_runs", "%s and %s are on one side, but differ in their %s.", first->source, odd->source,
+            first->detail != odd->detail ? "detail level" : "driver");
     }
 }
 
@@ -146,17 +177,17 @@ static void remark_on_conditions(speaker *out, const gpulap_device_diff *device)
         say(out, "detail", "The detail level changed, from %s to %s, which changes the times too.",
             gpulap_detail_name(before->detail), gpulap_detail_name(after->detail));
     }
-    if (device->old_clock_mhz > 0 && device->new_clock_mhz > 0 &&
-        fabs(device->new_clock_mhz / device->old_clock_mhz - 1) > clock_tolerance) {
-        say(out, "clocks",
-            "The clock of %s differs: %.0f MHz in the old runs and %.0f MHz in the new, which alone can give a ratio "
-            "of %s.",
-            after->device, device->old_clock_mhz, device->new_clock_mhz,
-            gpulap_word_ratio(device->old_clock_mhz / device->new_clock_mhz).text);
+    remark_on_mix(out, before, device->old_conditions.odd_run);
+    remark_on_mix(out, after, device->new_conditions.odd_run);
+    /* Two models have other clocks as a matter of course. */
+    if (strcmp(before->device, after->device) == 0) {
+        remark_on_clocks(out, after->device, &device->old_conditions, &device->new_conditions);
     }
-    if (device->old_throttled_runs * device->new_runs != device->new_throttled_runs * device->old_runs) {
-        say(out, "throttling", "%s was throttled in %u of %u old runs and %u of %u new ones.", after->device,
-            device->old_throttled_runs, device->old_runs, device->new_throttled_runs, device->new_runs);
+    if (device->has_unlike_stretches) {
+        say(out, "stretches",
+            "The captures hold parts of runs, with different numbers of calls and no frames, so the busy times of %s "
+            "cannot be compared. Mark frames, or record the same stretch of work.",
+            after->device);
     }
 }
 
@@ -188,6 +219,7 @@ void gpulap_remarks_on_diff(const gpulap_diff *diff, gpulap_remark_sink *sink, v
     }
     bool is_assumed = false;
     uint32_t open_count = 0;
+    uint32_t hopeless_count = 0;
     uint32_t runs_needed = 0;
     for (uint32_t i = 0; i < diff->device_count; i++) {
         const gpulap_device_diff *device = &diff->devices[i];
@@ -195,10 +227,9 @@ void gpulap_remarks_on_diff(const gpulap_diff *diff, gpulap_remark_sink *sink, v
         remark_on_devices(&out, device);
         for (uint32_t j = 0; j <= device->change_count; j++) {
             const gpulap_change *change = change_at(device, j);
-            bool counts = change->has_ratio && !change->is_below_floor;
-            is_assumed |= counts && change->interval.is_assumed;
-            open_count +=
-                counts && (change->verdict == GPULAP_VERDICT_CANT_TELL || change->gate == GPULAP_GATE_CANT_TELL);
+            is_assumed |= !change->is_below_floor && change->interval.is_assumed;
+            open_count += change->runs_needed > 0;
+            hopeless_count += gpulap_change_is_open(change) && !change->runs_needed;
             runs_needed = change->runs_needed > runs_needed ? change->runs_needed : runs_needed;
         }
     }
@@ -207,12 +238,13 @@ void gpulap_remarks_on_diff(const gpulap_diff *diff, gpulap_remark_sink *sink, v
             "There are too few runs to show how much runs differ, so the intervals assume it. Give three or more "
             "captures a side, or use gpulap ab.");
     }
-    if (open_count && runs_needed) {
+    if (open_count) {
         say(&out, "cant_tell", "Can't tell for %s; at this noise, that needs up to about %u runs a side.",
             gpulap_word_counted(open_count, "figure").text, runs_needed);
-    } else if (open_count) {
+    }
+    if (hopeless_count) {
         say(&out, "cant_tell", "Can't tell for %s, and at this noise that would need over 1,000 runs a side.",
-            gpulap_word_counted(open_count, "figure").text);
+            gpulap_word_counted(hopeless_count, open_count ? "other figure" : "figure").text);
     }
 }
 

@@ -1,11 +1,10 @@
-/* Judges one change: its ratio, its verdict, and what the gate makes of it. */
+/* Turns the runs of a row, or of the total, into its verdict and its gate. */
 #ifndef GPULAP_ANALYSIS_COMPARE_VERDICT_H
 #define GPULAP_ANALYSIS_COMPARE_VERDICT_H
 
 #include "analysis/compare/diff.h"
 
-/* Also counts the device's runs, and takes the means of its clocks. */
-void gpulap_verdict_of_total(const gpulap_diff *diff, gpulap_device_diff *device);
-void gpulap_verdict_of_row(const gpulap_diff *diff, const gpulap_device_diff *device, gpulap_change *change);
+/* Fills in the device's conditions, its total and its listed changes. The diff's `test_count` must be final. */
+void gpulap_verdicts_give(const gpulap_diff *diff, gpulap_device_diff *device);
 
 #endif

@@ -9,14 +9,12 @@
 #include "os/os.h"
 
 #include <stdlib.h>
-#include <unistd.h>
+#include <string.h>
 
 enum {
     MAX_COMMANDS = 26,
     MIN_ROUNDS = 3,
-    MAX_ROUNDS = 1000,
-    /* Each look is another chance of a false verdict, so the risk is divided by about as many as they amount to. */
-    LOOKS = 5
+    MAX_ROUNDS = 1000
 };
 
 static const int64_t second_ns = 1000000000;
@@ -32,6 +30,7 @@ typedef struct contest {
     gpulap_profiles profiles[MAX_COMMANDS];
     gpulap_diff *diffs[MAX_COMMANDS]; /* of each but the first, against the first */
     uint32_t rounds;
+    int64_t next_progress_ns;
     const char *ending;
 } contest;
 
@@ -56,8 +55,13 @@ static int compare(contest *ab, bool *is_firm)
     return GPULAP_EXIT_OK;
 }
 
-static void show_progress(const contest *ab, int64_t elapsed_ns)
+/* A line a round, but after the first few no more than one a second. */
+static void show_progress(contest *ab, int64_t elapsed_ns)
 {
+    if (ab->rounds > MIN_ROUNDS && elapsed_ns < ab->next_progress_ns) {
+        return;
+    }
+    ab->next_progress_ns = elapsed_ns + second_ns;
     gpulap_text line = {0};
     gpulap_text_printf(&line, "round %u, %s:", ab->rounds, gpulap_word_time(elapsed_ns).text);
     for (int i = 1; i < ab->command_count; i++) {
@@ -68,7 +72,7 @@ static void show_progress(const contest *ab, int64_t elapsed_ns)
                                gpulap_word_ratio(total->interval.high).text);
         }
     }
-    fprintf(stderr, isatty(STDERR_FILENO) ? "\r\033[Kgpulap: %s" : "gpulap: %s\n", gpulap_text_string(&line));
+    gpulap_cli_message("%s", gpulap_text_string(&line));
     gpulap_text_free(&line);
 }
 
@@ -121,7 +125,6 @@ static int run_rounds(contest *ab)
             ab->ending = reason_to_end(ab, is_firm, elapsed_ns);
         }
     }
-    fputs(isatty(STDERR_FILENO) ? "\n" : "", stderr);
     return status;
 }
 
@@ -154,7 +157,7 @@ static int print_answer(const contest *ab)
         }
     }
     status = ab->flags.json ? print_json(ab, fails) : status;
-    if (!is_firm && !ab->fixed_rounds && !ab->trials.was_interrupted) {
+    if (!is_firm && strcmp(ab->ending, "time_limit") == 0) {
         fflush(stdout);
         gpulap_cli_message("not every verdict was firm after %s; --time-limit allows more",
                            gpulap_word_counted(ab->rounds, "round").text);
@@ -168,6 +171,11 @@ static int read_limits(contest *ab, const char *time_limit, const char *rounds)
     if (ab->command_count < 2 || ab->command_count > MAX_COMMANDS) {
         return gpulap_cli_usage_error("ab", "give 2 to %d commands, each in quotes", MAX_COMMANDS);
     }
+    for (int i = 0; i < ab->command_count; i++) {
+        if (ab->commands[i][strspn(ab->commands[i], GPULAP_BLANKS)] == '\0') {
+            return gpulap_cli_usage_error("ab", "command %c is empty", 'A' + i);
+        }
+    }
     if (ab->trials.detail && !gpulap_detail_parse(ab->trials.detail, &detail)) {
         return gpulap_cli_usage_error("ab", "--detail must be submit, pass or dispatch, not '%s'", ab->trials.detail);
     }
@@ -180,7 +188,7 @@ static int read_limits(contest *ab, const char *time_limit, const char *rounds)
     if (time_limit && !(gpulap_typed_duration(time_limit, second_ns, &ab->time_limit_ns) && ab->time_limit_ns > 0)) {
         return gpulap_cli_usage_error("ab", "--time-limit must be a time, such as 30s or 5min, not '%s'", time_limit);
     }
-    ab->desc.looks = (uint32_t)(ab->command_count - 1) * (rounds ? 1 : LOOKS);
+    ab->desc.looks = (uint32_t)(ab->command_count - 1) * (rounds ? 1 : GPULAP_DIFF_LOOKS);
     return GPULAP_EXIT_OK;
 }
 
@@ -221,11 +229,11 @@ int gpulap_cli_ab(int count, char **arguments)
     }
     status = gpulap_trials_open(&ab.trials, kept_folder);
     status = status ? status : run_rounds(&ab);
+    gpulap_trials_close(&ab.trials);
     status = status ? status : print_answer(&ab);
     drop_diffs(&ab);
     for (int i = 0; i < ab.command_count; i++) {
         gpulap_profiles_free(&ab.profiles[i]);
     }
-    gpulap_trials_close(&ab.trials);
     return status;
 }

@@ -93,8 +93,9 @@ static int check_row(const gpulap_profiles *profiles, const char *flag, const ch
     }
     const char *source = profiles->items[0].source;
     return most_candidates
-               ? gpulap_cli_usage_error("diff", "%s: '%s' fits %u rows of '%s'; give the whole path, as in post/blur",
-                                        flag, pattern, most_candidates, source)
+               ? gpulap_cli_usage_error(
+                     "diff", "%s: '%s' fits %u rows of '%s'; give the whole path, as in post/blur or 'blur #3fa2c1'",
+                     flag, pattern, most_candidates, source)
                : gpulap_cli_usage_error("diff", "%s: '%s' has no row '%s'; gpulap report --all lists them", flag,
                                         source, pattern);
 }

@@ -60,17 +60,19 @@ static json_t *row_json(const gpulap_diff *diff, const gpulap_change *change)
                {"matched_by", match ? json_string(match) : json_null()},
                {"statistic", json_string(change->is_median ? "median" : "mean")},
                {"share", known_json(true, change->share)}, {"below_floor", json_boolean(change->is_below_floor)},
-               {"old_calls", before ? known_json(true, before->calls) : json_null()},
-               {"new_calls", change->new_row ? known_json(true, change->new_row->calls) : json_null()});
+               {"old_calls", before ? known_json(true, change->old_calls) : json_null()},
+               {"new_calls", change->new_row ? known_json(true, change->new_calls) : json_null()});
     return with(figures_json(object, change), "changes", remarks);
 }
 
-static json_t *side_json(const gpulap_profile *profile, uint32_t runs, double clock_mhz, uint32_t throttled_runs)
+static json_t *side_json(const gpulap_profile *profile, const gpulap_conditions *conditions)
 {
     return !profile ? json_null()
                     : OBJECT({"device", string_json(profile->device)}, {"driver", string_json(profile->driver)},
-                             {"runs", json_integer(runs)}, {"clock_mhz", known_json(clock_mhz > 0, clock_mhz)},
-                             {"throttled_runs", json_integer(throttled_runs)});
+                             {"runs", json_integer(conditions->runs)},
+                             {"clock_mhz", known_json(conditions->clock_mhz > 0, conditions->clock_mhz)},
+                             {"memory_mhz", known_json(conditions->memory_mhz > 0, conditions->memory_mhz)},
+                             {"throttled_runs", json_integer(conditions->throttled_runs)});
 }
 
 static json_t *device_json(const gpulap_diff *diff, const gpulap_device_diff *device)
@@ -82,10 +84,8 @@ static json_t *device_json(const gpulap_diff *diff, const gpulap_device_diff *de
     json_t *total = diff->desc.old_row
                         ? json_null()
                         : figures_json(OBJECT({"per_frame", json_boolean(device->is_per_frame)}), &device->total);
-    return OBJECT(
-        {"old", side_json(device->old_profile, device->old_runs, device->old_clock_mhz, device->old_throttled_runs)},
-        {"new", side_json(device->new_profile, device->new_runs, device->new_clock_mhz, device->new_throttled_runs)},
-        {"total", total}, {"rows", rows});
+    return OBJECT({"old", side_json(device->old_profile, &device->old_conditions)},
+                  {"new", side_json(device->new_profile, &device->new_conditions)}, {"total", total}, {"rows", rows});
 }
 
 json_t *gpulap_diff_json(const gpulap_diff *diff)

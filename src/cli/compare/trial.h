@@ -8,7 +8,7 @@ typedef struct gpulap_trials {
     const char *detail; /* NULL for the default */
     char *folder;
     bool keeps;
-    bool was_interrupted; /* by Ctrl-C or SIGTERM; the run at hand then counts for nothing */
+    bool was_interrupted; /* by Ctrl-C or another signal; the run at hand then counts for nothing */
 } gpulap_trials;
 
 /* These return an exit status, and have said what is wrong. `kept_folder` may be NULL. */
