@@ -116,7 +116,7 @@ static void queue_label_inside_itself_covers_its_work_until_the_last_end(void **
 {
     recording capture = RECORD("unended_labels", .variant = "recursive");
     assert_timed(&capture, "graph/work", "dispatch", 9);
-    assert_timed(&capture, "work", "dispatch", 1);
+    assert_timing(&capture, "work", GPULAP_TIMED, 10);
 }
 
 int main(void)
