@@ -3,6 +3,8 @@
 #include "core/text.h"
 #include "library/library.h"
 
+static _Thread_local char this_thread;
+
 int64_t gpulap_host_now_ns(void)
 {
     return gpulap_os_now_ns();
@@ -83,36 +85,62 @@ void gpulap_device_detach(gpulap_device *device)
     }
 }
 
+static bool is_in_progress_hook(gpulap_library *library)
+{
+    return atomic_load(&library->progressing_thread) == &this_thread;
+}
+
+/* WebGPU runs the program's callbacks in this hook, and one of them may end a frame. Running the hook again from there
+ * would recurse for as long as each callback starts the next. */
 void gpulap_devices_progress(void *library)
 {
     gpulap_library *own = library;
+    if (is_in_progress_hook(own)) {
+        return;
+    }
     gpulap_mutex_lock(&own->devices_lock);
+    atomic_store(&own->progressing_thread, &this_thread);
     for (gpulap_device *device = own->devices; device; device = device->next_attached) {
         progress(device);
     }
+    atomic_store(&own->progressing_thread, NULL);
     gpulap_mutex_unlock(&own->devices_lock);
+}
+
+static void lock_for_hooks(gpulap_library *library)
+{
+    if (!is_in_progress_hook(library)) {
+        gpulap_mutex_lock(&library->devices_lock);
+    }
+}
+
+static void unlock_after_hooks(gpulap_library *library)
+{
+    if (!is_in_progress_hook(library)) {
+        gpulap_mutex_unlock(&library->devices_lock);
+    }
 }
 
 gpulap_status gpulap_devices_end_frame(gpulap_library *library)
 {
     gpulap_status first = GPULAP_OK;
-    gpulap_mutex_lock(&library->devices_lock);
+    lock_for_hooks(library);
     for (const gpulap_device *device = library->devices; device; device = device->next_attached) {
         gpulap_status status =
             device->attached.end_frame ? device->attached.end_frame(device->attached.user) : GPULAP_OK;
         first = first == GPULAP_OK ? status : first;
     }
-    gpulap_mutex_unlock(&library->devices_lock);
+    unlock_after_hooks(library);
     return first;
 }
 
 void gpulap_devices_stop(gpulap_library *library)
 {
-    gpulap_mutex_lock(&library->devices_lock);
+    lock_for_hooks(library);
     for (const gpulap_device *device = library->devices; device; device = device->next_attached) {
         if (device->attached.stopping) {
             device->attached.stopping(device->attached.user);
         }
     }
-    gpulap_mutex_unlock(&library->devices_lock);
+    unlock_after_hooks(library);
 }

@@ -38,3 +38,9 @@ gpulap_status gpulap_library_report(gpulap_library *library, gpulap_status statu
     gpulap_text_free(&text);
     return status;
 }
+
+gpulap_status gpulap_session_report_call(gpulap_session *session, gpulap_status status, const char *message)
+{
+    gpulap_library_on_error(gpulap_library_of(session), status, message);
+    return status;
+}

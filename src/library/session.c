@@ -185,7 +185,15 @@ bool gpulap_session_is_recording_call(const gpulap_session *session)
 
 bool gpulap_session_has_ended_call(const gpulap_session *session)
 {
-    return !gpulap_library_of(session) || gpulap_pump_has_ended(session->library->pump);
+    gpulap_library *library = gpulap_library_of(session);
+    if (!library || gpulap_pump_has_ended(library->pump)) {
+        return true;
+    }
+    /* A program that waits here after a limit may make no other call that brings WebGPU's results in. */
+    if (!gpulap_core_is_recording(session)) {
+        gpulap_devices_progress(library);
+    }
+    return false;
 }
 
 const void *gpulap_session_bytes_call(gpulap_session *session, size_t *size_bytes)

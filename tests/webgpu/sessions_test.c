@@ -12,6 +12,26 @@ static void frame_limit_drains_the_frames_in_flight(void **state)
     assert_int_equal(test_json_integer(report, "frames"), 5);
 }
 
+static void waiting_for_a_limit_to_end_the_session_loses_no_frame(void **state)
+{
+    assert_spans(PLAY(state, "limit", "idles").report, "work", 5, NULL);
+}
+
+static void frame_may_end_in_a_webgpu_callback(void **state)
+{
+    test_capture capture = PLAY(state, "callback");
+    test_assert_contains(capture.run.out, "frame in a callback: ok\n");
+    assert_spans(capture.report, "work", 2, NULL);
+}
+
+static void bad_descriptor_is_refused_with_its_cause(void **state)
+{
+    test_capture capture = PLAY(state, "bad-descriptors");
+    test_assert_contains(capture.run.out, "error: a WebGPU recorder's descriptor needs adapter and device\n");
+    test_assert_contains(capture.run.err, "gpulap: a WebGPU recorder's descriptor has no size");
+    test_assert_lacks(capture.run.out, ": ok");
+}
+
 static void session_started_at_frame_1000_knows_the_pipelines(void **state)
 {
     const json_t *report = PLAY(state, "start-late").report;
@@ -177,6 +197,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST_ON_EACH_DRIVER(frame_limit_drains_the_frames_in_flight),
+        TEST_ON_ONE_DRIVER(waiting_for_a_limit_to_end_the_session_loses_no_frame),
+        TEST_ON_ONE_DRIVER(frame_may_end_in_a_webgpu_callback),
+        TEST_ON_ONE_DRIVER(bad_descriptor_is_refused_with_its_cause),
         TEST_ON_ONE_DRIVER(session_started_at_frame_1000_knows_the_pipelines),
         TEST_ON_EACH_DRIVER(sessions_change_while_encoders_are_open),
         TEST_ON_ONE_DRIVER(recorder_that_is_destroyed_first_drains_its_work),

@@ -256,16 +256,20 @@ static void read_features(gpulap_wgpu *recorder)
 #endif
 }
 
-static bool copy_desc(gpulap_wgpu_desc *own, const gpulap_wgpu_desc *desc)
+/* Returns what is wrong with it, or NULL. */
+static const char *copy_desc(gpulap_wgpu_desc *own, const gpulap_wgpu_desc *desc)
 {
     *own = (gpulap_wgpu_desc){0};
-    if (desc) {
-        memcpy(own, desc, desc->size < sizeof *own ? desc->size : sizeof *own);
+    if (!desc || desc->size == 0) {
+        return "a WebGPU recorder's descriptor has no size; make it with GPULAP_WGPU_DESC";
     }
+    memcpy(own, desc, desc->size < sizeof *own ? desc->size : sizeof *own);
 #ifdef GPULAP_WGPU_NATIVE
-    return own->adapter && own->device;
+    return own->adapter && own->device ? NULL : "a WebGPU recorder's descriptor needs adapter and device";
 #else
-    return own->instance && own->adapter && own->device;
+    return own->instance && own->adapter && own->device
+               ? NULL
+               : "a WebGPU recorder's descriptor needs instance, adapter and device";
 #endif
 }
 
@@ -273,8 +277,9 @@ gpulap_status gpulap_wgpu_create_call(const gpulap_wgpu_desc *desc, gpulap_wgpu 
 {
     *recorder = NULL;
     gpulap_wgpu_desc own;
-    if (!copy_desc(&own, desc)) {
-        return GPULAP_ERROR_INVALID_ARGUMENT;
+    const char *problem = copy_desc(&own, desc);
+    if (problem) {
+        return gpulap_session_report_call(own.session, GPULAP_ERROR_INVALID_ARGUMENT, problem);
     }
     gpulap_wgpu *created = calloc(1, sizeof *created);
     if (!created) {

@@ -18,16 +18,54 @@ enum {
 static void limit(stage *on)
 {
     scene_start(on, GPULAP_SESSION_DESC(.frame_limit = 5));
-    for (int frame = 0; frame < 8; frame++) {
+    for (int frame = 0; frame < (scene_has("idles") ? 5 : 8); frame++) {
         WGPUCommandEncoder encoder = scene_encoder(on);
         scene_compute(on, encoder, "work", 3 * on->unit_workgroups);
         scene_submit(on, encoder);
         gpulap_frame(on->session);
     }
     while (!gpulap_session_has_ended(on->session)) {
-        gpulap_frame(on->session);
+        if (!scene_has("idles")) {
+            gpulap_frame(on->session);
+        }
         thrd_sleep(&(struct timespec){.tv_nsec = 1000L * 1000}, NULL);
     }
+}
+
+static void end_frame_when_done(WGPUQueueWorkDoneStatus status, void *on, void *has_ended)
+{
+    (void)status;
+    scene_print_status("frame in a callback", gpulap_frame(((stage *)on)->session));
+    *(bool *)has_ended = true;
+}
+
+/* Only gpulap_frame polls the device, so the callback runs inside it. */
+static void callback(stage *on)
+{
+    WGPUCommandEncoder encoder = scene_encoder(on);
+    scene_compute(on, encoder, "work", 10 * on->unit_workgroups);
+    scene_submit(on, encoder);
+    bool has_ended = false;
+    wgpuQueueOnSubmittedWorkDone(on->gpu.queue,
+                                 (WGPUQueueWorkDoneCallbackInfo){.mode = WGPUCallbackMode_AllowProcessEvents,
+                                                                 .callback = end_frame_when_done,
+                                                                 .userdata1 = on,
+                                                                 .userdata2 = &has_ended});
+    while (!has_ended) {
+        thrd_sleep(&(struct timespec){.tv_nsec = 1000L * 1000}, NULL);
+        gpulap_frame(on->session);
+    }
+    scene_frame(on, "work");
+}
+
+static void bad_descriptors(stage *on)
+{
+    gpulap_wgpu *recorder;
+    gpulap_wgpu_desc desc = GPULAP_WGPU_DESC(.device = on->gpu.device, .session = on->session);
+    scene_print_status("no adapter", gpulap_wgpu_create(&desc, &recorder));
+    desc.size = 0;
+    scene_print_status("no size", gpulap_wgpu_create(&desc, &recorder));
+    scene_frame(on, "work");
 }
 
 static void start_late(stage *on)
@@ -222,6 +260,8 @@ const scene session_scenes[] = {
     {"resets", resets, true},
     {"skip-frames", skip_frames, true},
     {"limit", limit, true},
+    {"callback", callback, false},
+    {"bad-descriptors", bad_descriptors, false},
     {"start-late", start_late, true},
     {"change-sessions", change_sessions, true},
     {"recorder-goes-first", recorder_goes_first, false},
