@@ -211,6 +211,33 @@ static inline void gpulap_vk_forget_pipeline(gpulap_vk *recorder, VkPipeline pip
 
 #ifdef __cplusplus
 }
+
+/* Ends a scope when it goes out of scope itself. */
+class gpulap_vk_guard
+{
+  public:
+    gpulap_vk_guard(gpulap_vk *recorder, VkCommandBuffer commands, gpulap_scope scope)
+        : recorder_(recorder), commands_(commands), scope_(scope)
+    {
+    }
+    gpulap_vk_guard(const gpulap_vk_guard &) = delete;
+    gpulap_vk_guard &operator=(const gpulap_vk_guard &) = delete;
+    ~gpulap_vk_guard()
+    {
+        gpulap_vk_end(recorder_, commands_, scope_);
+    }
+
+  private:
+    gpulap_vk *recorder_;
+    VkCommandBuffer commands_;
+    gpulap_scope scope_;
+};
+
+#define GPULAP_VK_JOIN(first, second) first##second
+#define GPULAP_VK_GUARD_NAME(line) GPULAP_VK_JOIN(gpulap_guard_, line)
+/* A scope from here to the end of the C++ block. It evaluates its first two arguments more than once. */
+#define GPULAP_VK_SCOPE(recorder, commands, name)                                                                      \
+    const gpulap_vk_guard GPULAP_VK_GUARD_NAME(__LINE__)(recorder, commands, gpulap_vk_begin(recorder, commands, name))
 #endif
 
 #endif

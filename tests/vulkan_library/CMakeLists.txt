@@ -23,3 +23,8 @@ target_include_directories(gpulap_vulkan_null_driver SYSTEM PUBLIC ${GPULAP_VULK
 target_compile_definitions(gpulap_vulkan_null_driver PUBLIC VK_NO_PROTOTYPES)
 target_link_libraries(gpulap_vulkan_null_driver PUBLIC gpulap::static)
 gpulap_add_test(test_vulkan_library_threads SOURCES test_threads.c LIBRARIES gpulap_vulkan_null_driver LABELS threads)
+
+enable_language(CXX)
+gpulap_add_test(test_vulkan_library_descriptions SOURCES guards.cpp test_descriptions.c
+    LIBRARIES gpulap_vulkan_null_driver DEPENDS gpulap)
+set_target_properties(test_vulkan_library_descriptions PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF)

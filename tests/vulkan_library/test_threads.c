@@ -92,35 +92,11 @@ static void limit_that_ends_the_session_under_them_keeps_whole_buffers(void **st
     assert_int_equal(run_workers(3) % SCOPES, 0);
 }
 
-static void keep_message(void *user, gpulap_status status, const char *message)
-{
-    (void)status;
-    *(const char **)user = test_format("%s", message);
-}
-
-static void bad_descriptor_is_refused_with_its_cause(void **state)
-{
-    (void)state;
-    const char *message = "";
-    gpulap_session *session;
-    gpulap_session_start(&GPULAP_SESSION_DESC(.to_memory = true, .on_error = keep_message, .user = &message), &session);
-    gpulap_vk *recorder;
-    gpulap_vk_desc desc = null_driver_desc(session);
-    desc.queue_family = 1;
-    assert_int_equal(gpulap_vk_create(&desc, &recorder), GPULAP_ERROR_INVALID_ARGUMENT);
-    assert_null(recorder);
-    test_assert_contains(message, "queue_family");
-    assert_int_equal(gpulap_vk_create(&GPULAP_VK_DESC(.session = session), &recorder), GPULAP_ERROR_INVALID_ARGUMENT);
-    test_assert_contains(message, "needs get_instance_proc_addr");
-    gpulap_session_destroy(session);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(eight_threads_record_and_submit_at_once),
         cmocka_unit_test(limit_that_ends_the_session_under_them_keeps_whole_buffers),
-        cmocka_unit_test(bad_descriptor_is_refused_with_its_cause),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

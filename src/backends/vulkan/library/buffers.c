@@ -4,8 +4,8 @@
 
 #include <stdlib.h>
 
-/* The recorder sees only the work that is given to it. */
-static const uint64_t unseen_amounts = ((uint64_t)1 << GPULAP_AMOUNT_ITEMS) - 1;
+/* The recorder sees only the work that is given to it. Bytes, items and FLOPs are the program's own word. */
+static const uint64_t unseen_amounts = ((uint64_t)1 << GPULAP_AMOUNT_BYTES) - 1;
 
 static gpulap_vk_buffer *take(gpulap_vk *recorder)
 {

@@ -3,6 +3,7 @@
 
 #include "capture/hash.h"
 #include "core/text.h"
+#include "library/library.h"
 #include "reflect/spirv.h"
 
 #include <stdio.h>
@@ -42,7 +43,10 @@ gpulap_status gpulap_vk_describe_pipeline_call(gpulap_vk *recorder, VkPipeline p
 {
     gpulap_vk_pipeline_desc own;
     if (!gpulap_desc_copy(&own, sizeof own, desc) || !pipeline) {
-        return GPULAP_ERROR_INVALID_ARGUMENT;
+        return gpulap_session_report_call(recorder->session, GPULAP_ERROR_INVALID_ARGUMENT,
+                                          pipeline ? "a pipeline's descriptor has no size; make it with "
+                                                     "GPULAP_VK_PIPELINE_DESC"
+                                                   : "cannot describe a null pipeline");
     }
     gpulap_vk_forget_pipeline_call(recorder, pipeline);
     own.entry_point = own.entry_point ? own.entry_point : "main";
@@ -51,7 +55,8 @@ gpulap_status gpulap_vk_describe_pipeline_call(gpulap_vk *recorder, VkPipeline p
         return GPULAP_ERROR_OUT_OF_MEMORY;
     }
     char made_up[GPULAP_MAX_NAME_BYTES];
-    snprintf(made_up, sizeof made_up, "%.256s#%06x", own.entry_point, (unsigned)(site.code_hash >> 40));
+    snprintf(made_up, sizeof made_up, own.code ? "%.256s#%06x" : "%.256s", own.entry_point,
+             (unsigned)(site.code_hash >> 40));
     const char *name = own.name ? own.name : made_up;
     gpulap_site_desc *kept = gpulap_text_allocate(sizeof *kept, &name, 1);
     if (!kept) {
