@@ -1,4 +1,6 @@
-/* gpulap-bench-report [--short] [--keep]: the time and memory that `gpulap report` takes for long captures. */
+/* gpulap-bench-report [--short] [--keep] [PROGRAM]: the time and memory that `gpulap report` takes for long captures.
+ */
+#include "capture/format.h"
 #include "captures.h"
 #include "common/bench.h"
 #include "os/os.h"
@@ -55,6 +57,11 @@ static void check_count(const char *path, uint64_t spans, const char *out_path)
     json_decref(report);
 }
 
+static bool has_too_many_paths(const report_program *program)
+{
+    return program->labels * (program->label_spans + 1) > GPULAP_MAX_SHAPES;
+}
+
 static void measure(const report_program *program, uint64_t millions, int target_s, bool keeps)
 {
     const char *path = bench_scratch_path("long.gpulap");
@@ -64,7 +71,7 @@ static void measure(const report_program *program, uint64_t millions, int target
     bench_samples walls_s = {0};
     bench_samples cpus_s = {0};
     double peak_mb = 0;
-    for (int round = 0; round < (millions > 10 ? 1 : 5); round++) {
+    for (int round = 0; round < (millions > 10 || has_too_many_paths(program) ? 1 : 5); round++) {
         cost taken = run_gpulap(BENCH_LIST("gpulap", "report", path), out_path);
         bench_add_sample(&walls_s, taken.wall_s);
         bench_add_sample(&cpus_s, taken.cpu_s);
@@ -88,10 +95,12 @@ int main(int argument_count, char **arguments)
     static const report_program programs[] = {
         {.name = "game", .labels = 40, .label_spans = 9, .batch_labels = 10, .queues = 2},
         {.name = "training", .labels = 25, .label_spans = 17, .queues = 1},
-        {.name = "many labels", .labels = 11000, .label_spans = 9, .batch_labels = 100, .queues = 1},
+        {.name = "labels", .labels = 11000, .label_spans = 9, .batch_labels = 100, .queues = 1},
     };
     bool is_short = false;
     bool keeps = false;
+    const report_program *first = programs;
+    const report_program *end = programs + BENCH_COUNT(programs);
     for (int i = 1; i < argument_count; i++) {
         if (strcmp(arguments[i], "--short") == 0) {
             is_short = true;
@@ -99,15 +108,22 @@ int main(int argument_count, char **arguments)
             keeps = true;
             printf("The captures stay in %s\n", bench_keep_scratch());
         } else {
-            bench_fail("usage: gpulap-bench-report [--short] [--keep]");
+            while (first != end && strcmp(first->name, arguments[i]) != 0) {
+                first++;
+            }
+            if (first == end) {
+                bench_fail("usage: gpulap-bench-report [--short] [--keep] [game | training | labels]");
+            }
+            end = first + 1;
         }
     }
     puts("== report: long captures, beside `gpulap check`, which decodes them and little more");
     bench_row("program\tspans\trows\tfile MB\tcheck s\treport s\tCPU s\tpeak MB\ttime\tmemory");
-    for (size_t i = 0; i < BENCH_COUNT(programs); i++) {
-        measure(&programs[i], 10, 1, keeps);
-        if (!is_short) {
-            measure(&programs[i], 100, 12, keeps);
+    for (const report_program *program = first; program != end; program++) {
+        measure(program, 10, 1, keeps);
+        /* More paths than a segment has shapes are defined anew for every span, which would make a file of 3 GB. */
+        if (!is_short && !has_too_many_paths(program)) {
+            measure(program, 100, 12, keeps);
         }
     }
     bench_print_table();

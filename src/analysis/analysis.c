@@ -9,6 +9,8 @@
 #include <string.h>
 
 #define QUEUE_STRETCHES 65536
+/* A submit span holds all of its batch, so joining these seldom loses anything. */
+#define BATCH_STRETCHES 4096
 /* Streams write their chunks up to a few hundred milliseconds apart, and that much must stay in full detail. */
 #define DEVICE_STRETCHES 524288
 /* After a longer gap, the program had nothing to do rather than too much. */
@@ -97,7 +99,7 @@ static gpulap_queue_state *queue_state(gpulap_analysis *analysis, const gpulap_q
             queue->device = device;
             queue->stretch = INT64_MIN;
             queue->busy.limit = QUEUE_STRETCHES;
-            queue->batch.limit = QUEUE_STRETCHES;
+            queue->batch.limit = BATCH_STRETCHES;
         }
         analysis->queues[info->index] = queue;
     }
@@ -125,8 +127,8 @@ static bool add_to_extent(gpulap_queue_state *queue, gpulap_interval ticks, gpul
     return wait_ns <= 0 || wait_ns > LONGEST_WAIT_NS || gpulap_histogram_add(&queue->waits_ns, (uint64_t)wait_ns);
 }
 
-static bool add_to_union(gpulap_cover *cover, gpulap_interval interval, gpulap_tally *tally,
-                         const gpulap_whole_frames *frames, uint64_t frame)
+static inline bool add_to_union(gpulap_cover *cover, gpulap_interval interval, gpulap_tally *tally,
+                                const gpulap_whole_frames *frames, uint64_t frame)
 {
     int64_t before = cover->total;
     bool has_memory = gpulap_cover_add(cover, interval);
@@ -166,11 +168,15 @@ static bool add_duration(gpulap_cell *cell, const gpulap_whole_frames *frames, c
         cell->first_ns = duration_ns;
     }
     gpulap_tally_add(&cell->ticks, frames, span->frame, placed->ticks.end - placed->ticks.begin);
-    gpulap_add_time(&cell->self_ticks, gpulap_max(placed->self_ticks, 0));
+    gpulap_add_known_time(&cell->self_ticks, gpulap_max(placed->self_ticks, 0));
     gpulap_peaks_add(&cell->peaks, span->frame, gpulap_max(placed->self_ticks, 0));
-    gpulap_add_time(&cell->idle_ticks, placed->idle_ticks);
-    cell->self_is_unknown |= placed->self_ticks < 0;
-    gpulap_rates_add(&cell->rates, span->workload, placed->ticks.end - placed->ticks.begin);
+    gpulap_add_known_time(&cell->idle_ticks, placed->idle_ticks);
+    cell->self_is_unknown |= placed->self_ticks < 0 || placed->has_untimed_child;
+    if (cell->latest_is_other) {
+        cell->others->timed_count++;
+        gpulap_add_time(&cell->others->ticks, placed->ticks.end - placed->ticks.begin);
+        gpulap_rates_add(&cell->others->rates, span->workload, 1, placed->ticks.end - placed->ticks.begin);
+    }
     if (span->has_queue_ticks) {
         add_launch(&cell->launches, span);
     }
@@ -296,12 +302,14 @@ static bool add_note(gpulap_analysis *analysis, const gpulap_note *note)
     return true;
 }
 
-static bool know_stream(gpulap_analysis *analysis, const gpulap_stream_info *stream)
+static inline bool know_stream(gpulap_analysis *analysis, const gpulap_stream_info *stream)
 {
     if (!GPULAP_RESERVE(analysis->streams, analysis->stream_capacity, (size_t)stream->index + 1)) {
         return false;
     }
-    if (stream->gaps != analysis->streams[stream->index].gaps) {
+    gpulap_stream_state *state = &analysis->streams[stream->index];
+    state->is_linear = state->is_linear || !stream->is_ring;
+    if (!state->is_linear && stream->gaps != state->gaps) {
         gpulap_stretches_pass_gap(analysis, stream);
     }
     return true;

@@ -21,6 +21,13 @@ void gpulap_analysis_destroy(gpulap_analysis *analysis);
 
 /* False without memory, after which the analysis can only be destroyed. */
 bool gpulap_analysis_add(gpulap_analysis *analysis, const gpulap_event *event);
+/* Whether a copy of the event may be added after the reader has gone on, even from another thread. The others must be
+ * added before the next call on the reader. */
+static inline bool gpulap_analysis_can_wait(const gpulap_event *event)
+{
+    return event->span ? !event->span->stream->is_ring : event->mark && !event->mark->stream->is_ring;
+}
+
 /* Adds every event that the reader has left. Returns GPULAP_OK or an error. */
 gpulap_status gpulap_analysis_read(gpulap_analysis *analysis, gpulap_reader *reader);
 

@@ -9,6 +9,8 @@
 /* Workloads can differ in every span. Past these limits, a span stays in its path's unsplit cell. */
 #define MAX_WORKLOADS_PER_PATH 256
 #define MAX_SPLIT_CELLS 65536
+/* Later ones keep fewer durations exactly. */
+#define MAX_ROOMY_CELLS 16384
 
 static gpulap_cell *create_cell(gpulap_analysis *analysis, const gpulap_span *span, uint64_t hash)
 {
@@ -19,6 +21,7 @@ static gpulap_cell *create_cell(gpulap_analysis *analysis, const gpulap_span *sp
         return NULL;
     }
     cell->path = span->path;
+    cell->durations_ns.is_lean = analysis->cell_count >= MAX_ROOMY_CELLS;
     cell->queue = span->queue;
     cell->stream = span->stream;
     analysis->cells[analysis->cell_count++] = cell;
@@ -63,16 +66,21 @@ static gpulap_cell *split_cell(gpulap_analysis *analysis, const gpulap_span *spa
     return cell;
 }
 
-static void count_workload(gpulap_cell *cell, const gpulap_workload *workload)
+static bool count_workload(gpulap_cell *cell, const gpulap_workload *workload)
 {
-    if (!cell->first_workload_repeats) {
+    if (!cell->counts.requested) {
         cell->first_workload = *workload;
     }
-    if (memcmp(&cell->first_workload, workload, sizeof *workload) == 0) {
-        cell->first_workload_repeats++;
-    } else {
-        gpulap_workload_add(&cell->other_workloads, workload);
+    cell->latest_is_other = memcmp(&cell->first_workload, workload, sizeof *workload) != 0;
+    if (!cell->latest_is_other) {
+        return true;
     }
+    if (!cell->others && !(cell->others = calloc(1, sizeof *cell->others))) {
+        return false;
+    }
+    cell->others->count++;
+    gpulap_workload_add(&cell->others->sum, workload);
+    return true;
 }
 
 static bool count_members(gpulap_cell *cell, const gpulap_span *span)
@@ -101,10 +109,9 @@ gpulap_cell *gpulap_cell_count_span(gpulap_analysis *analysis, const gpulap_span
     if (cell && analysis->desc.by_workload) {
         cell = split_cell(analysis, span, cell);
     }
-    if (!cell || !count_members(cell, span)) {
+    if (!cell || !count_members(cell, span) || !count_workload(cell, span->workload)) {
         return NULL;
     }
-    count_workload(cell, span->workload);
     gpulap_tally_add(&cell->calls, &analysis->streams[span->stream->index].whole_frames, span->frame, 1);
     cell->counts.requested++;
     if (span->timing == GPULAP_TIMED) {
@@ -122,6 +129,7 @@ void gpulap_cells_free(gpulap_analysis *analysis)
     for (uint32_t i = 0; i < analysis->cell_count; i++) {
         gpulap_histogram_free(&analysis->cells[i]->durations_ns);
         free(analysis->cells[i]->members);
+        free(analysis->cells[i]->others);
         free(analysis->cells[i]->sampling);
         free(analysis->cells[i]);
     }

@@ -1,5 +1,6 @@
 #include "analysis/columns.h"
 
+#include "analysis/family.h"
 #include "capture/ticks.h"
 
 #include <string.h>
@@ -29,6 +30,16 @@ static gpulap_word unranked_time(gpulap_column column, const gpulap_row *row)
     return column == GPULAP_COLUMN_MEAN
                ? gpulap_word_printf("<%s", gpulap_word_time(row->mean_ns + row->mean_error_ns).text)
                : (gpulap_word){"-"};
+}
+
+/* For the figures that add spans up. */
+static gpulap_word with_bound(const gpulap_row *row, gpulap_word value)
+{
+    bool lacks_time = row->counts.excluded != 0;
+    for (unsigned reason = 0; reason < GPULAP_REASON_COUNT; reason++) {
+        lacks_time |= row->counts.untimed[reason] && gpulap_hides_time((gpulap_timing)reason);
+    }
+    return lacks_time && *value.text != '-' && *value.text != '<' ? gpulap_word_printf(">%s", value.text) : value;
 }
 
 static gpulap_word estimated_value(gpulap_column column, const gpulap_row *row)
@@ -62,13 +73,13 @@ gpulap_word gpulap_column_value(gpulap_column column, const gpulap_summary *summ
     }
     switch (column) {
     case GPULAP_COLUMN_FRAME_MS:
-        return gpulap_word_milliseconds(row->per_frame_ns);
+        return with_bound(row, gpulap_word_milliseconds(row->per_frame_ns));
     case GPULAP_COLUMN_FRAME_CALLS:
         return gpulap_word_amount(row->calls_per_frame);
     case GPULAP_COLUMN_SHARE:
         return gpulap_word_share(row->share);
     case GPULAP_COLUMN_TOTAL:
-        return gpulap_word_time(row->total_ns);
+        return with_bound(row, gpulap_word_time(row->total_ns));
     case GPULAP_COLUMN_SELF:
         return gpulap_word_time(row->self_ns);
     case GPULAP_COLUMN_COUNT:

@@ -6,11 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct gpulap_stretch {
-    int64_t begin;
-    int64_t end;
-    int64_t covered; /* less than its length once it has been joined across a gap */
-} stretch;
+typedef gpulap_stretch stretch;
 
 static stretch *stretch_at(const gpulap_cover *cover, uint32_t index)
 {
@@ -79,7 +75,7 @@ static int64_t covered_before(const stretch *item, int64_t time)
     return gpulap_min((int64_t)(density * (double)(time - item->begin)), item->covered);
 }
 
-bool gpulap_cover_add(gpulap_cover *cover, gpulap_interval interval)
+bool gpulap_cover_insert(gpulap_cover *cover, gpulap_interval interval)
 {
     if (interval.end <= interval.begin) {
         return true;

@@ -86,7 +86,9 @@ static void add_rated_amounts(gpulap_text *text, const gpulap_row *row)
 /* "1 dispatch" says nothing about a dispatch. */
 static void add_command_count(gpulap_text *text, const gpulap_row *row, gpulap_amount amount, gpulap_kind kind)
 {
-    if (row->site->kind != kind || row->workload.amounts[amount] != row->counts.requested) {
+    /* Nor does the library's not seeing commands of some kind. */
+    bool is_unseen = is_unknown(row, amount) && is_unknown(row, GPULAP_AMOUNT_COPIES);
+    if (!is_unseen && (row->site->kind != kind || row->workload.amounts[amount] != row->counts.requested)) {
         add_amount(text, row, amount, gpulap_kind_name(kind));
     }
 }

@@ -2,13 +2,6 @@
 
 #define FAMILY_STRETCHES 4096
 
-static gpulap_interval interval_at(int64_t begin, uint64_t length)
-{
-    begin = gpulap_clamp_time(begin);
-    int64_t room = GPULAP_TIME_LIMIT - gpulap_max(begin, 0);
-    return (gpulap_interval){begin, begin + (length < (uint64_t)room ? (int64_t)length : room)};
-}
-
 static int64_t length_of(gpulap_interval interval)
 {
     return interval.end - interval.begin;
@@ -27,7 +20,7 @@ static void flag_if_overlapping(const gpulap_sibling *a, const gpulap_sibling *b
     }
 }
 
-static void remember(gpulap_siblings *siblings, const gpulap_sibling *added)
+static inline void remember(gpulap_siblings *siblings, const gpulap_sibling *added)
 {
     bool is_first = !siblings->count;
     if (is_first || added->ticks.begin < siblings->earliest.ticks.begin) {
@@ -42,7 +35,7 @@ static void remember(gpulap_siblings *siblings, const gpulap_sibling *added)
     siblings->recent[siblings->count++ % GPULAP_RECENT_SIBLINGS] = *added;
 }
 
-static void add_sibling(gpulap_siblings *siblings, const gpulap_placed_span *placed)
+static inline void add_sibling(gpulap_siblings *siblings, const gpulap_placed_span *placed)
 {
     const gpulap_sibling added = {placed->ticks, placed->found_flags};
     /* A label that shares a group lies over that group by definition, which is not concurrent work. */
@@ -78,18 +71,6 @@ static void flag_children_outside(const gpulap_siblings *children, gpulap_interv
     }
 }
 
-gpulap_placed_span gpulap_span_place(const gpulap_span *span, uint32_t *found_flags)
-{
-    gpulap_placed_span placed = {.queue = span->queue, .kind = span->path->site->kind, .flags = span->flags};
-    placed.found_flags = found_flags;
-    if (span->timing == GPULAP_TIMED && span->queue) {
-        placed.ticks = interval_at(span->elapsed_ticks, span->duration_ticks);
-        placed.self_ticks = length_of(placed.ticks);
-        placed.is_counted = !(span->flags & GPULAP_FLAG_IMPLAUSIBLE);
-    }
-    return placed;
-}
-
 void gpulap_roots_add(gpulap_siblings *roots, gpulap_siblings *submits, const gpulap_placed_span *root)
 {
     if (root->kind != GPULAP_KIND_CPU) {
@@ -104,6 +85,7 @@ void gpulap_family_clear(gpulap_family *family)
     family->queue = NULL;
     family->spans_queues = false;
     family->has_gpu_work = false;
+    family->has_untimed_child = false;
     family->idle_ticks = 0;
     family->siblings.count = 0;
 }
@@ -114,7 +96,7 @@ static bool admit(gpulap_family *family, const gpulap_queue_info *queue, bool is
     family->queue = family->queue ? family->queue : queue;
     family->spans_queues |= family->queue != queue;
     family->has_gpu_work |= is_gpu_work;
-    gpulap_add_time(&family->idle_ticks, idle_ticks);
+    gpulap_add_known_time(&family->idle_ticks, idle_ticks);
     return !family->spans_queues;
 }
 
@@ -130,7 +112,8 @@ bool gpulap_family_add(gpulap_family *family, const gpulap_placed_span *child)
 bool gpulap_family_merge(gpulap_family *family, const gpulap_family *stand_ins)
 {
     family->spans_queues |= stand_ins->spans_queues;
-    if (!admit(family, stand_ins->queue, stand_ins->has_gpu_work, stand_ins->idle_ticks)) {
+    family->has_untimed_child |= stand_ins->has_untimed_child;
+    if (!stand_ins->queue || !admit(family, stand_ins->queue, stand_ins->has_gpu_work, stand_ins->idle_ticks)) {
         return true;
     }
     remember(&family->siblings, &stand_ins->siblings.earliest);
@@ -141,6 +124,7 @@ bool gpulap_family_merge(gpulap_family *family, const gpulap_family *stand_ins)
 
 bool gpulap_family_judge(const gpulap_family *children, gpulap_placed_span *parent)
 {
+    parent->has_untimed_child = children->has_untimed_child && parent->kind != GPULAP_KIND_CPU;
     /* The host leaves a CPU scope long before the GPU runs its work. */
     if (!children->queue || (parent->kind == GPULAP_KIND_CPU && children->has_gpu_work)) {
         return false;
@@ -165,19 +149,4 @@ bool gpulap_family_judge(const gpulap_family *children, gpulap_placed_span *pare
 void gpulap_flag_if_outside(const gpulap_placed_span *child, const gpulap_placed_span *parent)
 {
     flag_if_outside(&(gpulap_sibling){child->ticks, child->found_flags}, parent->ticks);
-}
-
-bool gpulap_is_busy_time(const gpulap_placed_span *placed)
-{
-    return !(placed->flags & GPULAP_FLAG_DERIVED) && placed->kind != GPULAP_KIND_CPU &&
-           placed->kind != GPULAP_KIND_TAG && !placed->queue->device->is_host;
-}
-
-bool gpulap_batch_add(gpulap_cover *batch, gpulap_placed_span *placed)
-{
-    if (placed->kind != GPULAP_KIND_SUBMIT) {
-        return gpulap_cover_add(batch, placed->ticks);
-    }
-    placed->self_ticks -= gpulap_cover_within(batch, placed->ticks);
-    return true;
 }

@@ -19,6 +19,7 @@ typedef struct gpulap_placed_span {
     uint32_t flags;  /* as recorded */
     bool is_counted; /* timed, and plausible so far */
     bool is_shorter_than_child;
+    bool has_untimed_child; /* whose time would pass for its own */
 } gpulap_placed_span;
 
 typedef struct gpulap_sibling {
@@ -43,15 +44,41 @@ typedef struct gpulap_family {
     const gpulap_queue_info *queue; /* NULL while it is empty */
     bool spans_queues;              /* so their ticks cannot be compared */
     bool has_gpu_work;
+    bool has_untimed_child;
     int64_t idle_ticks; /* inside those that are labels */
     gpulap_cover cover;
     gpulap_siblings siblings;
     struct gpulap_family *next_spare;
 } gpulap_family;
 
+/* Whether a span that is untimed for this reason took time on the GPU that nothing else shows. */
+static inline bool gpulap_hides_time(gpulap_timing timing)
+{
+    return timing != GPULAP_TIMED && timing != GPULAP_UNTIMED_NOT_RUN && timing != GPULAP_UNTIMED_SHARED &&
+           timing != GPULAP_UNTIMED_NO_WORK;
+}
+
 /* The functions that change a cover return false without memory. */
 
-gpulap_placed_span gpulap_span_place(const gpulap_span *span, uint32_t *found_flags);
+static inline gpulap_interval gpulap_interval_at(int64_t begin, uint64_t length)
+{
+    begin = gpulap_clamp_time(begin);
+    int64_t room = GPULAP_TIME_LIMIT - gpulap_max(begin, 0);
+    return (gpulap_interval){begin, begin + (length < (uint64_t)room ? (int64_t)length : room)};
+}
+
+static inline gpulap_placed_span gpulap_span_place(const gpulap_span *span, uint32_t *found_flags)
+{
+    gpulap_placed_span placed = {.queue = span->queue, .kind = span->path->site->kind, .flags = span->flags};
+    placed.found_flags = found_flags;
+    if (span->timing == GPULAP_TIMED && span->queue) {
+        placed.ticks = gpulap_interval_at(span->elapsed_ticks, span->duration_ticks);
+        placed.self_ticks = placed.ticks.end - placed.ticks.begin;
+        placed.is_counted = !(span->flags & GPULAP_FLAG_IMPLAUSIBLE);
+    }
+    return placed;
+}
+
 /* Adds a counted span without a parent. Submit spans have siblings of their own. */
 void gpulap_roots_add(gpulap_siblings *roots, gpulap_siblings *submits, const gpulap_placed_span *root);
 
@@ -66,10 +93,22 @@ bool gpulap_family_judge(const gpulap_family *children, gpulap_placed_span *pare
 void gpulap_flag_if_outside(const gpulap_placed_span *child, const gpulap_placed_span *parent);
 
 /* Whether a counted span is part of its device's busy time. */
-bool gpulap_is_busy_time(const gpulap_placed_span *placed);
+static inline bool gpulap_is_busy_time(const gpulap_placed_span *placed)
+{
+    return !(placed->flags & GPULAP_FLAG_DERIVED) && placed->kind != GPULAP_KIND_CPU &&
+           placed->kind != GPULAP_KIND_TAG && !placed->queue->device->is_host;
+}
+
 /* `batch` is the busy time since the queue's last submit span. Work adds to it, and a submit span's self time is what
  * it leaves. */
-bool gpulap_batch_add(gpulap_cover *batch, gpulap_placed_span *placed);
+static inline bool gpulap_batch_add(gpulap_cover *batch, gpulap_placed_span *placed)
+{
+    if (placed->kind != GPULAP_KIND_SUBMIT) {
+        return gpulap_cover_add(batch, placed->ticks);
+    }
+    placed->self_ticks -= gpulap_cover_within(batch, placed->ticks);
+    return true;
+}
 
 /* Host times move with each calibration. The queues' own figures bound what their union on the host clock can be. */
 static inline int64_t gpulap_bound_union(int64_t union_ns, int64_t busiest_ns, int64_t sum_ns)

@@ -32,15 +32,17 @@ typedef struct sums {
 static void add_workload(gpulap_row *row, const gpulap_cell *cell, const gpulap_cell *first)
 {
     gpulap_workload repeated = cell->first_workload;
+    uint64_t repeats = cell->counts.requested - (cell->others ? cell->others->count : 0);
     for (int amount = 0; amount < GPULAP_AMOUNT_CAPACITY; amount++) {
         if (amount < GPULAP_AMOUNT_GRID_X || amount > GPULAP_AMOUNT_GRID_Z) {
-            repeated.amounts[amount] *= cell->first_workload_repeats;
+            repeated.amounts[amount] *= repeats;
         }
     }
     gpulap_workload_add(&row->workload, &repeated);
-    gpulap_workload_add(&row->workload, &cell->other_workloads);
-    row->workload_varies |= cell->first_workload_repeats != cell->counts.requested ||
-                            memcmp(&cell->first_workload, &first->first_workload, sizeof repeated) != 0;
+    if (cell->others) {
+        gpulap_workload_add(&row->workload, &cell->others->sum);
+    }
+    row->workload_varies |= cell->others || memcmp(&cell->first_workload, &first->first_workload, sizeof repeated) != 0;
     if (memcmp(row->workgroup_size, cell->path->site->workgroup_size, sizeof row->workgroup_size) != 0) {
         memset(row->workgroup_size, 0, sizeof row->workgroup_size);
     }
@@ -95,7 +97,10 @@ static bool add_times(gpulap_row *row, sums *sum, const gpulap_cell *cell, const
         sum->framed_ns += (double)gpulap_tally_framed(&cell->ticks, &stream->whole_frames) * period_ns;
         sum->has_framed_time = true;
     }
-    gpulap_rates_merge(&row->rates, &cell->rates, period_ns);
+    gpulap_other_workloads others = cell->others ? *cell->others : (gpulap_other_workloads){0};
+    gpulap_rates_add(&others.rates, &cell->first_workload, cell->durations_ns.count - others.timed_count,
+                     cell->ticks.total - others.ticks);
+    gpulap_rates_merge(&row->rates, &others.rates, period_ns);
     gpulap_launches_add(&row->launches, &cell->launches);
     sum->step_ns = fmax(sum->step_ns, (double)cell->queue->resolution_ticks * period_ns);
     if (!sum->durations_ns.count || cell->first_submit_ns < sum->first_submit_ns) {

@@ -87,7 +87,7 @@ static void count_node(fold *into, const gpulap_frame_node *node)
         row->counts.excluded++;
     } else {
         gpulap_add_time(&row->total_ns, node->duration_ns);
-        gpulap_rates_add(&row->rates, &node->workload, node->duration_ns);
+        gpulap_rates_add(&row->rates, &node->workload, 1, node->duration_ns);
         row->self_ns = row->self_ns < 0 || node->self_ns < 0 ? GPULAP_UNKNOWN_NS : row->self_ns + node->self_ns;
     }
 }

@@ -79,6 +79,7 @@ static const gpulap_frame_node *sort_siblings(const gpulap_frame_node *first)
 static void gather_children(gpulap_tree_builder *builder, const gpulap_frame_node *parent)
 {
     for (const gpulap_frame_node *child = parent->first_child; child; child = child->next_sibling) {
+        builder->family.has_untimed_child |= gpulap_hides_time(child->timing) && child->kind != GPULAP_KIND_TAG;
         if (entry_of(child)->placed.is_counted) {
             builder->lacks_memory |= !gpulap_family_add(&builder->family, &entry_of(child)->placed);
         } else {
@@ -173,7 +174,7 @@ static void judge_node(gpulap_tree_builder *builder, entry *item)
                                    (double)placed->queue->resolution_ticks * period_ns)) {
         node->flags |= GPULAP_FLAG_BELOW_RESOLUTION;
     }
-    if (placed->self_ticks >= 0 && !item->lacks_children && !builder->lacks_memory) {
+    if (placed->self_ticks >= 0 && !placed->has_untimed_child && !item->lacks_children && !builder->lacks_memory) {
         node->self_ns = gpulap_ticks_to_ns(placed->self_ticks, period_ns);
     }
 }

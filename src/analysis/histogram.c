@@ -7,18 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define FINE_BITS 7
-#define COUNT_BITS 48
+#define FINE_BITS GPULAP_HISTOGRAM_FINE_BITS
+#define COUNT_BITS GPULAP_HISTOGRAM_COUNT_BITS
+/* Holes of up to this many buckets are filled, since a counter that moves in steps leaves some in any cluster. */
+#define MAX_HOLE 3
 #define COUNT_MASK (((uint64_t)1 << COUNT_BITS) - 1)
-
-static uint64_t bucket_of(uint64_t value)
-{
-    if (value < 2 << FINE_BITS) {
-        return value;
-    }
-    unsigned shift = 63 - FINE_BITS - (unsigned)__builtin_clzll(value);
-    return ((uint64_t)shift << FINE_BITS) + (value >> shift);
-}
 
 static uint64_t middle_of(uint64_t bucket)
 {
@@ -58,7 +51,7 @@ static void switch_to_buckets(gpulap_histogram *histogram)
     uint64_t *entries = histogram->entries;
     uint32_t used = 0;
     for (uint32_t i = 0; i < histogram->entry_count; i++) {
-        uint64_t bucket = bucket_of(entries[i]);
+        uint64_t bucket = gpulap_histogram_bucket(entries[i]);
         if (!used || entries[used - 1] >> COUNT_BITS != bucket) {
             entries[used++] = bucket << COUNT_BITS;
         }
@@ -78,23 +71,36 @@ static bool add_to_bucket(gpulap_histogram *histogram, uint64_t bucket, uint64_t
     if (!histogram->has_buckets) {
         switch_to_buckets(histogram);
     }
-    /* Where most values fall, every bucket is in use, so that its place can be guessed. */
-    uint32_t index = (uint32_t)bucket - histogram->dense_offset;
-    if (!is_at(histogram, index, bucket)) {
-        index = find(histogram, bucket << COUNT_BITS);
-        histogram->dense_offset = (uint32_t)bucket - index;
-    }
+    uint32_t index = find(histogram, bucket << COUNT_BITS);
     if (is_at(histogram, index, bucket)) {
         histogram->entries[index] += count;
+        /* Most values fall near the fullest bucket. */
+        if ((histogram->entries[index] & COUNT_MASK) * histogram->entry_count >= histogram->count) {
+            histogram->dense_offset = (uint32_t)bucket - index;
+        }
         return true;
     }
-    return insert(histogram, index, bucket << COUNT_BITS | count);
+    uint64_t first = bucket;
+    uint64_t last = bucket;
+    if (!histogram->is_lean) {
+        uint64_t below = index ? histogram->entries[index - 1] >> COUNT_BITS : bucket;
+        uint64_t above = index < histogram->entry_count ? histogram->entries[index] >> COUNT_BITS : bucket;
+        first = bucket - below - 1 <= MAX_HOLE ? below + 1 : bucket;
+        last = above - bucket - 1 <= MAX_HOLE ? above - 1 : bucket;
+    }
+    for (uint64_t added = first; added <= last; added++) {
+        if (!insert(histogram, index++, added << COUNT_BITS | (added == bucket ? count : 0))) {
+            return false;
+        }
+    }
+    return true;
 }
 
 static bool store(gpulap_histogram *histogram, uint64_t value)
 {
-    if (histogram->has_buckets || histogram->entry_count == GPULAP_HISTOGRAM_EXACT_COUNT) {
-        return add_to_bucket(histogram, bucket_of(value), 1);
+    if (histogram->has_buckets ||
+        histogram->entry_count == (histogram->is_lean ? GPULAP_HISTOGRAM_LEAN_COUNT : GPULAP_HISTOGRAM_EXACT_COUNT)) {
+        return add_to_bucket(histogram, gpulap_histogram_bucket(value), 1);
     }
     return insert(histogram, find(histogram, value), value);
 }
@@ -106,7 +112,7 @@ static void widen(gpulap_histogram *histogram, uint64_t min, uint64_t max, uint6
     histogram->count += count;
 }
 
-bool gpulap_histogram_add(gpulap_histogram *histogram, uint64_t value)
+bool gpulap_histogram_insert(gpulap_histogram *histogram, uint64_t value)
 {
     if (!store(histogram, value)) {
         return false;

@@ -6,6 +6,9 @@
 #include <stdint.h>
 
 #define GPULAP_HISTOGRAM_EXACT_COUNT 128
+#define GPULAP_HISTOGRAM_LEAN_COUNT 16
+#define GPULAP_HISTOGRAM_FINE_BITS 7
+#define GPULAP_HISTOGRAM_COUNT_BITS 48
 
 /* All zero is an empty histogram. */
 typedef struct gpulap_histogram {
@@ -13,16 +16,40 @@ typedef struct gpulap_histogram {
     uint32_t entry_count;
     uint32_t entry_capacity;
     bool has_buckets;
-    uint32_t dense_offset; /* bucket less index, where a bucket was last found */
+    bool is_lean;          /* set it to save memory: fewer values are kept exactly */
+    uint32_t dense_offset; /* bucket less index, where most values fall */
     uint64_t count;
     uint64_t min;
     uint64_t max;
 } gpulap_histogram;
 
 /* These are false without memory. */
-bool gpulap_histogram_add(gpulap_histogram *histogram, uint64_t value);
+bool gpulap_histogram_insert(gpulap_histogram *histogram, uint64_t value);
 bool gpulap_histogram_merge(gpulap_histogram *histogram, const gpulap_histogram *other);
 void gpulap_histogram_free(gpulap_histogram *histogram);
+
+static inline uint64_t gpulap_histogram_bucket(uint64_t value)
+{
+    if (value < 2 << GPULAP_HISTOGRAM_FINE_BITS) {
+        return value;
+    }
+    unsigned shift = 63 - GPULAP_HISTOGRAM_FINE_BITS - (unsigned)__builtin_clzll(value);
+    return ((uint64_t)shift << GPULAP_HISTOGRAM_FINE_BITS) + (value >> shift);
+}
+
+/* The same as inserting, but quick where most values fall: every bucket is there, so that its place can be guessed. */
+static inline bool gpulap_histogram_add(gpulap_histogram *histogram, uint64_t value)
+{
+    uint64_t bucket = gpulap_histogram_bucket(value);
+    uint32_t index = (uint32_t)bucket - histogram->dense_offset;
+    if (!histogram->has_buckets || index >= histogram->entry_count || value < histogram->min ||
+        value > histogram->max || histogram->entries[index] >> GPULAP_HISTOGRAM_COUNT_BITS != bucket) {
+        return gpulap_histogram_insert(histogram, value);
+    }
+    histogram->entries[index]++;
+    histogram->count++;
+    return true;
+}
 
 /* These need at least one value. The smallest value has rank 1. */
 uint64_t gpulap_histogram_at_rank(const gpulap_histogram *histogram, uint64_t rank);

@@ -51,6 +51,14 @@ bool gpulap_nest(gpulap_analysis *analysis, gpulap_queue_state *queue, const gpu
                  gpulap_placed_span *placed)
 {
     gpulap_stream_state *stream = &analysis->streams[span->stream->index];
+    if (span->timing != GPULAP_TIMED && span->parent_link && gpulap_hides_time(span->timing) &&
+        span->path->site->kind != GPULAP_KIND_TAG) {
+        gpulap_family *family = family_of_parent(analysis, span);
+        if (!family) {
+            return false;
+        }
+        family->has_untimed_child = true;
+    }
     gpulap_family *children = span->link < stream->family_capacity ? stream->families[span->link] : NULL;
     if (!children) {
         return !placed->is_counted || join_siblings(analysis, queue, span, placed);

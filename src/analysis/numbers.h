@@ -23,13 +23,22 @@ static inline int64_t gpulap_max(int64_t a, int64_t b)
 
 static inline int64_t gpulap_clamp_time(int64_t time)
 {
-    return gpulap_max(-GPULAP_TIME_LIMIT, gpulap_min(time, GPULAP_TIME_LIMIT));
+    if (__builtin_expect((uint64_t)time + GPULAP_TIME_LIMIT <= 2 * GPULAP_TIME_LIMIT, 1)) {
+        return time;
+    }
+    return time < 0 ? -GPULAP_TIME_LIMIT : GPULAP_TIME_LIMIT;
 }
 
 /* Adds to a sum that starts at zero or unknown. */
 static inline void gpulap_add_time(int64_t *sum, int64_t time)
 {
     *sum = gpulap_clamp_time(gpulap_max(*sum, 0) + time);
+}
+
+/* The same, and quicker, where neither is negative. */
+static inline void gpulap_add_known_time(int64_t *sum, int64_t time)
+{
+    *sum = gpulap_min(*sum + time, GPULAP_TIME_LIMIT);
 }
 
 /* Negative, for unknown, unless both are known and `whole` is more than zero. */

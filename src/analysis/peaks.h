@@ -23,7 +23,7 @@ static inline void gpulap_peaks_turn(gpulap_peaks *peaks, uint64_t next_frame)
 {
     gpulap_peak ended = peaks->latest;
     if (ended.frame <= GPULAP_WARM_UP_FRAMES) {
-        gpulap_add_time(&peaks->warm_up_time, ended.time);
+        gpulap_add_known_time(&peaks->warm_up_time, ended.time);
     } else if (ended.time > peaks->highest[0].time) {
         peaks->highest[1] = peaks->highest[0];
         peaks->highest[0] = ended;
@@ -38,7 +38,7 @@ static inline void gpulap_peaks_add(gpulap_peaks *peaks, uint64_t frame, int64_t
     if (frame != peaks->latest.frame) {
         gpulap_peaks_turn(peaks, frame);
     }
-    peaks->latest.time = gpulap_min(peaks->latest.time + time, GPULAP_TIME_LIMIT);
+    gpulap_add_known_time(&peaks->latest.time, time);
 }
 
 #endif

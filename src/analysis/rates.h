@@ -14,11 +14,12 @@ typedef struct gpulap_rates {
     double times[GPULAP_RATE_COUNT];
 } gpulap_rates;
 
-static inline void gpulap_rates_add(gpulap_rates *rates, const gpulap_workload *workload, int64_t time)
+/* Adds `count` spans of one workload, which took `time` together. */
+static inline void gpulap_rates_add(gpulap_rates *rates, const gpulap_workload *workload, uint64_t count, int64_t time)
 {
     for (int i = 0; i < GPULAP_RATE_COUNT; i++) {
         if (!(workload->unknown >> (GPULAP_FIRST_RATE + i) & 1)) {
-            rates->amounts[i] += (double)workload->amounts[GPULAP_FIRST_RATE + i];
+            rates->amounts[i] += (double)count * (double)workload->amounts[GPULAP_FIRST_RATE + i];
             rates->times[i] += (double)time;
         }
     }

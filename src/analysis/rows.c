@@ -186,6 +186,10 @@ static void weigh_rows(gpulap_summary *summary)
     for (uint32_t i = summary->row_count; i-- > 0;) {
         gpulap_row *row = &summary->rows[i];
         int64_t device_busy_ns = summary->devices[row->device].whole_ns[row->is_library];
+        const gpulap_load *load = &summary->devices[row->device].load;
+        if (row->site->kind == GPULAP_KIND_SUBMIT && load->is_sampled) {
+            device_busy_ns = load->estimated_busy.value_ns;
+        }
         if (row->flags & GPULAP_FLAG_DERIVED && !row->is_sampled) {
             row->busy_ns = gpulap_min(row->busy_ns, device_busy_ns);
         }

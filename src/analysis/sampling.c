@@ -46,10 +46,7 @@ bool gpulap_sampling_enter(const gpulap_stream_state *stream, gpulap_queue_state
         gpulap_sample_skip(&cell->sampling->sample);
         gpulap_tally_add(&cell->sampling->skipped, &stream->whole_frames, span->frame, 1);
         sampling->unit_is_skipped = true;
-        sampling->last_skipped_ns = span->submit_ns;
     }
-    /* Its untimed children would look like its own time. */
-    cell->self_is_unknown |= span->flags & GPULAP_FLAG_DERIVED && span->submit_ns <= sampling->last_skipped_ns;
     return true;
 }
 
@@ -74,6 +71,7 @@ bool gpulap_sampling_add(gpulap_queue_state *queue, gpulap_cell *cell, const gpu
     sampling->around_work_ticks += span->flags & GPULAP_FLAG_COARSE ? 0 : (double)added_busy_ticks;
     sampling->unit_is_skipped = false;
     if (span->flags & GPULAP_FLAG_COARSE) {
+        cell->self_is_unknown = true;
         gpulap_sample_add(&sampling->coarse_batches, sampling->unit,
                           (double)(queue->busy.total - sampling->busy_ticks_before_unit));
     }

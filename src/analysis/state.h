@@ -35,7 +35,6 @@ typedef struct gpulap_queue_sampling {
     uint64_t unit_spans;
     bool unit_is_skipped;
     int64_t busy_ticks_before_unit;
-    int64_t last_skipped_ns;
     bool has_joint_units; /* with several spans, whose errors go together */
     bool has_batches;
     gpulap_sample batches;
@@ -48,36 +47,45 @@ typedef struct gpulap_queue_sampling {
     gpulap_repeats repeats;
 } gpulap_queue_sampling;
 
-/* The spans of one path on one queue, and of one workload if rows are split. */
+/* Of a cell's spans whose workload is not that of its first. */
+typedef struct gpulap_other_workloads {
+    uint64_t count;
+    gpulap_workload sum;
+    /* Of those that count in the times */
+    uint64_t timed_count;
+    int64_t ticks;
+    gpulap_rates rates; /* in ticks */
+} gpulap_other_workloads;
+
+/* The spans of one path on one queue, and of one workload if rows are split. What every span touches comes first. */
 typedef struct gpulap_cell {
-    const gpulap_path_info *path;
     const gpulap_queue_info *queue; /* NULL for work that was never submitted */
-    const gpulap_stream_info *stream;
     uint32_t flags;
-    uint32_t workload_count; /* in a path's unsplit cell, how many were split off */
     bool is_split;
     bool self_is_unknown;
+    bool latest_is_other; /* the workload of the span that was counted last */
     gpulap_tally calls;
     gpulap_tally ticks;
     int64_t self_ticks;
-    gpulap_peaks peaks; /* of its self time */
     int64_t idle_ticks;
     int64_t first_submit_ns;
-    int64_t first_ns;
     gpulap_histogram durations_ns;
-    gpulap_rates rates; /* in ticks */
+    gpulap_peaks peaks; /* of its self time */
+    /* Most spans repeat the first one's workload, and comparing is cheaper than adding. */
+    gpulap_workload first_workload;
+    gpulap_counts counts;
+
+    const gpulap_path_info *path;
+    const gpulap_stream_info *stream;
+    gpulap_other_workloads *others; /* or NULL */
+    gpulap_cell_sampling *sampling; /* NULL without a budget */
+    int64_t first_ns;
     gpulap_launches launches;
     uint64_t shorter_than_child;
-    gpulap_counts counts;
-    gpulap_cell_sampling *sampling; /* NULL without a budget */
-
-    /* Most spans repeat the first one's workload, and comparing is cheaper than adding. */
-    uint64_t first_workload_repeats;
-    gpulap_workload first_workload;
-    gpulap_workload other_workloads;
     gpulap_member *members;
     uint32_t member_count;
     uint32_t member_capacity;
+    uint32_t workload_count; /* in a path's unsplit cell, how many were split off */
 } gpulap_cell;
 
 typedef struct gpulap_queue_state {
@@ -139,7 +147,9 @@ typedef struct gpulap_stream_state {
     uint32_t window_count;
     uint32_t window_capacity;
     bool has_closed_in_frame;
+    bool is_linear; /* it is known to be no ring */
     uint64_t gaps;
+    int64_t gap_end_ns;
     uint64_t saved_stretches; /* before the latest gap */
     bool has_spans_since_gap;
     gpulap_family **families; /* by link */
@@ -216,9 +226,13 @@ static inline const gpulap_queue_state *gpulap_queue_state_of(const gpulap_analy
     return info->index < analysis->queue_capacity ? analysis->queues[info->index] : NULL;
 }
 
+static inline bool gpulap_is_in_range(const gpulap_analysis *analysis, uint64_t frame)
+{
+    return frame >= analysis->desc.first_frame && (!analysis->desc.last_frame || frame <= analysis->desc.last_frame);
+}
+
 /* timeline.c */
 const gpulap_stream_state *gpulap_stream_state_of(const gpulap_analysis *analysis, const gpulap_stream_info *stream);
-bool gpulap_is_in_range(const gpulap_analysis *analysis, uint64_t frame);
 /* The frame that stands for work of the stream at this time. It is `own_frame` unless the stream borrows frames. */
 uint64_t gpulap_frame_at(const gpulap_analysis *analysis, const gpulap_stream_info *stream, uint64_t own_frame,
                          int64_t host_ns);

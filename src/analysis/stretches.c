@@ -103,6 +103,7 @@ void gpulap_stretches_pass_gap(gpulap_analysis *analysis, const gpulap_stream_in
 {
     gpulap_stream_state *stream = &analysis->streams[info->index];
     stream->gaps = info->gaps;
+    stream->gap_end_ns = info->gap_end_ns;
     stream->saved_stretches += stream->has_spans_since_gap;
     if (!stream->loan) {
         if (stream->has_spans_since_gap) {
@@ -123,7 +124,7 @@ int64_t gpulap_stretch_of(const gpulap_stream_state *stream, gpulap_queue_state 
     }
     int64_t stretch = *begun ? stream->windows[*begun - 1].begin : INT64_MIN;
     queue->has_unseen_work |= *begun > 1 && stream->windows[*begun - 2].end >= span->submit_ns;
-    return span->stream->gaps ? gpulap_max(stretch, span->stream->gap_end_ns) : stretch;
+    return stream->gaps ? gpulap_max(stretch, stream->gap_end_ns) : stretch;
 }
 
 static int compare_runs(const void *a, const void *b)

@@ -25,11 +25,6 @@ const gpulap_stream_state *gpulap_stream_state_of(const gpulap_analysis *analysi
     return stream->index < analysis->stream_capacity ? &analysis->streams[stream->index] : &unseen;
 }
 
-bool gpulap_is_in_range(const gpulap_analysis *analysis, uint64_t frame)
-{
-    return frame >= analysis->desc.first_frame && (!analysis->desc.last_frame || frame <= analysis->desc.last_frame);
-}
-
 uint64_t gpulap_frame_at(const gpulap_analysis *analysis, const gpulap_stream_info *stream, uint64_t own_frame,
                          int64_t host_ns)
 {

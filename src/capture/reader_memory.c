@@ -2,11 +2,15 @@
 #include "capture/array.h"
 #include "capture/reader_state.h"
 
+#include <stdalign.h>
 #include <stdlib.h>
 
 #define MEMORY_LIMIT_BYTES ((size_t)256 << 20)
-/* What malloc itself keeps for an allocation, about. */
-#define ALLOCATION_OVERHEAD_BYTES 32
+/* Blocks grow with their arena, so that a capture of many small streams stays small. */
+#define LEAST_BLOCK_BYTES 1024
+#define MOST_BLOCK_BYTES 65536
+/* Streams and queues change with every span. In lines of their own, they do not slow a thread that reads the rest. */
+#define CACHE_LINE_BYTES ((size_t)64)
 
 typedef struct gpulap_arena_block {
     struct gpulap_arena_block *next;
@@ -18,19 +22,32 @@ static bool may_take(const gpulap_reader *reader, size_t size_bytes)
     return reader->memory_bytes + size_bytes <= MEMORY_LIMIT_BYTES;
 }
 
-void *gpulap_reader_allocate(gpulap_reader *reader, gpulap_arena *arena, size_t size_bytes)
+static bool add_block(gpulap_reader *reader, gpulap_arena *arena, size_t needed_bytes)
 {
-    size_t cost_bytes = size_bytes + ALLOCATION_OVERHEAD_BYTES;
-    gpulap_arena_block *block = may_take(reader, cost_bytes) ? calloc(1, sizeof *block + size_bytes) : NULL;
+    size_t size_bytes = arena->size_bytes < MOST_BLOCK_BYTES ? arena->size_bytes + LEAST_BLOCK_BYTES : MOST_BLOCK_BYTES;
+    size_bytes = size_bytes > needed_bytes ? size_bytes : needed_bytes;
+    gpulap_arena_block *block = may_take(reader, size_bytes) ? malloc(sizeof *block + size_bytes) : NULL;
     if (!block) {
         reader->status = GPULAP_ERROR_OUT_OF_MEMORY;
-        return NULL;
+        return false;
     }
     block->next = arena->blocks;
-    arena->blocks = block;
-    arena->size_bytes += cost_bytes;
-    reader->memory_bytes += cost_bytes;
-    return block->contents;
+    *arena = (gpulap_arena){block, arena->size_bytes + size_bytes, (char *)block->contents, size_bytes};
+    reader->memory_bytes += size_bytes;
+    return true;
+}
+
+void *gpulap_reader_allocate(gpulap_reader *reader, gpulap_arena *arena, size_t size_bytes)
+{
+    size_t unit_bytes = size_bytes >= 2 * CACHE_LINE_BYTES ? CACHE_LINE_BYTES : alignof(max_align_t);
+    size_bytes = (size_bytes + unit_bytes - 1) & ~(unit_bytes - 1);
+    if (size_bytes + unit_bytes > arena->free_bytes && !add_block(reader, arena, size_bytes + unit_bytes)) {
+        return NULL;
+    }
+    size_t taken_bytes = size_bytes + (-(uintptr_t)arena->free & (unit_bytes - 1));
+    arena->free += taken_bytes;
+    arena->free_bytes -= taken_bytes;
+    return memset(arena->free - size_bytes, 0, size_bytes);
 }
 
 void gpulap_reader_free_arena(gpulap_reader *reader, gpulap_arena *arena)
@@ -41,7 +58,7 @@ void gpulap_reader_free_arena(gpulap_reader *reader, gpulap_arena *arena)
         arena->blocks = next;
     }
     reader->memory_bytes -= arena->size_bytes;
-    arena->size_bytes = 0;
+    *arena = (gpulap_arena){0};
 }
 
 const char *gpulap_reader_keep_string(gpulap_reader *reader, gpulap_cursor text)

@@ -15,6 +15,8 @@ typedef struct gpulap_table {
 typedef struct gpulap_arena {
     struct gpulap_arena_block *blocks;
     size_t size_bytes;
+    char *free; /* in the newest block */
+    size_t free_bytes;
 } gpulap_arena;
 
 typedef struct gpulap_reader_queue {

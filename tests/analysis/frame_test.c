@@ -163,7 +163,8 @@ static void frame_is_a_tree_in_start_order_with_self_and_busy_time(void **state)
     assert_int_equal(tree->gpu_busy_ns, 125);
     assert_int_equal(tree->requested, 7);
     assert_int_equal(tree->timed, 6);
-    assert_int_equal(node_named(tree, "frame")->self_ns, 30);
+    assert_int_equal(node_named(tree, "frame")->self_ns, -1);
+    assert_int_equal(node_named(tree, "early")->self_ns, 30);
     assert_int_equal(node_named(tree, "submit")->self_ns, 5);
     assert_int_equal(node_named(tree, "untimed")->duration_ns, -1);
     assert_string_equal(node_named(tree, "async")->queue_name, "compute");

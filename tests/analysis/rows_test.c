@@ -215,6 +215,33 @@ static void slow_first_call_is_shown_apart_and_stays_in_the_total(void **state)
     test_assert_contains(fixture_text(file, 80, NULL), "first call 5.00ms, then mean 100us");
 }
 
+static void long_capture_reads_the_same_through_its_second_thread(void **state)
+{
+    (void)state;
+    fixture *capture = fixture_open(NULL);
+    const gpulap_path_info *group = fixture_path(capture, NULL, GPULAP_KIND_GROUP, "group");
+    const gpulap_member members[] = {{fixture_path(capture, NULL, GPULAP_KIND_DISPATCH, "a"), 1},
+                                     {fixture_path(capture, NULL, GPULAP_KIND_DISPATCH, "b"), 2},
+                                     {fixture_path(capture, NULL, GPULAP_KIND_DISPATCH, "c"), 3}};
+    for (uint64_t i = 0; i < 60000; i++) {
+        const gpulap_workload workload = {.amounts = {[GPULAP_AMOUNT_ITEMS] = i}};
+        fixture_span(capture,
+                     SPAN(group, 100 * i, 100 * i + 50, .workload = &workload, .members = members, .member_count = 3));
+        if (i % 100 == 99) {
+            fixture_frame(capture, 100 * (int64_t)i);
+        }
+        if (i == 30000) {
+            gpulap_writer_note(capture->writer, &(gpulap_note){.id = "halfway", .message = "So far, so good."});
+        }
+    }
+    json_t *report = test_report(fixture_end(capture), NULL);
+    assert_json_equal(report, "frames", 600);
+    assert_json_equal(test_row(report, "group"), "per_frame_ns", 5000);
+    assert_json_equal(test_row(report, "group"), "workload.items", 60000LL * 59999 / 2);
+    assert_json_equal(test_row(report, "group"), "members.2.count", 180000);
+    assert_string_equal(fixture_finding(report, "halfway"), "So far, so good.");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -228,6 +255,7 @@ int main(void)
         cmocka_unit_test(group_lists_its_members_and_a_label_shares_it),
         cmocka_unit_test(work_after_the_last_frame_is_in_totals_only),
         cmocka_unit_test(slow_first_call_is_shown_apart_and_stays_in_the_total),
+        cmocka_unit_test(long_capture_reads_the_same_through_its_second_thread),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

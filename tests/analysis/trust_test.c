@@ -55,6 +55,20 @@ static void parent_shorter_than_its_child_is_excluded_and_the_child_counts(void 
     test_assert_contains(fixture_text(file, 80, NULL), "1 excluded (shorter than its child)");
 }
 
+static void untimed_child_leaves_self_time_unknown_and_its_own_total_a_bound(void **state)
+{
+    (void)state;
+    fixture *capture = fixture_open(NULL);
+    const gpulap_path_info *parent = fixture_path(capture, NULL, GPULAP_KIND_SCOPE, "parent");
+    const gpulap_path_info *child = fixture_path(capture, parent, GPULAP_KIND_DRAW, "child");
+    fixture_span(capture, SPAN(child, 10, 30, .parent_link = 1));
+    fixture_span(capture, SPAN(child, 0, 0, .timing = GPULAP_UNTIMED_POOL_EXHAUSTED, .parent_link = 1));
+    fixture_span(capture, SPAN(parent, 0, 100, .link = 1));
+    const char *file = fixture_end(capture);
+    assert_json_null(test_row(test_report(file, NULL), "parent"), "self_ns");
+    test_assert_contains(fixture_text(file, 100, NULL), ">20ns");
+}
+
 static void child_that_sticks_out_is_flagged_and_both_count(void **state)
 {
     (void)state;
@@ -209,6 +223,7 @@ int main(void)
         cmocka_unit_test(ticks_are_added_up_before_they_are_scaled),
         cmocka_unit_test(unknown_period_gives_no_times_and_says_so),
         cmocka_unit_test(parent_shorter_than_its_child_is_excluded_and_the_child_counts),
+        cmocka_unit_test(untimed_child_leaves_self_time_unknown_and_its_own_total_a_bound),
         cmocka_unit_test(child_that_sticks_out_is_flagged_and_both_count),
         cmocka_unit_test(overlapping_spans_are_busy_once_and_flagged),
         cmocka_unit_test(kernel_below_the_resolution_has_a_mean_with_its_error_and_one_sample_no_rank),

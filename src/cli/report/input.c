@@ -1,5 +1,7 @@
 #include "cli/report/input.h"
 
+#include "cli/report/relay.h"
+
 #include "analysis/print.h"
 
 #include <errno.h>
@@ -40,7 +42,7 @@ int gpulap_cli_read_error(const char *path, gpulap_status status)
 static gpulap_status read_file(const char *path, gpulap_analysis *analysis, gpulap_reader **reader)
 {
     gpulap_status status = analysis ? gpulap_reader_open_file(path, reader) : GPULAP_ERROR_OUT_OF_MEMORY;
-    return status == GPULAP_OK ? gpulap_analysis_read(analysis, *reader) : status;
+    return status == GPULAP_OK ? gpulap_cli_relay(analysis, *reader) : status;
 }
 
 gpulap_status gpulap_cli_analyse(const char *path, const gpulap_analysis_desc *desc, gpulap_analysis **analysis,
