@@ -43,6 +43,13 @@ static void variable_that_disables_the_layer_is_named(void **state)
     test_assert_lacks(run_script(NULL, "VK_LOADER_LAYERS_DISABLE='*steam*' \"$0\" record true").err, "switches");
 }
 
+static void program_that_finds_no_driver_is_pointed_to_doctor(void **state)
+{
+    (void)state;
+    assert_says(run_script(NULL, "VK_ICD_FILENAMES=absent VK_DRIVER_FILES=absent \"$0\" record \"$1\" work"), 1,
+                "it may have found no driver; gpulap doctor");
+}
+
 static void cleared_environment_is_named(void **state)
 {
     (void)state;
@@ -103,6 +110,7 @@ int main(void)
         cmocka_unit_test(early_failure_or_crash_is_pointed_out),
         cmocka_unit_test(instance_without_a_device_is_told_from_a_device_without_work),
         cmocka_unit_test(variable_that_disables_the_layer_is_named),
+        cmocka_unit_test(program_that_finds_no_driver_is_pointed_to_doctor),
         cmocka_unit_test(cleared_environment_is_named),
         cmocka_unit_test(setuid_program_is_named),
         cmocka_unit_test(program_of_32_bits_is_named),

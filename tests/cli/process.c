@@ -38,6 +38,7 @@ static void program_that_cannot_run_gets_the_shells_status(void **state)
     assert_says(RUN_GPULAP(NULL, "record", "gpulap-absent"), 127, "write ./gpulap-absent");
     assert_says(RUN_GPULAP(NULL, "record", "./absent"), 127, "No such file");
     assert_says(RUN_GPULAP(NULL, "record", "echo hello"), 127, "without quotes");
+    assert_says(RUN_GPULAP(NULL, "record", "MODELS=/models", "true"), 127, "set variables in front of gpulap");
     assert_says(run_script(NULL, "touch plain; \"$0\" record ./plain"), 126, "Permission denied");
     assert_int_equal(run_script(NULL, "echo 'exit 7' >bare; chmod +x bare; \"$0\" record ./bare").status, 7);
 }

@@ -112,6 +112,9 @@ static void explain_missing_module(char *const *arguments, const gpulap_os_exit 
         if (outcome->status == 0 && !outcome->left_processes) {
             gpulap_cli_message("if it does use one, that work was out of reach: in a process that was already "
                                "running, a sandbox, a 32-bit process or one with a cleared environment");
+        } else if (outcome->status != 0 && !outcome->signal) {
+            /* Loaders that find no driver give up before they load any module. */
+            gpulap_cli_message("if it tried to, it may have found no driver; gpulap doctor lists those that work");
         }
     }
 }

@@ -24,7 +24,10 @@ enum {
 static int explain_failed_start(const char *program, int cause)
 {
     bool is_missing = cause == ENOENT || cause == ENOTDIR;
-    if (!is_missing || strchr(program, '/')) {
+    if (is_missing && program[strcspn(program, "=/ ")] == '=') {
+        gpulap_cli_message(
+            "cannot run '%s': set variables in front of gpulap, as in NAME=VALUE gpulap record -- PROGRAM", program);
+    } else if (!is_missing || strchr(program, '/')) {
         gpulap_cli_message("cannot run '%s': %s", program, strerror(cause));
     } else if (strchr(program, ' ')) {
         gpulap_cli_message("cannot run '%s': not found on PATH; give the program and its arguments without quotes "
