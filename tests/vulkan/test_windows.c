@@ -141,6 +141,15 @@ static void window_is_right_where_no_twin_can_be_had(void **state)
     }
 }
 
+static void window_at_submit_detail_holds_whole_batches_and_needs_no_twins(void **state)
+{
+    recording capture = RECORD("resets", .variant = "inserted", .detail = "submit", .fault = "unknown_command",
+                               .options = TEST_LIST("--after", "reset:2", "--until", "reset"));
+    assert_timed(&capture, "submit", "submit", 2); /* steps 13-18 and 19-24 */
+    test_assert_lacks(capture.run.err, "vkCmdFromTheFuture");
+    test_assert_contains(capture.run.err, "only whole batches");
+}
+
 static void assert_same_through_twins(void **state, const char *name, const char *variant)
 {
     recording plain = RECORD(name, .variant = variant, .detail = "dispatch");
@@ -240,6 +249,7 @@ int main(void)
         TEST_ON_RECENT_DRIVER(one_time_buffers_have_no_twin_far_from_the_window),
         TEST_ON_RECENT_DRIVER(nothing_is_added_once_the_window_is_over),
         TEST_ON_EACH_DRIVER(window_is_right_where_no_twin_can_be_had),
+        TEST_ON_RECENT_DRIVER(window_at_submit_detail_holds_whole_batches_and_needs_no_twins),
         TEST_ON_EACH_DRIVER(window_over_the_whole_run_changes_nothing),
         TEST_ON_RECENT_DRIVER(suspended_and_multiview_passes_are_timed_in_a_window),
         TEST_ON_RECENT_DRIVER(transfer_queues_are_timed_in_a_window),

@@ -48,7 +48,7 @@ static int read_detail(gpulap_record_request *request, const char *flag)
     }
     if (request->detail == GPULAP_DETAIL_SUBMIT && (*rules->after || *rules->until || request->frame_mark)) {
         gpulap_cli_message(
-            "at --detail submit, labels and kernels in Vulkan command buffers are not seen, so they are no marks");
+            "at --detail submit, Vulkan's only marks are inserted labels, and a window holds only whole batches");
     }
     return GPULAP_EXIT_OK;
 }

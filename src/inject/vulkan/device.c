@@ -85,6 +85,17 @@ static void hide_additions(gpulap_layer_device *device, const VkDeviceCreateInfo
     }
 }
 
+/* Only stamps inside the program's buffers call for twins, and for a hook on every command to feed them. */
+static void decide_on_twins(gpulap_layer_device *device)
+{
+    gpulap_outlook outlook = gpulap_core_outlook(device->timing->session, gpulap_os_now_ns());
+    device->has_choices = outlook == GPULAP_OUTLOOK_MAYBE || outlook == GPULAP_OUTLOOK_NOT_YET;
+    device->needs_twins = device->has_choices;
+    for (uint32_t i = 0; i < device->timing->physical.family_count; i++) {
+        device->needs_twins |= device->timing->families[i].queue_count > 1;
+    }
+}
+
 static void start_timing(gpulap_layer_device *device, gpulap_recorder *recorder, const gpulap_vk_physical *physical,
                          const VkDeviceCreateInfo *info)
 {
@@ -104,11 +115,8 @@ static void start_timing(gpulap_layer_device *device, gpulap_recorder *recorder,
                          "A device went untimed for lack of memory.");
         return;
     }
-    gpulap_outlook outlook = gpulap_core_outlook(device->timing->session, gpulap_os_now_ns());
-    device->has_choices = outlook == GPULAP_OUTLOOK_MAYBE || outlook == GPULAP_OUTLOOK_NOT_YET;
-    device->needs_twins = device->has_choices;
-    for (uint32_t i = 0; i < physical->family_count; i++) {
-        device->needs_twins |= device->timing->families[i].queue_count > 1;
+    if (device->timing->detail != GPULAP_DETAIL_SUBMIT) {
+        decide_on_twins(device);
     }
     gpulap_recorder_drain_at_exit();
 }
