@@ -74,10 +74,12 @@ static void work_on_a_lost_device_is_device_lost(void **state)
 
 static void ring_is_saved_before_the_program_hears_of_a_lost_device(void **state)
 {
-    recording capture = RECORD("lost_device", .variant = "dies", .fault = "device_loss",
-                               .options = TEST_LIST("--ring", "60s"), .is_cut_short = true, .ignores_leaks = true);
-    assert_timed(&capture, "before", "dispatch", 1);
-    assert_timing(&capture, "doomed", GPULAP_UNTIMED_DEVICE_LOST, 1);
+    for (const char *const *variant = TEST_LIST("dies", "dies_polling"); *variant; variant++) {
+        recording capture = RECORD("lost_device", .variant = *variant, .fault = "device_loss",
+                                   .options = TEST_LIST("--ring", "60s"), .is_cut_short = true, .ignores_leaks = true);
+        assert_timed(&capture, "before", "dispatch", 1);
+        assert_timing(&capture, "doomed", GPULAP_UNTIMED_DEVICE_LOST, 1);
+    }
 }
 
 int main(void)

@@ -8,6 +8,7 @@
 
 /* The functions that are hooked, other than commands. */
 #define GPULAP_LAYER_FUNCTIONS(F)                                                                                      \
+    F(AcquireNextImage2KHR)                                                                                            \
     F(AcquireNextImageKHR)                                                                                             \
     F(AllocateCommandBuffers)                                                                                          \
     F(BeginCommandBuffer)                                                                                              \
@@ -37,7 +38,9 @@
     F(FreeCommandBuffers)                                                                                              \
     F(GetDeviceQueue)                                                                                                  \
     F(GetDeviceQueue2)                                                                                                 \
+    F(GetEventStatus)                                                                                                  \
     F(GetFenceStatus)                                                                                                  \
+    F(GetQueryPoolResults)                                                                                             \
     F(GetSemaphoreCounterValue)                                                                                        \
     F(QueueBeginDebugUtilsLabelEXT)                                                                                    \
     F(QueueBindSparse)                                                                                                 \
@@ -51,6 +54,7 @@
     F(ResetCommandPool)                                                                                                \
     F(SetDebugUtilsObjectNameEXT)                                                                                      \
     F(WaitForFences)                                                                                                   \
+    F(WaitForPresentKHR)                                                                                               \
     F(WaitSemaphores)
 
 typedef enum gpulap_layer_function {

@@ -24,22 +24,32 @@ VkResult gpulap_layer_watch_for_loss(gpulap_layer_device *device, VkResult resul
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+WATCH(AcquireNextImage2KHR, (VkDevice handle, const VkAcquireNextImageInfoKHR *info, uint32_t *index),
+      (handle, info, index))
 WATCH(AcquireNextImageKHR,
       (VkDevice handle, VkSwapchainKHR swapchain, uint64_t timeout_ns, VkSemaphore semaphore, VkFence fence,
        uint32_t *index),
       (handle, swapchain, timeout_ns, semaphore, fence, index))
 WATCH(DeviceWaitIdle, (VkDevice handle), (handle))
+WATCH(GetEventStatus, (VkDevice handle, VkEvent event), (handle, event))
 WATCH(GetFenceStatus, (VkDevice handle, VkFence fence), (handle, fence))
+WATCH(GetQueryPoolResults,
+      (VkDevice handle, VkQueryPool pool, uint32_t first, uint32_t count, size_t size_bytes, void *results,
+       VkDeviceSize stride_bytes, VkQueryResultFlags flags),
+      (handle, pool, first, count, size_bytes, results, stride_bytes, flags))
 WATCH(GetSemaphoreCounterValue, (VkDevice handle, VkSemaphore semaphore, uint64_t *value), (handle, semaphore, value))
 WATCH(QueueWaitIdle, (VkQueue handle), (handle))
 WATCH(WaitForFences, (VkDevice handle, uint32_t count, const VkFence *fences, VkBool32 all, uint64_t timeout_ns),
       (handle, count, fences, all, timeout_ns))
+WATCH(WaitForPresentKHR, (VkDevice handle, VkSwapchainKHR swapchain, uint64_t present_id, uint64_t timeout_ns),
+      (handle, swapchain, present_id, timeout_ns))
 WATCH(WaitSemaphores, (VkDevice handle, const VkSemaphoreWaitInfo *info, uint64_t timeout_ns),
       (handle, info, timeout_ns))
 
 #define ENTRY(name) GPULAP_LAYER_HOOK(name, watch_##name)
 
 const gpulap_layer_hook gpulap_layer_loss_hooks[] = {
-    ENTRY(AcquireNextImageKHR), ENTRY(DeviceWaitIdle), ENTRY(GetFenceStatus), ENTRY(GetSemaphoreCounterValue),
-    ENTRY(QueueWaitIdle),       ENTRY(WaitForFences),  ENTRY(WaitSemaphores), {0},
+    ENTRY(AcquireNextImage2KHR), ENTRY(AcquireNextImageKHR), ENTRY(DeviceWaitIdle),           ENTRY(GetEventStatus),
+    ENTRY(GetFenceStatus),       ENTRY(GetQueryPoolResults), ENTRY(GetSemaphoreCounterValue), ENTRY(QueueWaitIdle),
+    ENTRY(WaitForFences),        ENTRY(WaitForPresentKHR),   ENTRY(WaitSemaphores),           {0},
 };

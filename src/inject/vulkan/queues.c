@@ -119,7 +119,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL present(VkQueue handle, const VkPresentInf
 static VKAPI_ATTR VkResult VKAPI_CALL bind_sparse(VkQueue handle, uint32_t count, const VkBindSparseInfo *infos,
                                                   VkFence fence)
 {
-    return GPULAP_LAYER_NEXT(note_wait(handle), QueueBindSparse)(handle, count, infos, fence);
+    gpulap_layer_device *device = note_wait(handle);
+    return gpulap_layer_watch_for_loss(device, GPULAP_LAYER_NEXT(device, QueueBindSparse)(handle, count, infos, fence));
 }
 
 /* NULL if its labels are not recorded. */

@@ -41,6 +41,11 @@ static VkResult get_fence_status(VkDevice device, VkFence fence)
     return unless_lost(NEXT_DEVICE(vkGetFenceStatus)(device, fence));
 }
 
+static VkResult get_event_status(VkDevice device, VkEvent event)
+{
+    return unless_lost(NEXT_DEVICE(vkGetEventStatus)(device, event));
+}
+
 static VkResult wait_for_fences(VkDevice device, uint32_t count, const VkFence *fences, VkBool32 all,
                                 uint64_t timeout_ns)
 {
@@ -73,6 +78,7 @@ const fault_hook failure_hooks[] = {
     FAULT_HOOK("device_loss", vkQueueInsertDebugUtilsLabelEXT, lose_device),
     FAULT_HOOK("device_loss", vkQueueSubmit, submit),
     FAULT_HOOK("device_loss", vkGetFenceStatus, get_fence_status),
+    FAULT_HOOK("device_loss", vkGetEventStatus, get_event_status),
     FAULT_HOOK("device_loss", vkWaitForFences, wait_for_fences),
     FAULT_HOOK("device_loss", vkGetSemaphoreCounterValue, get_semaphore_value),
     FAULT_HOOK("device_loss", vkGetSemaphoreCounterValueKHR, get_semaphore_value),

@@ -130,6 +130,13 @@ static void lost_device(void)
     ((PFN_vkQueueInsertDebugUtilsLabelEXT)vkGetInstanceProcAddr(kit.instance, "vkQueueInsertDebugUtilsLabelEXT"))(
         kit.queue, &label);
     kit_submit(kit.queue, kernel_record(&kit, &doomed, 0), VK_NULL_HANDLE);
+    if (variant_is("dies_polling")) {
+        VkEventCreateInfo info = {.sType = VK_STRUCTURE_TYPE_EVENT_CREATE_INFO};
+        VkEvent event = VK_NULL_HANDLE;
+        KIT_CHECK(vkCreateEvent(kit.device, &info, NULL, &event));
+        EXPECT(vkGetEventStatus(kit.device, event) == VK_ERROR_DEVICE_LOST);
+        _exit(0);
+    }
     EXPECT(vkQueueWaitIdle(kit.queue) == VK_ERROR_DEVICE_LOST);
     if (variant_is("dies")) {
         _exit(0);
