@@ -16,6 +16,7 @@ gpulap_find_header(GPULAP_XXHASH_HEADERS xxhash.h libxxhash-dev SEND_ERROR "gpul
 if(GPULAP_BUILD_TOOLS)
     set(verdict SEND_ERROR "The gpulap command cannot be built")
     gpulap_find_header(GPULAP_JANSSON_HEADERS jansson.h libjansson-dev ${verdict})
+    gpulap_find_header(GPULAP_SQLITE_HEADERS sqlite3.h libsqlite3-dev ${verdict})
 else()
     set(verdict STATUS "Vulkan is left out")
 endif()
