@@ -10,3 +10,4 @@ add_executable(gpulap
 target_link_libraries(gpulap PRIVATE gpulap_cli_report gpulap_cli gpulap_pump ${CMAKE_DL_LIBS})
 add_subdirectory(compare)
 add_subdirectory(top)
+add_subdirectory(export)

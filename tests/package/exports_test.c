@@ -123,7 +123,7 @@ static void modules_link_no_analysis_or_command_line_code(void **state)
     for (const char *const *module = package_files("lib/libgpulap_*.so"); *module; module++) {
         const char *linked = defined_names(*module, "--no-sort");
         test_assert_contains(linked, "\ngpulap_core_pump\n");
-        for (const char *const *part = TEST_LIST("analysis", "cli", "cli_report"); *part; part++) {
+        for (const char *const *part = TEST_LIST("analysis", "cli", "cli_report", "export"); *part; part++) {
             const char *archive = test_build_path(test_format("lib/libgpulap_%s.a", *part));
             const char *names = defined_names(archive, "--extern-only");
             test_assert_contains(names, "\ngpulap_");
