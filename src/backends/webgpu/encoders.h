@@ -42,7 +42,6 @@ struct gpulap_wgpu_encoder {
         uint64_t id;
         gpulap_stamp begin;
         bool has_group;
-
     } * scopes;
     size_t depth;
     size_t scope_capacity;
@@ -85,6 +84,9 @@ bool gpulap_wgpu_adopt_buffer(gpulap_wgpu *recorder, gpulap_wgpu_encoder *state,
 gpulap_recording *gpulap_wgpu_retire(gpulap_wgpu *recorder, gpulap_wgpu_encoder *state);
 /* All zero unless the scope was an orphan on this encoder or pass. */
 gpulap_wgpu_orphan gpulap_wgpu_take_orphan(gpulap_wgpu *recorder, const void *on, gpulap_scope scope);
+
+/* work.c. Makes the counts of the open pass, or else of the open scopes, unknown. */
+void gpulap_wgpu_add_unseen_work(gpulap_wgpu_encoder *state);
 
 gpulap_status gpulap_wgpu_find_missed(gpulap_wgpu *recorder);
 /* Gives up on all, as `not_run`. Their threads may go on using them. */

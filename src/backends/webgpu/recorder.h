@@ -110,12 +110,15 @@ bool gpulap_wgpu_end_creating(const gpulap_wgpu *recorder);
 const gpulap_site *gpulap_wgpu_pipeline_site(gpulap_wgpu *recorder, const void *pipeline, gpulap_kind kind);
 void gpulap_wgpu_free_objects(gpulap_wgpu *recorder);
 
+/* readback.c */
+
+/* Makes WebGPU put a barrier here. */
+void gpulap_wgpu_force_barrier(const gpulap_wgpu *recorder, WGPUCommandEncoder encoder);
+
 /* flights.c */
 
 gpulap_status gpulap_wgpu_open_queue(gpulap_wgpu *recorder, double period_ns);
 void gpulap_wgpu_close_queue(gpulap_wgpu *recorder);
-/* Makes WebGPU put a barrier here. */
-void gpulap_wgpu_force_barrier(const gpulap_wgpu *recorder, WGPUCommandEncoder encoder);
 /* Takes in the results that are ready, without blocking. */
 void gpulap_wgpu_progress(gpulap_wgpu *recorder);
 /* Takes over the recording, and releases it once a later batch is done. */
