@@ -133,7 +133,7 @@ static void standard_webgpu_is_timed_only_with_a_known_period(void **state)
 
     report = play_program(state, "bin/webgpu-standard-scenes", TEST_LIST("nest")).report;
     assert_spans(report, "world/physics", 4, "unknown_period");
-    test_assert_contains(test_json_string(test_find_finding(report, "unknown_period"), "message"), "period_ns");
+    test_assert_contains(test_json_string(test_find_finding(report, "no_period_given"), "message"), "period_ns");
 }
 
 static void parent_owns_passes_on_several_encoders(void **state)

@@ -201,7 +201,7 @@ gpulap_status gpulap_wgpu_attach_call(gpulap_wgpu *recorder, gpulap_session *ses
                          "The WebGPU device was made without timestamp-query, so nothing on it is timed. "
                          "gpulap_wgpu_features says which features to request.");
     } else if (period_ns <= 0) {
-        gpulap_core_note(session, "unknown_period",
+        gpulap_core_note(session, "no_period_given",
                          "This WebGPU does not say how long a tick is. Put wgpu-native's wgpu.h beside webgpu.h, or "
                          "set period_ns in gpulap_wgpu_desc.");
     }
