@@ -79,6 +79,23 @@ static bool add_runs(gpulap_diff *diff, const gpulap_profiles *profiles, bool is
     return true;
 }
 
+/* Runs that overlap were on two machines, or two boots, whose clocks happen to read alike. */
+static bool took_turns(const gpulap_profiles *old_profiles, const gpulap_profiles *new_profiles)
+{
+    bool has_order[2] = {false, false};
+    for (uint32_t i = 0; i < old_profiles->count; i++) {
+        for (uint32_t j = 0; j < new_profiles->count; j++) {
+            const gpulap_profile *a = &old_profiles->items[i];
+            const gpulap_profile *b = &new_profiles->items[j];
+            if (a->start_ns < b->end_ns && b->start_ns < a->end_ns) {
+                return false;
+            }
+            has_order[a->start_ns < b->start_ns] = true;
+        }
+    }
+    return has_order[0] && has_order[1];
+}
+
 /* Rows */
 
 static void add_change(gpulap_device_diff *device, const gpulap_side_row *old_row, const gpulap_side_row *new_row,
@@ -230,6 +247,9 @@ gpulap_diff *gpulap_diff_create(const gpulap_profiles *old_profiles, const gpula
     }
     *diff = (gpulap_diff){.desc = *desc, .old_profiles = old_profiles, .new_profiles = new_profiles};
     diff->devices = calloc((size_t)old_profiles->count + new_profiles->count + 1, sizeof *diff->devices);
+    diff->is_interleaved =
+        old_profiles == new_profiles || (old_profiles->count > 1 && new_profiles->count > 1 &&
+                                         (desc->is_interleaved || took_turns(old_profiles, new_profiles)));
     /* One model against another is a comparison of the two. */
     bool pairs_any = has_one_model(old_profiles) && has_one_model(new_profiles);
     if (!diff->devices || !add_runs(diff, old_profiles, false, pairs_any) ||

@@ -15,7 +15,8 @@ typedef struct gpulap_diff_desc {
     double margin; /* the gate's threshold; from 1% to 5%, also how far from 1 a ratio may be to be `same` */
     double floor;  /* a row with less of the busy time on both sides is not gated */
     bool is_strict;
-    uint32_t looks; /* how often the caller may compare while the runs come in; 0 means once */
+    bool is_interleaved; /* the caller ran the sides in turn; otherwise the captures' times tell */
+    uint32_t looks;      /* how often the caller may compare while the runs come in; 0 means once */
     /* Both or neither: compare just these rows, as gpulap_profile_find takes them. */
     const char *old_row;
     const char *new_row;
@@ -65,6 +66,7 @@ typedef struct gpulap_conditions {
     uint32_t throttled_runs;
     double clock_mhz; /* means; 0 if unknown */
     double memory_mhz;
+    double unrest;                 /* how much like calls differ within a run, as a natural logarithm */
     const gpulap_profile *odd_run; /* one whose driver or detail level is not the first's, or NULL */
 } gpulap_conditions;
 
@@ -89,6 +91,7 @@ typedef struct gpulap_diff {
     gpulap_device_diff *devices;
     uint32_t device_count;
     uint32_t test_count; /* the comparisons that share the risk of a wrong interval */
+    bool is_interleaved; /* the sides took turns, or are the same runs, so drift reaches both alike */
     bool has_lost_data;
     bool is_firm; /* more runs would settle nothing above the floor: no gate, or without a gate no verdict */
     gpulap_gate gate;

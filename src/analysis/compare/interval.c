@@ -72,6 +72,9 @@ gpulap_ratio_interval gpulap_ratio_estimate(const gpulap_evidence_desc *evidence
         reach = fmin(reach, assumed);
     }
     reach *= sqrt(1.0 / evidence->old_runs.count + 1.0 / evidence->new_runs.count);
+    if (evidence->may_drift) {
+        reach = hypot(reach, gpulap_student_quantile(evidence->risk, 0) * fmax(spread / 2, evidence->least_drift));
+    }
     double change = evidence->new_runs.mean - evidence->old_runs.mean;
     return (gpulap_ratio_interval){exp(change), exp(change - reach), exp(change + reach), is_assumed};
 }
@@ -81,7 +84,8 @@ uint32_t gpulap_runs_needed(const gpulap_evidence_desc *evidence, double reach)
     double spread = freedom_of(evidence) ? seen_spread(evidence) : evidence->assumed_spread;
     uint32_t fewest =
         evidence->old_runs.count < evidence->new_runs.count ? evidence->old_runs.count : evidence->new_runs.count;
-    for (uint32_t runs = fewest < 3 ? 3 : fewest + 1; runs <= MAX_RUNS; runs += 1 + runs / 10) {
+    uint32_t first = fewest < 3 ? 3 : fewest + !evidence->may_drift;
+    for (uint32_t runs = first; runs <= MAX_RUNS; runs += 1 + runs / 10) {
         if (gpulap_student_quantile(evidence->risk, 2 * runs - 2) * spread * sqrt(2.0 / runs) <= reach) {
             return runs;
         }

@@ -20,6 +20,10 @@ typedef struct gpulap_evidence_desc {
     gpulap_runs new_runs;
     double assumed_spread; /* between runs, for when there are too few to show it */
     double least_spread;
+    /* The sides were recorded at different times, so the machine may have drifted between them. No number of runs
+     * shows that or averages it out. It is taken as half of the runs' spread, or as `least_drift`. */
+    bool may_drift;
+    double least_drift;
     double risk; /* that the true ratio lies outside the interval */
 } gpulap_evidence_desc;
 
@@ -32,8 +36,8 @@ typedef struct gpulap_ratio_interval {
 
 /* Each side has at least one run. */
 gpulap_ratio_interval gpulap_ratio_estimate(const gpulap_evidence_desc *evidence);
-/* The runs a side after which the interval would reach no further than `reach` from the ratio, as a logarithm. 0 if
- * that takes more than a thousand. */
+/* The interleaved runs a side after which the interval would reach no further than `reach` from the ratio, as a
+ * logarithm. 0 if that takes more than a thousand. */
 uint32_t gpulap_runs_needed(const gpulap_evidence_desc *evidence, double reach);
 
 /* How far Student's t goes with a chance of `risk`, both tails together. 0 degrees of freedom stand for infinitely

@@ -37,6 +37,8 @@ typedef struct gpulap_profile {
     char *driver;
     bool is_software;
     gpulap_detail detail;
+    int64_t start_ns; /* on its host's monotonic clock */
+    int64_t end_ns;
     char *loss;       /* why data is missing, or NULL */
     bool is_partial;  /* windows or a ring chose what it holds */
     double clock_mhz; /* these two are 0 if unknown */

@@ -239,8 +239,9 @@ void gpulap_remarks_on_diff(const gpulap_diff *diff, gpulap_remark_sink *sink, v
             "captures a side, or use gpulap ab.");
     }
     if (open_count) {
-        say(&out, "cant_tell", "Can't tell for %s; at this noise, that needs up to about %u runs a side.",
-            gpulap_word_counted(open_count, "figure").text, runs_needed);
+        say(&out, "cant_tell", "Can't tell for %s; at this noise, that needs up to about %u runs a side%s.",
+            gpulap_word_counted(open_count, "figure").text, runs_needed,
+            diff->is_interleaved ? "" : ", with old and new taking turns as in gpulap ab");
     }
     if (hopeless_count) {
         say(&out, "cant_tell", "Can't tell for %s, and at this noise that would need over 1,000 runs a side.",

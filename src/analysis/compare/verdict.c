@@ -21,6 +21,12 @@ static bool is_software(const gpulap_device_diff *device)
            (device->new_profile && device->new_profile->is_software);
 }
 
+/* On a software driver, scattered calls show other load, which comes and goes. On a GPU they mostly show the work. */
+static double least_drift(const gpulap_device_diff *device)
+{
+    return is_software(device) ? fmax(device->old_conditions.unrest, device->new_conditions.unrest) : 0;
+}
+
 static double risk_of(const gpulap_diff *diff)
 {
     double tests = (double)(diff->test_count ? diff->test_count : 1) * (diff->desc.looks ? diff->desc.looks : 1);
@@ -89,6 +95,8 @@ static gpulap_evidence_desc evidence_of_rows(const gpulap_diff *diff, const gpul
         .assumed_spread =
             hypot(is_software(device) ? software_spread : gpu_spread, fmax(call_error(old_row), call_error(new_row))),
         .least_spread = fmax(is_median ? median_spread : mean_spread, fmax(old_row->error, new_row->error)),
+        .may_drift = !diff->is_interleaved,
+        .least_drift = least_drift(device),
         .risk = risk_of(diff),
     };
 }
@@ -142,10 +150,26 @@ typedef struct totals {
     gpulap_runs per_frame;
 } totals;
 
+/* The root mean square of the rows' spreads, weighted by their shares. */
+static double unrest_of(const gpulap_profile *run)
+{
+    double squares = 0;
+    double weight = 0;
+    for (uint32_t i = 0; i < run->row_count; i++) {
+        const gpulap_profile_row *row = &run->rows[i];
+        if (row->median_ns > 0 && row->spread >= 0) {
+            squares += row->share * row->spread * row->spread;
+            weight += row->share;
+        }
+    }
+    return weight > 0 ? sqrt(squares / weight) : unknown_call_spread;
+}
+
 static void add_conditions(totals *sums, const gpulap_profile *run, const gpulap_profile *first)
 {
     gpulap_conditions *conditions = &sums->conditions;
     conditions->runs++;
+    conditions->unrest += (unrest_of(run) - conditions->unrest) / conditions->runs;
     conditions->throttled_runs += run->was_throttled;
     if (run->clock_mhz > 0) {
         conditions->clock_mhz += (run->clock_mhz - conditions->clock_mhz) / ++sums->clock_count;
@@ -211,6 +235,8 @@ static void judge_total(const gpulap_diff *diff, gpulap_device_diff *device, con
             hypot(is_software(device) ? software_spread : gpu_spread,
                   fmax(total_error(&device->old_side, old_sums), total_error(&device->new_side, new_sums))),
         .least_spread = mean_spread,
+        .may_drift = !diff->is_interleaved,
+        .least_drift = least_drift(device),
         .risk = risk_of(diff),
     };
     gpulap_change *total = &device->total;

@@ -188,6 +188,7 @@ static int read_limits(contest *ab, const char *time_limit, const char *rounds)
     if (time_limit && !(gpulap_typed_duration(time_limit, second_ns, &ab->time_limit_ns) && ab->time_limit_ns > 0)) {
         return gpulap_cli_usage_error("ab", "--time-limit must be a time, such as 30s or 5min, not '%s'", time_limit);
     }
+    ab->desc.is_interleaved = true;
     ab->desc.looks = (uint32_t)(ab->command_count - 1) * (rounds ? 1 : GPULAP_DIFF_LOOKS);
     return GPULAP_EXIT_OK;
 }

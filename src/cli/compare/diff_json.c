@@ -98,10 +98,10 @@ json_t *gpulap_diff_json(const gpulap_diff *diff)
     gpulap_remarks_on_diff(diff, append_remark, &warnings);
     return OBJECT({"failed", json_boolean(gpulap_diff_fails(diff))},
                   {"gate", diff->gate ? json_string(gpulap_gate_name(diff->gate)) : json_null()},
-                  {"firm", json_boolean(diff->is_firm)}, {"lost_data", json_boolean(diff->has_lost_data)},
-                  {"threshold", json_real(diff->desc.margin)}, {"floor", json_real(diff->desc.floor)},
-                  {"confidence", json_real(GPULAP_DIFF_CONFIDENCE)}, {"tests", json_integer(diff->test_count)},
-                  {"warnings", warnings}, {"devices", devices});
+                  {"firm", json_boolean(diff->is_firm)}, {"interleaved", json_boolean(diff->is_interleaved)},
+                  {"lost_data", json_boolean(diff->has_lost_data)}, {"threshold", json_real(diff->desc.margin)},
+                  {"floor", json_real(diff->desc.floor)}, {"confidence", json_real(GPULAP_DIFF_CONFIDENCE)},
+                  {"tests", json_integer(diff->test_count)}, {"warnings", warnings}, {"devices", devices});
 }
 
 int gpulap_compare_print_json(json_t *document)
