@@ -118,8 +118,7 @@ static const char plain_main[] = "fn main(@builtin(global_invocation_id) id: vec
 static const char builtins_main[] =
     "fn main(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: vec3u,\n"
     "        @builtin(local_invocation_index) lane: u32) {\n"
-    "    let index = (group.y * groups.x + group.x) * GROUP + lane;\n"
-    "    convolve(i32(index % (groups.x * GROUP)), i32(index / (groups.x * GROUP)));\n"
+    "    if (group.y < groups.y) { convolve(i32(group.x * GROUP + lane), i32(group.y)); }\n"
     "}\n";
 
 static WGPUComputePipeline create_pipeline(gpulap_wgpu *recorder, WGPUDevice device, const options *chosen)

@@ -1,6 +1,7 @@
 #include "core/lanes.h"
 
 #include "core/choices.h"
+#include "core/prefetch.h"
 #include "core/scope_stack.h"
 #include "core/scopes.h"
 #include "core/text.h"
@@ -102,6 +103,7 @@ static gpulap_timing turn_page(gpulap_lane *lane)
 
 static void publish(gpulap_lane *lane, int64_t host_ns)
 {
+    gpulap_prefetch_ahead_of(&lane->writing->events[lane->written_count]);
     lane->writing->events[lane->written_count].host_ns = host_ns;
     atomic_store_explicit(&lane->writing->count, ++lane->written_count, memory_order_release);
 }

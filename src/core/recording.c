@@ -1,8 +1,6 @@
 /* Describes a command buffer as it is recorded. This is the cost that every dispatch and draw pays. */
 #include "core/recording_steps.h"
 
-#include <string.h>
-
 enum {
     UNKNOWN_SHIFT = 16 /* in a packed workload's mask */
 };
@@ -87,8 +85,8 @@ void gpulap_recording_begin_group(gpulap_recording *recording, gpulap_stamp stam
 {
     gpulap_recording_end_group(recording, stamp);
     recording->is_in_group = true;
-    recording->group = (gpulap_step){
-        .begin = stamp, .end = GPULAP_STEP_HAS_NO_STAMP, .flags = (uint16_t)flags, .type = GPULAP_STEP_GROUP};
+    recording->group_begin = stamp;
+    recording->group_flags = (uint16_t)flags;
 }
 
 void gpulap_recording_end_group(gpulap_recording *recording, gpulap_stamp stamp)
@@ -100,27 +98,39 @@ void gpulap_recording_end_group(gpulap_recording *recording, gpulap_stamp stamp)
     recording->has_group_step = false;
 }
 
+/* Most work stays alone in its step, so it is packed at once, and unpacked again only if more comes. */
+static void merge_work(gpulap_recording *recording, const gpulap_workload *workload)
+{
+    gpulap_step *step = &recording->arrays.steps[recording->step_count - 1];
+    if (!recording->has_open_work) {
+        gpulap_recording_unpack(recording, step, &recording->open_workload);
+        recording->packed_count = recording->earlier_packed_count;
+        recording->last_packed = recording->earlier_last_packed;
+        recording->has_open_work = true;
+    }
+    gpulap_workload_add(&recording->open_workload, workload);
+    step->command_count++;
+}
+
 void gpulap_recording_add_work(gpulap_recording *recording, const gpulap_site *member, const gpulap_workload *workload)
 {
     if (recording->is_in_group && !recording->has_group_step) {
         recording->has_group_step = true;
         recording->group_index = recording->step_count;
         recording->span_count++;
-        gpulap_recording_add_step(recording, recording->group);
+        gpulap_recording_add_step(recording, (gpulap_step){.begin = recording->group_begin,
+                                                           .end = GPULAP_STEP_HAS_NO_STAMP,
+                                                           .flags = recording->group_flags,
+                                                           .type = GPULAP_STEP_GROUP});
     }
-    if (recording->has_open_work && recording->arrays.steps[recording->step_count - 1].site == member) {
-        gpulap_workload_add(&recording->open_workload, workload);
-        recording->arrays.steps[recording->step_count - 1].command_count++;
-        return;
-    }
-    if (gpulap_recording_make_room(recording, 1)) {
-        /* In place, which spares a copy that would stall. */
-        gpulap_step *step = memset(&recording->arrays.steps[recording->step_count++], 0, sizeof *step);
-        step->site = member;
-        step->command_count = 1;
-        step->type = GPULAP_STEP_WORK;
-        recording->has_open_work = true;
-        recording->open_workload = *workload;
+    if (recording->ends_with_work && recording->arrays.steps[recording->step_count - 1].site == member) {
+        merge_work(recording, workload);
+    } else if (gpulap_recording_add_step(recording,
+                                         (gpulap_step){.site = member, .command_count = 1, .type = GPULAP_STEP_WORK})) {
+        recording->earlier_packed_count = recording->packed_count;
+        recording->earlier_last_packed = recording->last_packed;
+        gpulap_recording_pack(recording, workload);
+        recording->ends_with_work = !recording->lacks_steps;
         if (recording->is_in_group) {
             recording->arrays.steps[recording->group_index].value = recording->step_count - 1 - recording->group_index;
         }

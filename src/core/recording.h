@@ -60,7 +60,8 @@ struct gpulap_recording {
     /* The open group */
     bool is_in_group;
     bool has_group_step;
-    gpulap_step group;
+    uint16_t group_flags;
+    gpulap_stamp group_begin;
     uint32_t group_index;
 
     /* The open pass of the user's */
@@ -68,7 +69,10 @@ struct gpulap_recording {
     bool has_other_pass_work;
 
     /* The last step, if it is work that more can be added to */
-    bool has_open_work;
+    bool ends_with_work;
+    bool has_open_work; /* it has more than one command, whose sum is not packed yet */
+    uint32_t earlier_packed_count;
+    uint32_t earlier_last_packed;
     gpulap_workload open_workload;
     uint32_t last_packed;
 

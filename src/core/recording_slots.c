@@ -104,7 +104,7 @@ void gpulap_recording_drop_stamps(gpulap_recording *recording, gpulap_timing rea
             step->end = dropped(step->end, reason);
         }
     }
-    recording->group.begin = dropped(recording->group.begin, reason);
+    recording->group_begin = dropped(recording->group_begin, reason);
     recording->range_count = 0;
     recording->slot_count = 0;
     recording->stamp_count = 0;

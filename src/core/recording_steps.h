@@ -2,6 +2,7 @@
 #ifndef GPULAP_CORE_RECORDING_STEPS_H
 #define GPULAP_CORE_RECORDING_STEPS_H
 
+#include "core/prefetch.h"
 #include "core/recording.h"
 
 #define GPULAP_STEP_HAS_NO_STAMP GPULAP_NO_STAMP(GPULAP_UNTIMED_UNSUPPORTED)
@@ -20,6 +21,7 @@ static inline bool gpulap_step_has_stamps(const gpulap_step *step)
 
 static inline bool gpulap_recording_make_room(gpulap_recording *recording, uint32_t step_count)
 {
+    recording->ends_with_work = false;
     if (recording->has_open_work) {
         recording->has_open_work = false;
         gpulap_recording_pack(recording, &recording->open_workload);
@@ -38,6 +40,7 @@ static inline bool gpulap_recording_add_step(gpulap_recording *recording, gpulap
     }
     /* Field by field: a copy of the whole would read back narrow stores as one wide load, which stalls. */
     gpulap_step *added = &recording->arrays.steps[recording->step_count++];
+    gpulap_prefetch_ahead_of(added);
     added->site = step.site;
     added->begin = step.begin;
     added->end = step.end;

@@ -159,6 +159,38 @@ static bool add_front(gpulap_vk_wrapping *wrap, const gpulap_vk_bounds *own, uin
     return add_own_buffer(wrap, buffer);
 }
 
+/* On NVIDIA a barrier alone does not make earlier stamps available to a copy that does not wait. A wait for a later
+ * stamp does, so the batch's last slot is borrowed for one. */
+static void await_earlier_stamps(const gpulap_vk_wrapping *wrap, VkCommandBuffer buffer, const gpulap_vk_bounds *own)
+{
+    const gpulap_vk_readback *readback = wrap->batch->readback;
+    const gpulap_vk_flight *flight = wrap->flight;
+    const gpulap_vk_execution *executions = &flight->executions[flight->execution_count - wrap->batch->part_count];
+    bool is_needed = false;
+    size_t end_tick = readback ? (size_t)(wrap->batch->ticks - readback->ticks) : 0;
+    for (uint32_t i = 0; i < wrap->batch->part_count; i++) {
+        is_needed |= executions[i].may_be_replaced;
+        end_tick += gpulap_vk_slots_of(&wrap->parts[i]);
+    }
+    if (!is_needed || !readback || own->count == 0 || wrap->needs_host) {
+        return;
+    }
+    const gpulap_vk_device *device = wrap->device;
+    const gpulap_slot_range *slot = &own->slots[own->count - 1];
+    gpulap_vk_write_stamp(device, buffer, slot, false);
+    device->vk.CmdCopyQueryPoolResults(buffer, gpulap_vk_pool(slot), slot->first, 1, readback->buffer,
+                                       (end_tick - 1) * sizeof(uint64_t), sizeof(uint64_t),
+                                       VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
+    const VkMemoryBarrier before_its_own_copy = {
+        .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+        .srcAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
+        .dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
+    };
+    device->vk.CmdPipelineBarrier(buffer, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 1,
+                                  &before_its_own_copy, 0, NULL, 0, NULL);
+    device->vk.CmdResetQueryPool(buffer, gpulap_vk_pool(slot), slot->first, 1);
+}
+
 static bool add_back(gpulap_vk_wrapping *wrap, const gpulap_vk_bounds *own, uint32_t run_start)
 {
     VkCommandBuffer buffer = gpulap_vk_flight_begin_buffer(wrap->flight);
@@ -199,6 +231,7 @@ bool gpulap_vk_wrapping_fill(gpulap_vk_wrapping *wrap, const gpulap_vk_wrap_desc
             if (!between) {
                 return false;
             }
+            await_earlier_stamps(wrap, between, own);
             secure_slots(wrap, between, run_start, run_end);
             run_start = run_end;
             run_end = end_of_run(wrap, run_start, part_count, may_repeat);

@@ -317,7 +317,7 @@ void gpulap_cl_collect_all(void)
     }
 }
 
-void gpulap_cl_collect_before_wait(gpulap_cl_lane *lane)
+void gpulap_cl_collect_after_wait(gpulap_cl_lane *lane)
 {
     if (recorder && atomic_load(&lane->event_count) && try_turn()) {
         atomic_store(&lane->was_collected, true);

@@ -23,8 +23,9 @@ void gpulap_cl_collect_released(void);
 /* Our references to an event, with all of its references, as of one moment. */
 cl_int gpulap_cl_count_references(cl_event event, cl_uint *ours, cl_uint *all);
 
-/* For a thread that is about to wait for the lane: it has time to spare, and the device has work meanwhile. */
-void gpulap_cl_collect_before_wait(gpulap_cl_lane *lane);
+/* For a thread that has just waited for the lane. An idle queue is where events are cheapest to read: NVIDIA's driver
+ * is slow to answer while it has work, and a second thread in it slows every launch. */
+void gpulap_cl_collect_after_wait(gpulap_cl_lane *lane);
 
 /* Once the process is exiting the driver may be gone, so it is called only when the program calls it too. Call this
  * after whatever tells the program that a command is over. */

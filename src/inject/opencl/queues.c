@@ -256,10 +256,11 @@ static cl_int CL_API_CALL release(cl_command_queue queue)
 static cl_int CL_API_CALL finish(cl_command_queue queue)
 {
     known_queue *known = find(queue);
-    if (known && known->lane) {
-        gpulap_cl_collect_before_wait(known->lane);
-    }
+    gpulap_cl_lane *lane = known ? known->lane : NULL;
     cl_int error = gpulap_cl_next(queue)->clFinish(queue);
+    if (lane) {
+        gpulap_cl_collect_after_wait(lane);
+    }
     gpulap_cl_collect_if_exiting();
     return error;
 }
