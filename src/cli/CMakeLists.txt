@@ -11,3 +11,4 @@ target_link_libraries(gpulap PRIVATE gpulap_cli_report gpulap_cli gpulap_pump ${
 add_subdirectory(compare)
 add_subdirectory(top)
 add_subdirectory(export)
+add_subdirectory(merge)

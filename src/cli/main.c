@@ -3,6 +3,7 @@
 #include "cli/compare/compare.h"
 #include "cli/control.h"
 #include "cli/export/export.h"
+#include "cli/merge/merge.h"
 #include "cli/record/record.h"
 #include "cli/report/report.h"
 #include "cli/top/top.h"
@@ -27,6 +28,7 @@ static const subcommand subcommands[] = {
     {"diff", gpulap_cli_diff, "compare captures: did it get faster?"},
     {"ab", gpulap_cli_ab, "run commands in turn until it can tell which is faster"},
     {"export", gpulap_cli_export, "write a capture for Perfetto, Chrome DevTools, a spreadsheet or SQLite"},
+    {"merge", gpulap_cli_merge, "join captures from several processes or hosts, and show the slowest"},
     {"check", gpulap_cli_check, "check that a capture is whole and its counts add up"},
     {"pause", gpulap_cli_pause, "pause a recording that is under way"},
     {"resume", gpulap_cli_resume, "resume it"},

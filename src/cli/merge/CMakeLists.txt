@@ -1,0 +1,1 @@
+target_sources(gpulap PRIVATE merge.c ranking.c ranking_print.c)
