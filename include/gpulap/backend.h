@@ -187,8 +187,8 @@ GPULAP_API void gpulap_device_close(gpulap_device *device);
 typedef struct gpulap_attach_desc {
     GPULAP_SIZE_FIELD(gpulap_attach_desc);
     /* Optional, for an API whose results arrive only on the program's threads: takes in those that are ready, without
-     * blocking. Called in gpulap_frame, and over and over by the thread that is stopping the session or detaching the
-     * device. */
+     * blocking. Called in gpulap_frame and gpulap_session_has_ended, and over and over by the thread that is stopping
+     * the session or detaching the device. */
     void (*progress)(void *user);
     /* Optional. Called in gpulap_frame, on its thread, before the frame ends, and when the session is stopped: the
      * place to report misuse. */
@@ -208,6 +208,8 @@ GPULAP_API void gpulap_device_attach(gpulap_device *device, const gpulap_attach_
 /* Blocks until the device's batches are done, or for the session's drain time. Then closes it, and lets go of the
  * session. It does not wait if the session has ended. Release the device's recordings first. */
 GPULAP_API void gpulap_device_detach(gpulap_device *device);
+/* Tells the session's `on_error`, or else stderr, of a back end's own failure. The session may be NULL. */
+GPULAP_API gpulap_status gpulap_session_report_call(gpulap_session *session, gpulap_status status, const char *message);
 /* The clock of such a session. */
 GPULAP_API int64_t gpulap_host_now_ns(void);
 

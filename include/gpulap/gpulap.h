@@ -113,9 +113,8 @@ static inline gpulap_status gpulap_session_start(const gpulap_session_desc *desc
     return GPULAP_ON(true) ? gpulap_session_start_call(desc, session) : GPULAP_OK;
 }
 
-/* The same from GPULAP_OUTPUT, GPULAP_FRAME_LIMIT, GPULAP_BUDGET_BYTES, and the variables of `gpulap record`. Without
- * the first,
- * `*session` is NULL. */
+/* The same from GPULAP_OUTPUT, GPULAP_FRAME_LIMIT, GPULAP_BUDGET_BYTES, and the variables of `gpulap record`.
+ * Without the first, `*session` is NULL. */
 static inline gpulap_status gpulap_session_start_from_environment(gpulap_session **session)
 {
     *session = NULL;
@@ -166,7 +165,8 @@ static inline bool gpulap_session_is_recording(const gpulap_session *session)
     return GPULAP_ON(session) ? gpulap_session_is_recording_call(session) : false;
 }
 
-/* True once the work in flight has been drained as well, and the capture is whole. */
+/* True once the work in flight has been drained as well, and the capture is whole.
+ * With WebGPU, call it on a thread that may use the device. */
 static inline bool gpulap_session_has_ended(const gpulap_session *session)
 {
     return GPULAP_ON(session) ? gpulap_session_has_ended_call(session) : true;

@@ -55,8 +55,6 @@ size_t gpulap_wgpu_features_call(WGPUAdapter adapter, WGPUFeatureName features[G
 gpulap_status gpulap_wgpu_create_call(const gpulap_wgpu_desc *desc, gpulap_wgpu **recorder);
 gpulap_status gpulap_wgpu_attach_call(gpulap_wgpu *recorder, gpulap_session *session);
 void gpulap_wgpu_destroy_call(gpulap_wgpu *recorder);
-/* For the back end's source: tells the session's `on_error`, or else stderr. The session may be NULL. */
-GPULAP_API gpulap_status gpulap_session_report_call(gpulap_session *session, gpulap_status status, const char *message);
 
 /* Writes the timing features that the adapter has, to request with the device, and returns how many there are. */
 static inline size_t gpulap_wgpu_features(WGPUAdapter adapter, WGPUFeatureName features[GPULAP_WGPU_MAX_FEATURES])

@@ -42,9 +42,8 @@ static void list_names(gpulap_sites *sites, name_list *list)
     for (size_t i = 0; i < GPULAP_SITE_BUCKETS; i++) {
         for (const gpulap_site *site = atomic_load(&sites->buckets[i]); site; site = site->next) {
             const gpulap_site_info *info = &site->info;
-            bool is_made_up = !info->is_named && info->kind != GPULAP_KIND_DISPATCH;
-            if (!is_made_up && !site->is_stand_in && info->kind != GPULAP_KIND_SUBMIT &&
-                info->kind != GPULAP_KIND_GROUP && strcmp(info->api, GPULAP_OWN_API) != 0) {
+            if (!site->is_stand_in && info->kind != GPULAP_KIND_SUBMIT && info->kind != GPULAP_KIND_GROUP &&
+                strcmp(info->api, GPULAP_OWN_API) != 0) {
                 add_name(list, info);
             }
         }
@@ -100,6 +99,40 @@ static void write_with_names(gpulap_session *session, const char *id, const char
     gpulap_writer_note(session->writer, &(gpulap_note){.size = sizeof(gpulap_note), .id = id, .message = text});
 }
 
+static bool has_until_site(gpulap_sites *sites)
+{
+    for (size_t i = 0; i < GPULAP_SITE_BUCKETS; i++) {
+        for (const gpulap_site *site = atomic_load(&sites->buckets[i]); site; site = site->next) {
+            if (site->is_until) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* Of a window that is still open, and whose end was to be something that the program has none of. */
+static bool describe_endless(gpulap_session *session, char *cause)
+{
+    const gpulap_control *control = session->control;
+    const gpulap_rules *rules = &control->rules;
+    const char *lead = "The window never closed:";
+    if (rules->frames && !control->has_frames) {
+        snprintf(cause, MAX_CAUSE_BYTES,
+                 "%s it was to last %" PRIu64 " frames, and there are none. --frame-mark NAME makes them.", lead,
+                 rules->frames);
+    } else if (*rules->until && !control->has_met_until && !has_until_site(&session->sites) &&
+               !(control->has_frames && gpulap_text_is_same_name("frame", rules->until))) {
+        snprintf(cause, MAX_CAUSE_BYTES, "%s nothing was named \"%s\".", lead, rules->until);
+    } else if (rules->limit && session->window->dispatches == 0 && session->window->opened_count == 1) {
+        snprintf(cause, MAX_CAUSE_BYTES,
+                 "%s its limit counts dispatches, and it saw none. Draws and copies do not count.", lead);
+    } else {
+        return false;
+    }
+    return true;
+}
+
 void gpulap_unopened_explain(gpulap_session *session, int64_t now_ns)
 {
     const gpulap_rules *rules = &session->control->rules;
@@ -111,9 +144,13 @@ void gpulap_unopened_explain(gpulap_session *session, int64_t now_ns)
     if (gpulap_session_has_window(session) && window->selected_count == 0) {
         describe_cause(rules, window, now_ns, cause);
         write_with_names(session, "empty_window", cause);
+    } else if (window->phase == GPULAP_PHASE_OPEN && session->stream.requested > 0 &&
+               describe_endless(session, cause)) {
+        write_with_names(session, "endless_window", cause);
     }
     if (*session->frame_mark && atomic_load(&session->frames) == 0) {
-        snprintf(cause, sizeof cause, "There are no frames: nothing was named \"%.255s\".", session->frame_mark);
+        snprintf(cause, sizeof cause, "There are no frames: apart from any parent, nothing was named \"%.255s\".",
+                 session->frame_mark);
         write_with_names(session, "unseen_frame_mark", cause);
     }
 }

@@ -163,6 +163,7 @@ void gpulap_control_frame(gpulap_control *control, uint64_t stream_id, int64_t n
         return;
     }
     control->frame_owner = stream_id;
+    control->has_frames = true;
     const gpulap_rules *rules = &control->rules;
     for (int view = 0; view < GPULAP_WINDOW_VIEW_COUNT; view++) {
         gpulap_window *window = &control->windows[view];

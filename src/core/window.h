@@ -48,6 +48,7 @@ typedef struct gpulap_control {
     bool is_paused;
     _Atomic uint64_t toggles;
     int64_t toggled_ns;
+    bool has_frames;
     uint64_t frame_owner; /* the stream whose frames count, or 0 */
     /* Where the rule says "frame" and the program has a label of that name, only the label counts. */
     bool has_met_after;

@@ -46,8 +46,6 @@ gpulap_library *gpulap_library_of(const gpulap_session *session);
 /* Tells the program, or else prints, as it does without a library. `format` is as for printf. Returns `status`. */
 gpulap_status gpulap_library_report(gpulap_library *library, gpulap_status status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
-/* Declared here as well, since gpulap/webgpu.h needs a webgpu.h. */
-GPULAP_API gpulap_status gpulap_session_report_call(gpulap_session *session, gpulap_status status, const char *message);
 void gpulap_library_on_error(void *library, gpulap_status status, const char *message);
 /* `rules`, if not NULL, take the place of the descriptor's window. */
 gpulap_status gpulap_library_start(const gpulap_session_desc *desc, const gpulap_rules *rules,

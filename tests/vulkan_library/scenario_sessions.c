@@ -35,7 +35,7 @@ static void run_frames(const stage *s, kept_buffers kept, int count)
 
 void scenario_limit(stage *s)
 {
-    stage_open(s, &(stage_desc){.session.frame_limit = 5});
+    stage_open(s, &(stage_desc){.session = {.frame_limit = 5, .frame_mark = stage_is(s, "marked") ? "fresh" : NULL}});
     run_frames(s, record_once(s), 12);
     EXPECT(!gpulap_session_is_recording(s->session));
 }

@@ -140,6 +140,13 @@ static void frame_limit_ends_the_capture_and_old_buffers_stay_valid(void **state
     assert_frames(PLAY("limit").report, 5);
 }
 
+static void batch_that_ends_the_last_marked_frame_is_timed(void **state)
+{
+    outcome run = PLAY("limit", "marked");
+    assert_row(run.report, "fresh", 5, 5);
+    assert_int_equal(test_untimed(run.report, NULL), 0);
+}
+
 static void window_keeps_only_its_frames(void **state)
 {
     assert_frames(PLAY("window").report, 3);
@@ -281,6 +288,7 @@ int main(int argument_count, char **arguments)
         TEST_ON_EACH_DRIVER(scopes_in_a_buffer_that_is_thrown_away_are_not_run),
         TEST_ON_EACH_DRIVER(results_outlive_a_pool_that_is_destroyed_after_the_wait),
         TEST_ON_EACH_DRIVER(frame_limit_ends_the_capture_and_old_buffers_stay_valid),
+        TEST_ON_EACH_DRIVER(batch_that_ends_the_last_marked_frame_is_timed),
         TEST_ON_EACH_DRIVER(window_keeps_only_its_frames),
         TEST_ON_RECENT_DRIVER(budget_leaves_stamps_out_and_counts_their_scopes),
         TEST_ON_RECENT_DRIVER(session_started_at_frame_1000_knows_the_pipeline),

@@ -195,6 +195,19 @@ static void frame_mark_that_nothing_has_is_reported_with_the_names_seen(void **s
     test_assert_contains(message, "nothing was named \"step\". Names seen: \"a1\"");
 }
 
+static void window_whose_end_cannot_come_says_so(void **state)
+{
+    (void)state;
+    test_assert_contains(
+        rig_finding(script_run(GPULAP_CORE_DESC(.window = WINDOW(.frames = 3)), "a b ;", false), "endless_window"),
+        "--frame-mark");
+    test_assert_contains(
+        rig_finding(script_run(GPULAP_CORE_DESC(.window = WINDOW(.until = "rest")), frames, false), "endless_window"),
+        "nothing was named \"rest\". Names seen");
+    assert_null(test_find_finding(script_run(GPULAP_CORE_DESC(.window = WINDOW(.frames = 100)), frames, false)->report,
+                                  "endless_window"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -208,6 +221,7 @@ int main(void)
         cmocka_unit_test(bad_descriptor_is_refused_with_the_fields_name),
         cmocka_unit_test(window_that_never_opened_says_why_with_the_names_seen),
         cmocka_unit_test(window_that_opened_and_held_no_work_says_so),
+        cmocka_unit_test(window_whose_end_cannot_come_says_so),
         cmocka_unit_test(frame_mark_that_nothing_has_is_reported_with_the_names_seen),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

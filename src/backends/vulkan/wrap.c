@@ -54,11 +54,18 @@ static uint32_t choose_stamps(gpulap_vk_flight *flight, const gpulap_vk_wrap_des
     return slot_count;
 }
 
+/* The plan itself stops the session if the batch ends the last frame, and that batch still counts. */
+static bool is_wanted(const gpulap_vk_batch *batch)
+{
+    return batch->plan || gpulap_core_is_recording(batch->flight->queue->device->session);
+}
+
 static void add_bounds(gpulap_vk_flight *flight, bool can_stamp, bool is_probed, gpulap_vk_bounds *own)
 {
     gpulap_vk_queue *queue = flight->queue;
     const gpulap_vk_device *device = queue->device;
-    own->recording = gpulap_core_is_recording(device->session) ? gpulap_recording_create(device->core) : NULL;
+    own->recording =
+        is_wanted(&flight->batches[flight->batch_count - 1]) ? gpulap_recording_create(device->core) : NULL;
     if (!own->recording) {
         return;
     }
@@ -124,7 +131,7 @@ static bool wrap_in_detail(gpulap_vk_wrapping *wrap, const gpulap_vk_wrap_desc *
     gpulap_vk_queue *queue = wrap->flight->queue;
     gpulap_vk_batch *batch = wrap->batch;
     /* Even when nobody wants the ticks, stamps that are in the program's buffers need their slots reset. */
-    if (gpulap_core_is_recording(queue->device->session)) {
+    if (is_wanted(batch)) {
         batch->readback = gpulap_vk_readback_borrow(queue->device, &queue->readbacks, slot_count, &wrap->next_tick);
     }
     batch->ticks = batch->readback ? &batch->readback->ticks[wrap->next_tick] : NULL;
