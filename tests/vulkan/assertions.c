@@ -139,4 +139,8 @@ void assert_heavy_is_ten_times_light(const recording *capture)
     if (!(ratio > 3 && ratio < 40)) {
         fail_with_report(capture, test_format("heavy takes %.2f times as long as light", ratio));
     }
+    /* A median hides the one dispatch after each render pass, whose time a late stamp gives to the pass. */
+    if (test_json_number(heavy, "min_ns") > 200 * test_json_number(light, "min_ns")) {
+        fail_with_report(capture, "a light dispatch took next to no time");
+    }
 }

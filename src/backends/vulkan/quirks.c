@@ -15,8 +15,12 @@ static const struct {
      VK_PHYSICAL_DEVICE_TYPE_CPU,
      VK_MAKE_API_VERSION(0, 26, 0, 0),
      {.needs_barrier_after_stamp = true, .has_wrong_stamps_in_passes = true, .waits_in_host_reads = true}},
-    /* Any lavapipe. vkGetQueryPoolResults waits for the whole device to go idle, even without the WAIT flag. */
-    {VK_VENDOR_ID_MESA, VK_PHYSICAL_DEVICE_TYPE_CPU, UINT32_MAX, {.waits_in_host_reads = true}},
+    /* Any lavapipe. Mesa 26 still writes the stamp after a render pass late, so that the pass gets the time of the
+     * next dispatch. vkGetQueryPoolResults waits for the whole device to go idle, even without the WAIT flag. */
+    {VK_VENDOR_ID_MESA,
+     VK_PHYSICAL_DEVICE_TYPE_CPU,
+     UINT32_MAX,
+     {.needs_barrier_after_stamp = true, .waits_in_host_reads = true}},
 };
 
 gpulap_vk_quirks gpulap_vk_quirks_of(const VkPhysicalDeviceProperties *properties)
