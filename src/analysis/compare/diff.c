@@ -87,7 +87,7 @@ static bool took_turns(const gpulap_profiles *old_profiles, const gpulap_profile
         for (uint32_t j = 0; j < new_profiles->count; j++) {
             const gpulap_profile *a = &old_profiles->items[i];
             const gpulap_profile *b = &new_profiles->items[j];
-            if (a->start_ns < b->end_ns && b->start_ns < a->end_ns) {
+            if (a->start_ns <= b->end_ns && b->start_ns <= a->end_ns) {
                 return false;
             }
             has_order[a->start_ns < b->start_ns] = true;

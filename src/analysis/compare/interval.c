@@ -39,7 +39,7 @@ double gpulap_student_quantile(double risk, uint32_t freedom)
     freedom = freedom < MAX_EXACT_FREEDOM ? freedom : MAX_EXACT_FREEDOM;
     double low = 0;
     double high = half_pi;
-    for (int i = 0; i < 48; i++) {
+    for (int i = 0; i < 40; i++) {
         double angle = (low + high) / 2;
         double beyond = freedom ? 1 - student_within(angle, freedom) : erfc(tan(angle) / sqrt(2));
         *(beyond > risk ? &low : &high) = angle;
@@ -85,7 +85,10 @@ uint32_t gpulap_runs_needed(const gpulap_evidence_desc *evidence, double reach)
     uint32_t fewest =
         evidence->old_runs.count < evidence->new_runs.count ? evidence->old_runs.count : evidence->new_runs.count;
     uint32_t first = fewest < 3 ? 3 : fewest + !evidence->may_drift;
-    for (uint32_t runs = first; runs <= MAX_RUNS; runs += 1 + runs / 10) {
+    /* With the normal quantile, which is smaller than any of Student's, it is a bound to start from. */
+    double bound = 2 * pow(gpulap_student_quantile(evidence->risk, 0) * spread / reach, 2);
+    uint32_t runs = bound <= MAX_RUNS ? (uint32_t)fmax(first, ceil(bound)) : MAX_RUNS + 1;
+    for (; runs <= MAX_RUNS; runs += 1 + runs / 10) {
         if (gpulap_student_quantile(evidence->risk, 2 * runs - 2) * spread * sqrt(2.0 / runs) <= reach) {
             return runs;
         }
