@@ -33,6 +33,7 @@ gpulap_install_pc_file(gpulap-static "-l:libgpulap.a -pthread -ldl -lm" "")
 # `gpulap record` finds these from its own path, so their folders are the same on every system.
 if(GPULAP_BUILD_TOOLS)
     install(TARGETS gpulap DESTINATION bin)
+    install(TARGETS gpulap_probe DESTINATION lib/gpulap)
     foreach(module gpulap_vulkan_layer gpulap_opencl gpulap_cuda)
         if(TARGET ${module})
             install(TARGETS ${module} DESTINATION lib)

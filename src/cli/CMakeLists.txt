@@ -5,10 +5,11 @@ add_subdirectory(report)
 
 add_executable(gpulap
     main.c control.c
-    record/evidence.c record/inject.c record/inject_debugger.c record/inject_opencl.c record/level_zero.c
-    record/output.c record/record.c record/request.c)
+    record/clocks.c record/evidence.c record/inject.c record/inject_debugger.c record/inject_opencl.c
+    record/level_zero.c record/output.c record/record.c record/request.c)
 target_link_libraries(gpulap PRIVATE gpulap_cli_report gpulap_cli gpulap_pump ${CMAKE_DL_LIBS})
 add_subdirectory(compare)
+add_subdirectory(doctor)
 add_subdirectory(top)
 add_subdirectory(export)
 add_subdirectory(merge)

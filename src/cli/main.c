@@ -2,6 +2,7 @@
 #include "cli/cli.h"
 #include "cli/compare/compare.h"
 #include "cli/control.h"
+#include "cli/doctor/doctor.h"
 #include "cli/export/export.h"
 #include "cli/merge/merge.h"
 #include "cli/record/record.h"
@@ -30,6 +31,7 @@ static const subcommand subcommands[] = {
     {"export", gpulap_cli_export, "write a capture for Perfetto, Chrome DevTools, a spreadsheet or SQLite"},
     {"merge", gpulap_cli_merge, "join captures from several processes or hosts, and show the slowest"},
     {"check", gpulap_cli_check, "check that a capture is whole and its counts add up"},
+    {"doctor", gpulap_cli_doctor, "check the drivers: which numbers can be trusted here?"},
     {"pause", gpulap_cli_pause, "pause a recording that is under way"},
     {"resume", gpulap_cli_resume, "resume it"},
     {"save", gpulap_cli_save, "have it write its ring"},

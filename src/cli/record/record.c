@@ -2,6 +2,7 @@
 #include "cli/record/record.h"
 
 #include "cli/cli.h"
+#include "cli/record/clocks.h"
 #include "cli/record/evidence.h"
 #include "cli/record/inject.h"
 #include "cli/record/inject_debugger.h"
@@ -106,6 +107,7 @@ static int run_program(const gpulap_record_request *request, gpulap_output *outp
         gpulap_inject_debugger(request->rules.debugger);
         share_window(request, output, &control_file);
         gpulap_level_zero_watch();
+        gpulap_clocks_watch();
     }
     bool is_watched = watcher && output && !output->is_device;
     if (is_watched) {
@@ -116,6 +118,7 @@ static int run_program(const gpulap_record_request *request, gpulap_output *outp
     if (is_watched) {
         watcher->stop(watcher->user);
     }
+    gpulap_clocks_stop(output);
     gpulap_level_zero_stop();
     gpulap_os_shared_close(control_file);
     if (output && cause) {
