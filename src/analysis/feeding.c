@@ -42,7 +42,7 @@ static void find_tiny_dispatches(gpulap_finder *finder, uint32_t device)
     const gpulap_summary *summary = finder->summary;
     row_sums tiny = sum_rows(finder, device, is_tiny);
     bool are_many = summary->frames > 1 && tiny.calls_per_frame > 0 ? tiny.calls_per_frame >= 50 : tiny.calls >= 500;
-    if (!are_many || !gpulap_matters(summary, tiny.largest, tiny.time_ns, 0.2)) {
+    if (!tiny.largest || !are_many || !gpulap_matters(summary, tiny.largest, tiny.time_ns, 0.2)) {
         return;
     }
     gpulap_text text = {0};
@@ -94,7 +94,7 @@ static void find_copies(gpulap_finder *finder, uint32_t device)
                        gpulap_word_share(gpulap_share_of(summary, row, copies.time_ns)).text);
     gpulap_add_row_name(&text, summary, row);
     gpulap_text_printf(&text, ": %s", gpulap_word_counted(row->counts.requested, "call").text);
-    double bytes_per_s = gpulap_rate_per_s(&row->rates, GPULAP_AMOUNT_BYTES - GPULAP_FIRST_RATE);
+    double bytes_per_s = gpulap_rate_per_s(&row->rates, GPULAP_BYTE_RATE);
     if (bytes_per_s > 0) {
         gpulap_text_printf(&text, " of %s, at %s", gpulap_word_bytes(bytes_per_s * (double)row->mean_ns / 1e9).text,
                            gpulap_word_rate(bytes_per_s, "B").text);

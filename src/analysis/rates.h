@@ -6,6 +6,7 @@
 
 /* Rate N is that of amount GPULAP_FIRST_RATE + N. */
 #define GPULAP_FIRST_RATE GPULAP_AMOUNT_BYTES
+#define GPULAP_BYTE_RATE 0
 #define GPULAP_RATE_COUNT (GPULAP_AMOUNT_FLOPS - GPULAP_AMOUNT_BYTES + 1)
 
 /* Each amount, and the time of the spans in which it is known. */

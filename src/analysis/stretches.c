@@ -74,7 +74,7 @@ int64_t gpulap_extents_length(gpulap_extent *extents, uint32_t count, bool in_ti
 bool gpulap_stretches_add_edge(gpulap_stream_state *stream, const gpulap_mark *mark)
 {
     int64_t time_ns = gpulap_clamp_time(mark->host_ns);
-    gpulap_interval *last = stream->window_count ? &stream->windows[stream->window_count - 1] : NULL;
+    gpulap_interval *last = stream->windows ? &stream->windows[stream->window_count - 1] : NULL;
     if (strcmp(mark->site->name, GPULAP_MARK_WINDOW_CLOSES) == 0) {
         if (last) {
             last->end = time_ns;
@@ -147,9 +147,9 @@ static void join_runs(gpulap_recorded *recorded)
     recorded->frame_run_count = kept;
 }
 
-static bool add_runs(gpulap_recorded *recorded, uint32_t *capacity, const gpulap_whole_frames *frames)
+static bool add_runs(gpulap_recorded *recorded, const gpulap_whole_frames *frames)
 {
-    if (!GPULAP_RESERVE(recorded->frame_runs, *capacity,
+    if (!GPULAP_RESERVE(recorded->frame_runs, recorded->frame_run_capacity,
                         (size_t)recorded->frame_run_count + frames->earlier_count + 1)) {
         return false;
     }
@@ -201,7 +201,6 @@ static bool count_windows(gpulap_recorded *recorded, const gpulap_analysis *anal
 bool gpulap_summarize_stretches(gpulap_summary *summary, const gpulap_analysis *analysis)
 {
     gpulap_recorded *recorded = &summary->recorded;
-    uint32_t capacity = 0;
     for (uint32_t i = 0; i < summary->capture.stream_count; i++) {
         const gpulap_stream_info *info = summary->capture.streams[i];
         const gpulap_stream_state *stream = gpulap_stream_state_of(analysis, info);
@@ -211,7 +210,7 @@ bool gpulap_summarize_stretches(gpulap_summary *summary, const gpulap_analysis *
         recorded->overwritten += info->overwritten;
         if (summary->lead_streams[i] == i) {
             recorded->frames_run += info->frames;
-            if (!add_runs(recorded, &capacity, &stream->whole_frames)) {
+            if (!add_runs(recorded, &stream->whole_frames)) {
                 return false;
             }
         }

@@ -184,6 +184,7 @@ typedef struct gpulap_recorded {
     uint64_t frames_run;          /* recorded or not */
     gpulap_frame_run *frame_runs; /* the numbers of the whole frames, rising */
     uint32_t frame_run_count;
+    uint32_t frame_run_capacity;
 } gpulap_recorded;
 
 /* How much longer submissions took with stamps inside them than the same work took without. */

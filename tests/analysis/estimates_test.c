@@ -65,7 +65,7 @@ static void submit(simulation *run, const program *played, int index)
     bool is_detailed = !index || uniform() < played->odds[is_late];
     bool is_coarse = !is_detailed && uniform() < 0.2;
     double scale = (index ? 1 : 200) * (is_late ? played->growth : 1) * skewed(0.4);
-    double slowdown = played->slowdown ? played->slowdown : 1;
+    double slowdown = played->slowdown > 0 ? played->slowdown : 1;
     int64_t submit_ns = run->now_ns += 1000;
     for (int i = 0; i < played->spans; i++) {
         int path = (i + index) % 2;
@@ -79,7 +79,7 @@ static void submit(simulation *run, const program *played, int index)
             begin_ns);
     }
     run->busy_ns += (double)(run->now_ns - submit_ns);
-    if (played->slowdown) {
+    if (played->slowdown > 0) {
         add(run, 2,
             (gpulap_span){.timing = is_detailed || is_coarse ? GPULAP_TIMED : GPULAP_UNTIMED_SAMPLED_OUT,
                           .flags = is_coarse ? GPULAP_FLAG_COARSE : 0,
@@ -133,8 +133,8 @@ static void assert_coverage(const program *played)
         hits[0] += holds(heavy->estimated_total, run.heavy_ns);
         hits[1] += holds(summary->estimated_busy, run.busy_ns);
         hits[2] += heavy->share_interval[0] <= share && share <= heavy->share_interval[1];
-        hits[3] += played->slowdown ? slowdown[0] <= played->slowdown && played->slowdown <= slowdown[1]
-                                    : !summary->slowdown.is_measured;
+        hits[3] += played->slowdown > 0 ? slowdown[0] <= played->slowdown && played->slowdown <= slowdown[1]
+                                        : !summary->slowdown.is_measured;
         width += (double)(heavy->estimated_total.high_ns - heavy->estimated_total.low_ns) / run.heavy_ns / RUNS;
         gpulap_summary_destroy(summary);
         gpulap_analysis_destroy(run.analysis);
