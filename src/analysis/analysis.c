@@ -61,10 +61,11 @@ void gpulap_analysis_destroy(gpulap_analysis *analysis)
     for (uint32_t i = 0; i < analysis->stream_capacity; i++) {
         gpulap_histogram_free(&analysis->streams[i].frame_times_ns);
         free(analysis->streams[i].whole_frames.earlier);
+        free(analysis->streams[i].lent_frames.earlier);
         free(analysis->streams[i].windows);
     }
     gpulap_instants_free(analysis);
-    free(analysis->loans);
+    gpulap_loans_free(analysis);
     free(analysis->streams);
     free(analysis->queues);
     free(analysis->devices);

@@ -12,6 +12,12 @@ static bool is_unknown(const gpulap_row *row, gpulap_amount amount)
     return row->workload.unknown >> amount & 1;
 }
 
+/* The library does not see every command. A question mark on each of its rows would say nothing. */
+static bool is_unseen(const gpulap_row *row, gpulap_amount amount)
+{
+    return is_unknown(row, amount) && is_unknown(row, GPULAP_AMOUNT_COPIES);
+}
+
 /* Such as 64, 8x8 or 4x1x4. */
 static gpulap_word dimensions(uint64_t x, uint64_t y, uint64_t z)
 {
@@ -73,8 +79,11 @@ static void add_rated_amounts(gpulap_text *text, const gpulap_row *row)
     static const char *const singulars[GPULAP_RATE_COUNT] = {"byte", "item", "flop"};
     static const char *const units[GPULAP_RATE_COUNT] = {"B", NULL, "FLOP"};
     for (int i = 0; i < GPULAP_RATE_COUNT; i++) {
-        add_amount(text, row, (gpulap_amount)(GPULAP_FIRST_RATE + i), singulars[i]);
+        gpulap_amount amount = (gpulap_amount)(GPULAP_FIRST_RATE + i);
         double per_s = gpulap_rate_per_s(&row->rates, i);
+        if (per_s >= 0 || !is_unseen(row, amount)) {
+            add_amount(text, row, amount, singulars[i]);
+        }
         if (per_s >= 0 && units[i]) {
             gpulap_text_printf(text, " at %s", gpulap_word_rate(per_s, units[i]).text);
         } else if (per_s >= 0) {
@@ -86,9 +95,8 @@ static void add_rated_amounts(gpulap_text *text, const gpulap_row *row)
 /* "1 dispatch" says nothing about a dispatch. */
 static void add_command_count(gpulap_text *text, const gpulap_row *row, gpulap_amount amount, gpulap_kind kind)
 {
-    /* Nor does the library's not seeing commands of some kind. */
-    bool is_unseen = is_unknown(row, amount) && is_unknown(row, GPULAP_AMOUNT_COPIES);
-    if (!is_unseen && (row->site->kind != kind || row->workload.amounts[amount] != row->counts.requested)) {
+    if (!is_unseen(row, amount) &&
+        (row->site->kind != kind || row->workload.amounts[amount] != row->counts.requested)) {
         add_amount(text, row, amount, gpulap_kind_name(kind));
     }
 }

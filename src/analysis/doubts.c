@@ -226,7 +226,7 @@ static void doubt_cost(gpulap_finder *finder)
         gpulap_find(finder, "costly_timestamps", NULL, summary->stamps_cost_ns,
                     "The timestamps themselves are about %s of the busy time, so short rows read too long. Record "
                     "less detail, or use --budget to measure what they cost.",
-                    gpulap_word_share(share < 1 ? share : 1).text);
+                    gpulap_word_share(share).text);
     }
 }
 

@@ -147,13 +147,14 @@ static void hint_at_detail(gpulap_finder *finder)
                     gpulap_word_share(gpulap_ratio(self_ns, summary->busy_ns)).text, row->site->name);
         return;
     }
-    row = dominant_row(summary, GPULAP_KIND_SUBMIT, &self_ns);
+    /* At any other level, a batch's own time is that between its command buffers. */
+    row = has_submit_detail ? dominant_row(summary, GPULAP_KIND_SUBMIT, &self_ns) : NULL;
     if (row) {
         gpulap_find(finder, "more_detail", row, self_ns,
-                    "%s of the busy time is known only by the batch that it was submitted in. Record with %s--detail "
+                    "%s of the busy time is known only by the batch that it was submitted in. Record with --detail "
+                    "pass or --detail "
                     "dispatch to see what is inside.",
-                    gpulap_word_share(gpulap_ratio(self_ns, summary->busy_ns)).text,
-                    has_submit_detail ? "--detail pass or " : "");
+                    gpulap_word_share(gpulap_ratio(self_ns, summary->busy_ns)).text);
     }
 }
 

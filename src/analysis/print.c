@@ -350,7 +350,9 @@ static void print_cost(page *sheet)
                            slowdown->interval[0], slowdown->interval[1],
                            gpulap_word_count(slowdown->coarse_count).text);
     }
-    if (summary->stamps_cost_ns < 0) {
+    if (slowdown->is_measured && slowdown->interval[0] <= 1) {
+        gpulap_text_add(text, "so their cost is within the noise");
+    } else if (summary->stamps_cost_ns < 0) {
         gpulap_text_add(text, "cost unknown (not measured)");
     } else {
         gpulap_text_printf(text, "costing about %s", gpulap_word_time(summary->stamps_cost_ns).text);

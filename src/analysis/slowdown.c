@@ -8,6 +8,7 @@
 
 /* Workloads can differ in every submission. */
 #define MAX_REPEATS 4096
+#define LEAST_COMPARED 5
 
 typedef struct moments {
     uint64_t count;
@@ -76,7 +77,8 @@ void gpulap_summarize_slowdown(gpulap_summary *summary, const gpulap_analysis *a
             }
         }
     }
-    slowdown->is_measured = coarse_ns.amount > 0 && detailed_ns.amount > 0;
+    slowdown->is_measured = coarse_ns.amount > 0 && detailed_ns.amount > 0 &&
+                            slowdown->coarse_count >= LEAST_COMPARED && slowdown->detailed_count >= LEAST_COMPARED;
     if (slowdown->is_measured) {
         double spread =
             exp(fmin(hypot(coarse_ns.margin / coarse_ns.amount, detailed_ns.margin / detailed_ns.amount), 20));

@@ -134,6 +134,7 @@ typedef struct gpulap_stream_state {
     uint64_t last_frame;
     gpulap_whole_frames whole_frames;
     const struct gpulap_frame_loan *loan;
+    gpulap_whole_frames lent_frames; /* by the lender's numbers, which a borrower's spans do not have */
 
     gpulap_frame_marks marks;
     gpulap_histogram frame_times_ns;
@@ -236,6 +237,7 @@ const gpulap_stream_state *gpulap_stream_state_of(const gpulap_analysis *analysi
 /* The frame that stands for work of the stream at this time. It is `own_frame` unless the stream borrows frames. */
 uint64_t gpulap_frame_at(const gpulap_analysis *analysis, const gpulap_stream_info *stream, uint64_t own_frame,
                          int64_t host_ns);
+void gpulap_loans_free(gpulap_analysis *analysis);
 bool gpulap_timeline_add_frame(gpulap_analysis *analysis, const gpulap_mark *mark);
 
 /* stretches.c */

@@ -71,28 +71,32 @@ int64_t gpulap_extents_length(gpulap_extent *extents, uint32_t count, bool in_ti
     return length;
 }
 
+static void close_window(gpulap_stream_state *stream, uint64_t frame, int64_t time_ns)
+{
+    if (stream->window_count) {
+        stream->windows[stream->window_count - 1].end = time_ns;
+    }
+    bool is_at_frame_end = frame == stream->marks.last_frame + 1 && time_ns <= stream->marks.last_ns;
+    if (!is_at_frame_end && !stream->loan && frame > stream->whole_frames.known_up_to) {
+        stream->whole_frames.known_up_to = frame;
+    }
+    stream->has_closed_in_frame = true;
+}
+
 bool gpulap_stretches_add_edge(gpulap_stream_state *stream, const gpulap_mark *mark)
 {
     int64_t time_ns = gpulap_clamp_time(mark->host_ns);
-    gpulap_interval *last = stream->windows ? &stream->windows[stream->window_count - 1] : NULL;
     if (strcmp(mark->site->name, GPULAP_MARK_WINDOW_CLOSES) == 0) {
-        if (last) {
-            last->end = time_ns;
-        }
-        bool is_at_frame_end = mark->frame == stream->marks.last_frame + 1 && time_ns <= stream->marks.last_ns;
-        if (!is_at_frame_end && !stream->loan && mark->frame > stream->whole_frames.known_up_to) {
-            stream->whole_frames.known_up_to = mark->frame;
-        }
-        stream->has_closed_in_frame = true;
+        close_window(stream, mark->frame, time_ns);
         return true;
     }
     if (strcmp(mark->site->name, GPULAP_MARK_WINDOW_OPENS) != 0) {
         return true;
     }
-    stream->has_closed_in_frame &= !last || last->end != time_ns;
     if (!GPULAP_RESERVE(stream->windows, stream->window_capacity, (size_t)stream->window_count + 1)) {
         return false;
     }
+    stream->has_closed_in_frame &= !stream->window_count || stream->windows[stream->window_count - 1].end != time_ns;
     stream->windows[stream->window_count++] = (gpulap_interval){time_ns, GPULAP_TIME_LIMIT};
     return true;
 }
@@ -198,6 +202,26 @@ static bool count_windows(gpulap_recorded *recorded, const gpulap_analysis *anal
     return true;
 }
 
+static bool has_windows(const gpulap_summary *summary, const gpulap_analysis *analysis, uint32_t stream)
+{
+    return gpulap_stream_state_of(analysis, summary->capture.streams[stream])->window_count > 0;
+}
+
+/* A program's own session may record all frames, while the modules under it keep to a window. */
+static bool tells_recorded_frames(const gpulap_summary *summary, const gpulap_analysis *analysis, uint32_t stream)
+{
+    uint32_t lead = summary->lead_streams[stream];
+    if (has_windows(summary, analysis, lead) || lead != stream) {
+        return lead == stream || (has_windows(summary, analysis, stream) && !has_windows(summary, analysis, lead));
+    }
+    for (uint32_t i = 0; i < summary->capture.stream_count; i++) {
+        if (summary->lead_streams[i] == lead && has_windows(summary, analysis, i)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool gpulap_summarize_stretches(gpulap_summary *summary, const gpulap_analysis *analysis)
 {
     gpulap_recorded *recorded = &summary->recorded;
@@ -208,11 +232,10 @@ bool gpulap_summarize_stretches(gpulap_summary *summary, const gpulap_analysis *
         recorded->is_ring |= info->is_ring;
         recorded->ring_stretches = stretches > recorded->ring_stretches ? stretches : recorded->ring_stretches;
         recorded->overwritten += info->overwritten;
-        if (summary->lead_streams[i] == i) {
-            recorded->frames_run += info->frames;
-            if (!add_runs(recorded, &stream->whole_frames)) {
-                return false;
-            }
+        recorded->frames_run += summary->lead_streams[i] == i ? info->frames : 0;
+        if (tells_recorded_frames(summary, analysis, i) &&
+            !add_runs(recorded, stream->loan ? &stream->lent_frames : &stream->whole_frames)) {
+            return false;
         }
     }
     if (recorded->frame_runs) {

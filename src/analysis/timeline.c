@@ -17,6 +17,9 @@ typedef struct gpulap_frame_loan {
     int64_t last_submit_ns;
     gpulap_frame_marks marks; /* the lender's */
     int64_t lender_start_ns;
+    gpulap_interval *windows; /* the borrower's */
+    uint32_t window_count;
+    uint32_t windows_over;
 } frame_loan;
 
 const gpulap_stream_state *gpulap_stream_state_of(const gpulap_analysis *analysis, const gpulap_stream_info *stream)
@@ -46,16 +49,31 @@ uint64_t gpulap_frame_at(const gpulap_analysis *analysis, const gpulap_stream_in
     return analysis->desc.first_frame ? analysis->desc.first_frame : 1;
 }
 
+/* Frames come in order. */
+static bool meets_a_window(frame_loan *loan, int64_t begin_ns, int64_t end_ns)
+{
+    while (loan->windows_over < loan->window_count && loan->windows[loan->windows_over].end <= begin_ns) {
+        loan->windows_over++;
+    }
+    return !loan->window_count ||
+           (loan->windows_over < loan->window_count && loan->windows[loan->windows_over].begin < end_ns);
+}
+
 /* A borrower has the frames that ended while it was recording, and the one that holds its last work. */
-static void lend_frame(gpulap_analysis *analysis, const gpulap_mark *mark, int64_t previous_ns)
+static bool lend_frame(gpulap_analysis *analysis, const gpulap_mark *mark, int64_t previous_ns)
 {
     for (uint32_t i = 0; i < analysis->loan_count; i++) {
-        const frame_loan *loan = &analysis->loans[i];
+        frame_loan *loan = &analysis->loans[i];
         if (loan->lender == mark->stream->index && mark->frame <= loan->marks.last_frame &&
-            mark->host_ns > loan->start_ns && (mark->host_ns <= loan->end_ns || previous_ns < loan->last_submit_ns)) {
+            mark->host_ns > loan->start_ns && (mark->host_ns <= loan->end_ns || previous_ns < loan->last_submit_ns) &&
+            meets_a_window(loan, previous_ns, mark->host_ns)) {
             analysis->streams[loan->borrower].frames++;
+            if (!gpulap_whole_frames_add(&analysis->streams[loan->borrower].lent_frames, mark->frame)) {
+                return false;
+            }
         }
     }
+    return true;
 }
 
 static void remember_mark(gpulap_frame_marks *marks, const gpulap_analysis_desc *range, const gpulap_mark *mark)
@@ -94,7 +112,9 @@ bool gpulap_timeline_add_frame(gpulap_analysis *analysis, const gpulap_mark *mar
         return false;
     }
     stream->frames += is_whole;
-    lend_frame(analysis, mark, before.last_frame ? before.last_ns : INT64_MIN);
+    if (!lend_frame(analysis, mark, before.last_frame ? before.last_ns : INT64_MIN)) {
+        return false;
+    }
     if (!has_time) {
         return true;
     }
@@ -151,6 +171,23 @@ bool gpulap_analysis_needs_second_reading(const gpulap_analysis *analysis, const
     return false;
 }
 
+static bool copy_windows(frame_loan *loan, const gpulap_stream_state *borrower)
+{
+    loan->windows = calloc((size_t)borrower->window_count + 1, sizeof *loan->windows);
+    for (; loan->windows && loan->window_count < borrower->window_count; loan->window_count++) {
+        loan->windows[loan->window_count] = borrower->windows[loan->window_count];
+    }
+    return loan->windows != NULL;
+}
+
+void gpulap_loans_free(gpulap_analysis *analysis)
+{
+    for (uint32_t i = 0; i < analysis->loan_count; i++) {
+        free(analysis->loans[i].windows);
+    }
+    free(analysis->loans);
+}
+
 gpulap_analysis *gpulap_analysis_create_second(const gpulap_analysis *first, const gpulap_capture_info *capture)
 {
     gpulap_analysis *second = gpulap_analysis_create(&first->desc);
@@ -173,6 +210,10 @@ gpulap_analysis *gpulap_analysis_create_second(const gpulap_analysis *first, con
                 .marks = first->streams[lead->index].marks,
                 .lender_start_ns = lead->start_ns,
             };
+            if (!copy_windows(loan, &first->streams[i])) {
+                gpulap_analysis_destroy(second);
+                return NULL;
+            }
             second->streams[i].loan = loan;
             second->streams[i].last_frame = loan->marks.last_frame;
             second->streams[i].whole_frames =

@@ -121,6 +121,28 @@ static void windows_within_one_batch_leave_idle_time_unknown(void **state)
     assert_json_null(report, "devices.0.idle_ns");
 }
 
+static void window_of_a_module_takes_only_its_own_of_the_librarys_frames(void **state)
+{
+    (void)state;
+    fixture *library = fixture_open_as(NULL, "library", "vulkan");
+    const gpulap_path_info *scope = fixture_path(library, NULL, GPULAP_KIND_SCOPE, "scope");
+    for (int64_t frame = 1; frame <= 6; frame++) {
+        play_frame(library, scope, frame);
+    }
+    fixture *layer = fixture_open_as(fixture_end(library), "vulkan layer", "vulkan");
+    const gpulap_path_info *blur = fixture_path(layer, NULL, GPULAP_KIND_DISPATCH, "blur");
+    edge(layer, GPULAP_MARK_WINDOW_OPENS, 20 * MS);
+    work(layer, blur, 0, 21, 25);
+    work(layer, blur, 0, 31, 35);
+    edge(layer, GPULAP_MARK_WINDOW_CLOSES, 40 * MS);
+    const char *file = fixture_end(layer);
+    json_t *report = test_report(file, NULL);
+    assert_json_equal(test_row(report, "blur"), "per_frame_ns", 4 * MS);
+    assert_json_equal(test_row(report, "scope"), "per_frame_ns", 4 * MS);
+    assert_json_equal(report, "devices.0.busy_per_frame_ns", 4 * MS);
+    test_assert_contains(fixture_text(file, 100, NULL), "1 window; frames 3-4 of 6");
+}
+
 static void empty_window_is_told_once_and_only_if_nothing_was_recorded(void **state)
 {
     (void)state;
@@ -272,6 +294,7 @@ int main(void)
         cmocka_unit_test(frame_that_a_window_cut_off_is_in_the_total_only),
         cmocka_unit_test(device_is_idle_between_its_queues_only_within_a_window),
         cmocka_unit_test(windows_within_one_batch_leave_idle_time_unknown),
+        cmocka_unit_test(window_of_a_module_takes_only_its_own_of_the_librarys_frames),
         cmocka_unit_test(empty_window_is_told_once_and_only_if_nothing_was_recorded),
         cmocka_unit_test(debugger_misuse_and_a_wrapped_label_are_each_explained),
         cmocka_unit_test(lost_work_is_listed_oldest_first),
