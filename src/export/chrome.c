@@ -14,10 +14,11 @@ typedef struct trace {
 } trace;
 
 /* As ASCII, which cannot steer a terminal. */
-static void put_string(trace *json, const char *bytes)
+static void put_string(trace *json, const char *bytes, const char *suffix)
 {
     gpulap_text_clear(&json->text);
     gpulap_text_add_valid(&json->text, bytes);
+    gpulap_text_add(&json->text, suffix);
     fputc('"', json->out);
     for (const unsigned char *at = (const unsigned char *)gpulap_text_string(&json->text); *at;) {
         unsigned code = *at++;
@@ -42,7 +43,7 @@ static void put_value(trace *json, const gpulap_value *value)
 {
     int64_t number = (int64_t)value->number;
     if (value->type == GPULAP_VALUE_TEXT) {
-        put_string(json, value->text);
+        put_string(json, value->text, "");
     } else if (value->type == GPULAP_VALUE_SIGNED) {
         bool is_safe = number >= -MAX_SAFE_INTEGER && number <= MAX_SAFE_INTEGER;
         fprintf(json->out, is_safe ? "%" PRId64 : "\"%" PRId64 "\"", number);
@@ -86,6 +87,29 @@ static void put_track(void *user, uint32_t process_id, uint32_t track, const cha
     put_metadata(user, process_id, track, "thread_sort_index", "sort_index", GPULAP_UNSIGNED(track));
 }
 
+/* DevTools takes an event with one of these names for the browser's, and fails on the whole file if it lacks the
+ * browser's arguments. A space after the name keeps it apart. */
+static bool is_chromes_own(const char *name)
+{
+    static const char names[] =
+        " AbortPostTaskCallback CpuProfile DOMStats FireIdleCallback InvalidateLayout LayoutShift MarkDOMContent"
+        " MarkLoad Paint PaintImage PaintTimingVisualizer::Viewport ParseAuthorStyleSheet ParseHTML"
+        " PreloadRenderBlockingStatusChange RenderFrameHostImpl::DidCommitSameDocumentNavigation RequestIdleCallback"
+        " ResourceChangePriority ResourceFinish ResourceMarkAsCached ResourceReceiveResponse ResourceReceivedData"
+        " ResourceSendRequest ResourceWillSendRequest RunPostTaskCallback SchedulePostTaskCallback"
+        " ScheduleStyleRecalculation SetLayerTreeId SoftNavigationStart StyleInvalidatorInvalidationTracking"
+        " StyleRecalcInvalidationTracking SyntheticNetworkRequest TimerFire TimerInstall TracingSessionIdForWorker"
+        " TracingStartedInBrowser TracingStartedInPage WebSocketCreate WebSocketDestroy WebSocketReceive"
+        " WebSocketReceiveHandshakeResponse WebSocketSend WebSocketSendHandshakeRequest firstContentfulPaint"
+        " firstPaint largestContentfulPaint::Candidate process_name thread_name ";
+    for (const char *at = names; *name && (at = strstr(at + 1, name));) {
+        if (at[-1] == ' ' && at[strlen(name)] == ' ') {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void put_slice(void *user, const gpulap_slice *slice)
 {
     trace *json = user;
@@ -97,7 +121,7 @@ static void put_slice(void *user, const gpulap_slice *slice)
     } else {
         fprintf(json->out, "\"dur\":%.17g,\"name\":", microseconds(slice->end_ns) - microseconds(slice->start_ns));
     }
-    put_string(json, slice->name);
+    put_string(json, slice->name, is_chromes_own(slice->name) ? " " : "");
     fputs(",\"args\":{", json->out);
     const char *separator = "";
     for (unsigned field = 0; slice->fields && field < GPULAP_FIELD_COUNT; field++) {
