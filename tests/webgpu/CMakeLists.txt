@@ -35,8 +35,8 @@ if(GPULAP_WEBGPU_CURRENT_HEADERS)
     target_link_libraries(gpulap_webgpu_current PRIVATE gpulap::webgpu)
 endif()
 
-set(programs gpulap webgpu-scenes webgpu-standard-scenes webgpu-quick-start webgpu-disabled-quick-start
-    webgpu-convolution webgpu-guards)
+set(programs gpulap gpulap_vulkan_layer webgpu-scenes webgpu-standard-scenes webgpu-quick-start
+    webgpu-disabled-quick-start webgpu-convolution webgpu-guards)
 foreach(name timing losses sessions)
     gpulap_add_test(webgpu_${name}_test SOURCES ${name}_test.c fixture.c DEPENDS ${programs})
     gpulap_add_test(webgpu_${name}_gpu_test SOURCES ${name}_test.c fixture.c LABELS gpu DEPENDS ${programs})
