@@ -194,7 +194,8 @@ static bool add_row(gpulap_profile *profile, const gpulap_row *from, uint64_t ke
 
 static bool is_of_model(const gpulap_summary *summary, uint32_t device, const char *name)
 {
-    return device < summary->gpu_count && strcmp(summary->devices[device].info->name, name) == 0;
+    const gpulap_device_info *info = device < summary->gpu_count ? summary->devices[device].info : NULL;
+    return info && strcmp(info->name, name) == 0;
 }
 
 static bool warms_up_in_busy_time(const gpulap_summary *summary, const gpulap_row *row, const char *model)
