@@ -13,8 +13,9 @@
 #include <math.h>
 
 enum {
-    GPULAP_PROBE_RESULTS = 3, /* the descriptor; drivers print on stdout and stderr */
-    GPULAP_PROBE_SCALE = 4,   /* the long job over the short one */
+    GPULAP_PROBE_RESULTS = 3,          /* the descriptor; drivers print on stdout and stderr */
+    GPULAP_PROBE_SCALE = 4,            /* the long job over the short one */
+    GPULAP_PROBE_SHORTEST_NS = 100000, /* a fifth of what the short job is sized to take */
     GPULAP_PROBE_MAX_PAIRS = 24
 };
 
@@ -46,7 +47,8 @@ static inline const char *gpulap_pair_times_judge(const gpulap_pair_times *times
     if (share < 0.2 || share > 1.25 || (has_scale && times->long_ns < 1.4 * times->short_ns)) {
         return "wrong";
     }
-    bool scales = times->long_ns >= 2 * times->short_ns && times->long_ns <= 4 * GPULAP_PROBE_SCALE * times->short_ns;
+    /* Under load the long job is interrupted every time and the short one is not, so their ratio has no upper bound. */
+    bool scales = times->long_ns >= 2 * times->short_ns && times->short_ns >= GPULAP_PROBE_SHORTEST_NS;
     return share >= 0.5 && (scales || !has_scale) ? "right" : "unclear";
 }
 
