@@ -1,4 +1,4 @@
-#include "inject/kernel_names.h"
+#include "backends/kernel_names.h"
 #include "support/support.h"
 
 #include <stdlib.h>

@@ -1,4 +1,5 @@
 #include "backends/cuda/events.h"
+#include "backends/outlook.h"
 #include "core/handles.h"
 #include "core/text.h"
 
@@ -159,12 +160,6 @@ static stream_state *lock_stream(gpulap_cuda *recorder, const struct CUstream_st
     return state;
 }
 
-static bool is_window_near(const gpulap_cuda *recorder)
-{
-    gpulap_outlook outlook = gpulap_core_outlook(recorder->session, gpulap_host_now_ns());
-    return outlook == GPULAP_OUTLOOK_ALWAYS || outlook == GPULAP_OUTLOOK_MAYBE;
-}
-
 static gpulap_command_desc stamp_stream(gpulap_cuda *recorder, struct CUstream_st *stream, bool is_wanted,
                                         gpulap_batch_result *untimed)
 {
@@ -193,7 +188,7 @@ gpulap_scope gpulap_cuda_begin_call(gpulap_cuda *recorder, struct CUstream_st *s
     if (state) {
         const gpulap_site *site = gpulap_site_of_scope(recorder->session, desc, GPULAP_KIND_SCOPE, "cuda");
         gpulap_batch_result untimed;
-        bool is_wanted = is_window_near(recorder);
+        bool is_wanted = gpulap_is_window_near(recorder->session);
         gpulap_command_desc command = stamp_stream(recorder, stream, is_wanted, &untimed);
         settle(recorder, &command, gpulap_queue_begin_scope(state->queue, site, desc, &command, &scope));
         scope.backend = scope.id && is_wanted;
@@ -231,7 +226,7 @@ gpulap_status gpulap_cuda_tag_call(gpulap_cuda *recorder, struct CUstream_st *st
     }
     const gpulap_site *site = gpulap_site_of_scope(recorder->session, desc, GPULAP_KIND_TAG, "cuda");
     gpulap_batch_result untimed;
-    gpulap_command_desc command = stamp_stream(recorder, stream, is_window_near(recorder), &untimed);
+    gpulap_command_desc command = stamp_stream(recorder, stream, gpulap_is_window_near(recorder->session), &untimed);
     gpulap_status status = settle(recorder, &command, gpulap_queue_tag(state->queue, site, &command));
     gpulap_mutex_unlock(&state->lock);
     return status;

@@ -1,8 +1,8 @@
 #include "backends/level_zero/append.h"
 
+#include "backends/kernel_names.h"
 #include "capture/array.h"
 #include "capture/hash.h"
-#include "inject/kernel_names.h"
 
 #include <string.h>
 

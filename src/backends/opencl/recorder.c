@@ -1,6 +1,7 @@
 /* The library's scopes and tags: a marker for each timestamp, read by the session's thread. */
 #include "backends/opencl/clock.h"
 #include "backends/opencl/device.h"
+#include "backends/outlook.h"
 #include "core/text.h"
 #include "os/thread.h"
 
@@ -190,12 +191,6 @@ static bool can_time(gpulap_cl *recorder, const lane *own, gpulap_kind kind)
     return own->has_profiling && !is_unordered;
 }
 
-static bool is_window_near(const gpulap_cl *recorder)
-{
-    gpulap_outlook outlook = gpulap_core_outlook(recorder->session, gpulap_host_now_ns());
-    return outlook == GPULAP_OUTLOOK_ALWAYS || outlook == GPULAP_OUTLOOK_MAYBE;
-}
-
 /* Enqueues a marker or, where there is to be none, gives the reason in `absence`. */
 static gpulap_command_desc stamp(gpulap_cl *recorder, lane *own, gpulap_kind kind, bool is_wanted,
                                  gpulap_batch_result *absence)
@@ -242,7 +237,7 @@ gpulap_scope gpulap_cl_begin_call(gpulap_cl *recorder, cl_command_queue queue, c
     const gpulap_site *site = gpulap_site_of_scope(recorder->session, desc, GPULAP_KIND_SCOPE, GPULAP_CL_API);
     gpulap_batch_result absence;
     gpulap_mutex_lock(&own->lock);
-    bool is_wanted = is_window_near(recorder);
+    bool is_wanted = gpulap_is_window_near(recorder->session);
     gpulap_command_desc command = stamp(recorder, own, GPULAP_KIND_SCOPE, is_wanted, &absence);
     settle(own, &command, gpulap_queue_begin_scope(own->queue, site, desc, &command, &scope));
     scope.backend = scope.id && is_wanted;
@@ -284,7 +279,8 @@ gpulap_status gpulap_cl_tag_call(gpulap_cl *recorder, cl_command_queue queue, co
     const gpulap_site *site = gpulap_site_of_scope(recorder->session, desc, GPULAP_KIND_TAG, GPULAP_CL_API);
     gpulap_batch_result absence;
     gpulap_mutex_lock(&own->lock);
-    gpulap_command_desc command = stamp(recorder, own, GPULAP_KIND_TAG, is_window_near(recorder), &absence);
+    gpulap_command_desc command =
+        stamp(recorder, own, GPULAP_KIND_TAG, gpulap_is_window_near(recorder->session), &absence);
     status = settle(own, &command, gpulap_queue_tag(own->queue, site, &command));
     gpulap_mutex_unlock(&own->lock);
     return status;

@@ -1,7 +1,7 @@
 #include "inject/cuda/streams.h"
 
+#include "backends/kernel_names.h"
 #include "capture/hash.h"
-#include "inject/kernel_names.h"
 #include "os/os.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Kernel launches, and the site of each kernel at each local size. */
+#include "backends/kernel_names.h"
 #include "backends/opencl/device.h"
 #include "core/handles.h"
-#include "inject/kernel_names.h"
 #include "inject/opencl/commands.h"
 #include "inject/opencl/programs.h"
 #include "os/thread.h"

@@ -1,4 +1,4 @@
-#include "inject/kernel_names.h"
+#include "backends/kernel_names.h"
 
 #include "capture/hash.h"
 

@@ -1,6 +1,6 @@
 /* Readable names for the kernels of C++ programs. */
-#ifndef GPULAP_INJECT_KERNEL_NAMES_H
-#define GPULAP_INJECT_KERNEL_NAMES_H
+#ifndef GPULAP_BACKENDS_KERNEL_NAMES_H
+#define GPULAP_BACKENDS_KERNEL_NAMES_H
 
 #include <gpulap/backend.h>
 
