@@ -156,6 +156,16 @@ static void window_holds_exactly_the_kernels_that_were_asked_for(void **state)
     assert_window(state, TEST_LIST("--kernel", "round4:7"), "round4", 1, 7);
 }
 
+static void window_that_never_opens_is_explained_without_a_word_of_events(void **state)
+{
+    test_command command = scenario(*state, TEST_LIST("resets"));
+    command = test_under_record(&command, test_scratch_path("none.gpulap"), NULL);
+    command.environment = test_join(TEST_LIST("GPULAP_AFTER=rest"), command.environment);
+    test_result result = test_run(&command);
+    test_assert_contains(result.err, "Names seen: \"reset\"");
+    assert_null(strstr(result.err, "profiling event"));
+}
+
 static void window_of_frames_is_counted_by_a_kernel(void **state)
 {
     test_command command = scenario(*state, TEST_LIST("frames"));
@@ -214,6 +224,7 @@ int main(void)
         ON_REAL_DRIVERS(program_that_releases_nothing_loses_nothing),
         ON_REAL_DRIVERS(kernel_can_end_frames_for_every_queue),
         ON_REAL_DRIVERS(window_holds_exactly_the_kernels_that_were_asked_for),
+        ON_REAL_DRIVERS(window_that_never_opens_is_explained_without_a_word_of_events),
         ON_REAL_DRIVERS(window_of_frames_is_counted_by_a_kernel),
 #ifndef GPULAP_TEST_GPU
         TEST_ON(command_that_is_held_back_is_unfinished_at_exit, pocl),

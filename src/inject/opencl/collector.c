@@ -131,6 +131,16 @@ static tally collect_lanes(bool looks_at_all)
 
 /* To the core */
 
+static void note_events(const held_command *held)
+{
+    static atomic_bool is_noted;
+    if (!atomic_load(&is_noted) && held->command.event && atomic_load(&held->lane->was_forced)) {
+        gpulap_cl_note_once(&is_noted, "opencl_profiling",
+                            "Each OpenCL command that gpulap timed got a profiling event. On some drivers that adds "
+                            "several microseconds to its launch, so short kernels lie further apart than without it.");
+    }
+}
+
 static void hand_over(void)
 {
     gpulap_mutex_lock(&core_lock);
@@ -140,6 +150,7 @@ static void hand_over(void)
     for (gpulap_node *next; node; node = next) {
         next = node->next;
         const held_command *held = (held_command *)node;
+        note_events(held);
         gpulap_cl_lane_write(held->lane, &held->command, &held->times, seen_ns);
         free(node);
         if (++count % COMMANDS_PER_PUMP == 0) {
@@ -343,16 +354,37 @@ void gpulap_cl_collect_released(void)
     }
 }
 
-cl_int gpulap_cl_count_references(cl_event event, cl_uint *ours, cl_uint *all)
+static bool is_among(const gpulap_node *node, cl_event event)
 {
-    *ours = 0;
-    bool may_look = recorder && take_turn();
-    for (gpulap_cl_lane *lane = may_look ? gpulap_cl_lanes() : NULL; lane; lane = lane->next) {
+    while (node && ((const held_command *)node)->command.event != event) {
+        node = node->next;
+    }
+    return node != NULL;
+}
+
+/* With the turn. The newest first: a program that asks after each launch would otherwise search its whole backlog each
+ * time. */
+static bool holds(cl_event event)
+{
+    for (gpulap_cl_lane *lane = gpulap_cl_lanes(); lane; lane = lane->next) {
+        gpulap_node **newest = lane->waiting_end;
         take_added(lane);
-        for (gpulap_node *node = lane->waiting; node; node = node->next) {
-            *ours += ((held_command *)node)->command.event == event;
+        if (is_among(*newest, event)) {
+            return true;
         }
     }
+    for (gpulap_cl_lane *lane = gpulap_cl_lanes(); lane; lane = lane->next) {
+        if (is_among(lane->waiting, event)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+cl_int gpulap_cl_count_references(cl_event event, cl_uint *ours, cl_uint *all)
+{
+    bool may_look = recorder && take_turn();
+    *ours = may_look && holds(event);
     cl_int error = gpulap_cl_next(event)->clGetEventInfo(event, CL_EVENT_REFERENCE_COUNT, sizeof *all, all, NULL);
     if (may_look) {
         end_turn();

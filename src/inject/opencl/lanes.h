@@ -29,6 +29,7 @@ typedef struct gpulap_cl_lane {
     bool is_out_of_order;
     gpulap_cl_clock clock;
     atomic_bool is_released;
+    atomic_bool was_forced; /* it has served a queue that gpulap switched profiling on for */
 
     /* The collector's */
     atomic_uint event_count;

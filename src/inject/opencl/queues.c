@@ -34,15 +34,14 @@ static known_queue *find(cl_command_queue queue)
     return gpulap_handles_find(&queues, gpulap_cl_key(queue));
 }
 
-static void note_profiling(bool is_forced, bool has_profiling)
+static void note_profiling(gpulap_cl_lane *lane, bool is_forced, bool has_profiling)
 {
-    static atomic_bool has_noted_forced;
     static atomic_bool has_noted_absent;
+    if (is_forced && lane) {
+        atomic_store(&lane->was_forced, true);
+    }
     if (is_forced) {
         atomic_store(&has_forced_queue, true);
-        gpulap_cl_note_once(&has_noted_forced, "opencl_profiling",
-                            "Each OpenCL command that gpulap timed got a profiling event. On some drivers that adds "
-                            "several microseconds to its launch, so short kernels lie further apart than without it.");
     } else if (!has_profiling) {
         gpulap_cl_note_once(&has_noted_absent, "opencl_no_profiling",
                             "gpulap could not switch on profiling for an OpenCL queue, so its commands are untimed. "
@@ -73,7 +72,7 @@ static known_queue *remember(cl_command_queue queue, bool is_forced)
     known->lane = NULL;
     if (!(flags & CL_QUEUE_ON_DEVICE) && gpulap_cl_collector_start()) {
         known->lane = gpulap_cl_collector_watch(queue, flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
-        note_profiling(is_forced, flags & CL_QUEUE_PROFILING_ENABLE);
+        note_profiling(known->lane, is_forced, flags & CL_QUEUE_PROFILING_ENABLE);
     }
     return known;
 }
@@ -227,7 +226,7 @@ static cl_int CL_API_CALL set_property(cl_command_queue queue, cl_command_queue_
     }
     if (flags & profiling) {
         known->is_forced = !enables;
-        note_profiling(!enables, true);
+        note_profiling(known->lane, !enables, true);
     }
     return CL_SUCCESS;
 }
