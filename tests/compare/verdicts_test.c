@@ -120,6 +120,13 @@ static void load_on_a_software_driver_is_allowed_for(void **state)
     const program *quiet = BLUR(100, .is_software = true);
     assert_text(answer_of(quiet, PROGRAM(.kernels = disturbed, .is_software = true), GATE), "gate", "cant_tell");
     assert_text(answer_of(quiet, BLUR(120, .is_software = true), GATE), "gate", "fail");
+    /* A long warm-up in a short run neither hides the load nor stands for it. */
+    const kernel cold_and_disturbed[] = {KERNEL("blur", 160, .fourth_us = 900, .first_us = 40000), {0}};
+    const kernel cold[] = {KERNEL("blur", 120, .first_us = 40000), {0}};
+    quiet = BLUR(100, .is_software = true, .steps = 12);
+    assert_text(answer_of(quiet, PROGRAM(.kernels = cold_and_disturbed, .is_software = true, .steps = 12), GATE),
+                "gate", "cant_tell");
+    assert_text(answer_of(quiet, PROGRAM(.kernels = cold, .is_software = true, .steps = 12), GATE), "gate", "fail");
 }
 
 static void tiny_row_is_below_the_floor(void **state)

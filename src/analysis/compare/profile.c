@@ -134,6 +134,17 @@ static double warm_mean_ns(const gpulap_row *row)
            (double)(calls - 1);
 }
 
+/* In a normal distribution, the 95th percentile is 1.645 deviations out. Of under 20 calls it is the longest, which may
+ * be a warm-up. The shortest is then about as far out, and other long ones show in the mean. */
+static double spread_of_calls(const gpulap_row *row, double mean_ns)
+{
+    double median_ns = (double)row->median_ns;
+    if (row->has_slow_first_call && count_samples(row) < 20) {
+        return fmax(log(median_ns / fmax((double)row->min_ns, 1)) / 1.645, log(fmax(mean_ns / median_ns, 1)));
+    }
+    return log((double)row->p95_ns / median_ns) / 1.645;
+}
+
 /* `warm_part` is the part of the busy time that is no warm-up. */
 static void take_times(gpulap_profile_row *row, const gpulap_row *from, double warm_part)
 {
@@ -144,9 +155,7 @@ static void take_times(gpulap_profile_row *row, const gpulap_row *from, double w
     row->share = from->share > 0 ? fmin(from->share * own_part / warm_part, fmax(from->share, 1)) : 0;
     bool has_median = from->median_ns > 0 && row->samples >= CALLS_FOR_A_MEDIAN;
     row->median_ns = has_median && !from->workload_varies ? (double)from->median_ns : -1;
-    /* In a normal distribution, the 95th percentile is 1.645 deviations out. Of under 20 calls it is the longest. */
-    bool has_spread = has_median && !(from->has_slow_first_call && row->samples < 20);
-    row->spread = has_spread ? log((double)from->p95_ns / (double)from->median_ns) / 1.645 : -1;
+    row->spread = has_median ? spread_of_calls(from, row->mean_ns) : -1;
     row->error =
         from->mean_error_ns > 0 && row->mean_ns > 0 ? log1p((double)from->mean_error_ns / row->mean_ns) / 1.96 : 0;
 }
