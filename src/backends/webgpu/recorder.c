@@ -205,7 +205,7 @@ gpulap_status gpulap_wgpu_attach_call(gpulap_wgpu *recorder, gpulap_session *ses
                          "This WebGPU does not say how long a tick is. Put wgpu-native's wgpu.h beside webgpu.h, or "
                          "set period_ns in gpulap_wgpu_desc.");
     }
-    if (recorder->stamps_passes && recorder->needs_barrier_after_stamp) {
+    if (recorder->stamps_passes && recorder->needs_barrier_after_stamp && !recorder->stamps_in_passes) {
         gpulap_core_note(session, "late_timestamps",
                          "This driver writes timestamps late, so gpulap puts a barrier after each, and does not time "
                          "scopes inside passes.");
@@ -231,13 +231,14 @@ static void allow_for_quirks(gpulap_wgpu *recorder)
         recorder->desc.resolves_late = true;
         recorder->desc.max_slots = recorder->desc.max_slots ? recorder->desc.max_slots : METAL_MAX_SLOTS;
     }
-    /* lavapipe; seen in Mesa 22.3 and not in 26. Once the queue has run a render pass, a stamp is written only when the
-     * rasteriser next flushes, so a 100 ms dispatch reads 0.1 ms. A barrier forces the flush, but not inside a pass. */
+    /* lavapipe. Once the queue has run a render pass, a stamp is written only when the rasteriser next flushes, so a
+     * 100 ms dispatch reads 0.1 ms. A barrier forces the flush, but not inside a pass. In Mesa 26 only the stamp after
+     * the render pass is late. */
     char driver[256];
     const char *mesa = strstr(gpulap_wgpu_text(info.description, driver, sizeof driver), "Mesa ");
-    if (info.vendorID == MESA_VENDOR_ID && mesa && strtol(mesa + strlen("Mesa "), NULL, 10) < 26) {
+    if (info.vendorID == MESA_VENDOR_ID && info.adapterType == WGPUAdapterType_CPU && mesa) {
         recorder->needs_barrier_after_stamp = true;
-        recorder->stamps_in_passes = false;
+        recorder->stamps_in_passes &= strtol(mesa + strlen("Mesa "), NULL, 10) >= 26;
     }
     wgpuAdapterInfoFreeMembers(info);
 }
