@@ -7,6 +7,7 @@
 #include "capture/hash.h"
 #include "capture/scanner.h"
 #include "capture/writer.h"
+#include "export/first_bytes.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -24,23 +25,13 @@ typedef struct gpulap_uuid_owner {
 typedef struct copier {
     gpulap_merge *merge;
     const gpulap_merge_input *input;
-    FILE *in;
+    gpulap_first_bytes in;
     FILE *out;
-    uint64_t left_bytes;    /* a capture that is still being recorded ends where the plan saw it end */
     uint64_t *segment_keys; /* by stream: 1 more than the key of its latest segment */
     gpulap_scanner scanner;
     uint8_t fields[BUFFER_BYTES];
     uint8_t chunk[GPULAP_MAX_CHUNK_HEADER_BYTES + BUFFER_BYTES];
 } copier;
-
-static ptrdiff_t read_input(void *user, void *buffer, size_t capacity_bytes)
-{
-    copier *copy = user;
-    size_t size_bytes =
-        fread(buffer, 1, capacity_bytes < copy->left_bytes ? capacity_bytes : copy->left_bytes, copy->in);
-    copy->left_bytes -= size_bytes;
-    return ferror(copy->in) ? -1 : (ptrdiff_t)size_bytes;
-}
 
 static bool write_output(void *file, const void *bytes, size_t size_bytes)
 {
@@ -176,8 +167,8 @@ static bool is_wanted(const gpulap_merge_stream *stream, uint32_t process)
 
 static gpulap_status copy_chunks(copier *copy, uint32_t process)
 {
-    copy->scanner.source = GPULAP_READER_DESC(.read = read_input, .user = copy);
-    gpulap_status status = copy->in ? gpulap_scanner_open(&copy->scanner) : GPULAP_ERROR_IO;
+    copy->scanner.source = GPULAP_READER_DESC(.read = gpulap_first_bytes_read, .user = &copy->in);
+    gpulap_status status = copy->in.file ? gpulap_scanner_open(&copy->scanner) : GPULAP_ERROR_IO;
     gpulap_chunk chunk;
     while (status == GPULAP_OK && (status = gpulap_scanner_next(&copy->scanner, &chunk)) == GPULAP_OK) {
         const gpulap_merge_stream *stream = chunk.type == GPULAP_CHUNK_RECORDS ? stream_of(copy, &chunk) : NULL;
@@ -197,13 +188,12 @@ static gpulap_status copy_input(gpulap_merge *merge, const gpulap_merge_input *i
     if (copy && segment_keys) {
         copy->merge = merge;
         copy->input = input;
-        copy->in = fopen(input->path, "rb");
+        copy->in = (gpulap_first_bytes){fopen(input->path, "rb"), input->bytes};
         copy->out = out;
-        copy->left_bytes = input->bytes;
         copy->segment_keys = segment_keys;
         status = copy_chunks(copy, process);
-        if (copy->in) {
-            (void)fclose(copy->in);
+        if (copy->in.file) {
+            (void)fclose(copy->in.file);
         }
     }
     free(segment_keys);

@@ -108,11 +108,7 @@ static void csv_names_stay_text_in_a_spreadsheet(void **state)
 {
     (void)state;
     const char *const *risky = TEST_LIST("=1+1", "+a", "-a", "@a", " =a", "007", "1e5", "1/2", "$5", "(3)", "MARCH1",
-                                         "Sep-2", "true", "#N/A", "'quoted",
-                                         "\xef\xbc\x9d"
-                                         "a",
-                                         "\xe2\x82\xac"
-                                         "5");
+                                         "Sep-2", "true", "#N/A", "'quoted", "\uff1da", "\u20ac5");
     const char *const *plain = TEST_LIST("blur 2", "marching cubes", "decode", "_Z3add", "\xc3\xa9t\xc3\xa9", "a,b");
     fixture *f = fixture_open(NULL);
     for (const char *const *name = test_join(risky, plain); *name; name++) {

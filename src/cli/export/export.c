@@ -3,6 +3,7 @@
 #include "cli/export/draft.h"
 #include "cli/report/input.h"
 #include "export/export.h"
+#include "export/first_bytes.h"
 
 #include <stdio_ext.h>
 #include <strings.h>
@@ -35,29 +36,15 @@ static const format *find_format(const char *word)
     return NULL;
 }
 
-/* A capture that is still being recorded must end, the second time, where it did the first. */
-typedef struct first_bytes {
-    FILE *file;
-    uint64_t left_bytes;
-} first_bytes;
-
-static ptrdiff_t read_first_bytes(void *user, void *buffer, size_t capacity_bytes)
-{
-    first_bytes *part = user;
-    size_t size_bytes =
-        fread(buffer, 1, capacity_bytes < part->left_bytes ? capacity_bytes : part->left_bytes, part->file);
-    part->left_bytes -= size_bytes;
-    return ferror(part->file) ? -1 : (ptrdiff_t)size_bytes;
-}
-
 static bool write_draft(const char *path, const gpulap_summary *summary, const format *chosen,
                         const gpulap_draft *draft)
 {
     gpulap_source source = {.summary = summary};
-    first_bytes part = {fopen(path, "rb"), summary->capture.bytes};
+    gpulap_first_bytes part = {fopen(path, "rb"), summary->capture.bytes};
     gpulap_status status =
-        part.file ? gpulap_reader_open(&GPULAP_READER_DESC(.read = read_first_bytes, .user = &part), &source.reader)
-                  : GPULAP_ERROR_IO;
+        part.file
+            ? gpulap_reader_open(&GPULAP_READER_DESC(.read = gpulap_first_bytes_read, .user = &part), &source.reader)
+            : GPULAP_ERROR_IO;
     bool is_done = false;
     if (status != GPULAP_OK) {
         gpulap_cli_read_error(path, status);
