@@ -36,7 +36,7 @@ static bool poll_batch(void *user, void *batch, gpulap_batch_result *result)
     return true;
 }
 
-static void open_bench(bench *own, double budget)
+static void open_bench_with(bench *own, double budget, gpulap_queue_desc queue)
 {
     *own = (bench){.path = test_scratch_path("run.gpulap"), .now_ns = 1000000};
     own->file = gpulap_os_file_append(own->path);
@@ -45,9 +45,16 @@ static void open_bench(bench *own, double budget)
                        &own->session);
     gpulap_device_create(own->session, &GPULAP_DEVICE_DESC(.name = "simulated", .create_page = create_page),
                          &own->device);
-    gpulap_queue_create(own->device,
-                        &GPULAP_QUEUE_DESC(.period_ns = 1, .valid_bits = 64, .poll = poll_batch, .user = own),
-                        &own->queue);
+    queue.period_ns = 1;
+    queue.valid_bits = 64;
+    queue.poll = poll_batch;
+    queue.user = own;
+    gpulap_queue_create(own->device, &queue, &own->queue);
+}
+
+static void open_bench(bench *own, double budget)
+{
+    open_bench_with(own, budget, GPULAP_QUEUE_DESC(.user = NULL));
 }
 
 static json_t *close_bench(bench *own)
@@ -183,6 +190,38 @@ static void long_batches_are_not_missed_after_a_short_first_one(void **state)
     close_bench(&own);
 }
 
+/* As a library does, which draws before it records. Returns how many were timed. */
+static int run_drawn_recordings(bench *own, int64_t work_ns, int count)
+{
+    int timed_count = 0;
+    for (int i = 0; i < count; i++) {
+        bool is_timed = gpulap_queue_sample(own->queue);
+        gpulap_recording *work = record_dispatches(own);
+        gpulap_batch_part part = {work, is_timed ? GPULAP_TIMED : GPULAP_UNTIMED_SAMPLED_OUT};
+        gpulap_batch_desc batch = GPULAP_BATCH_DESC(.parts = &part, .part_count = 1, .submit_ns = own->now_ns);
+        for (int j = 0; j <= DISPATCHES; j++) {
+            own->ticks[j] = (uint64_t)(own->now_ns + j * work_ns / DISPATCHES);
+        }
+        own->now_ns += work_ns;
+        assert_int_equal(gpulap_queue_submit(own->queue, &batch), GPULAP_OK);
+        gpulap_recording_release(work);
+        gpulap_core_pump(own->session, own->now_ns);
+        timed_count += is_timed;
+    }
+    return timed_count;
+}
+
+static void long_recordings_are_drawn_after_many_short_ones(void **state)
+{
+    (void)state;
+    bench own;
+    open_bench_with(&own, 0.01, GPULAP_QUEUE_DESC(.samples_recordings = true));
+    run_drawn_recordings(&own, 50000, 1000);
+    assert_in_range(run_drawn_recordings(&own, 50000, 2000), 1, 20);
+    assert_in_range(run_drawn_recordings(&own, 20000000, 40), 10, 40);
+    close_bench(&own);
+}
+
 static double run_commands(bench *own, int64_t launch_ns, int count)
 {
     const int64_t timed_launch_ns = launch_ns + 8000;
@@ -223,6 +262,20 @@ static void budget_that_cannot_be_kept_is_said_so(void **state)
                          "cannot be kept");
 }
 
+static void cost_of_untimed_launches_counts_against_the_budget(void **state)
+{
+    (void)state;
+    bench own;
+    open_bench_with(&own, 0.01, GPULAP_QUEUE_DESC(.untimed_overhead_ns = 80));
+    assert_between(run_commands(&own, 16000, 100000) + 80.0 / 16000, 0.007, 0.01);
+    assert_null(test_find_finding(close_bench(&own), "over_budget"));
+
+    open_bench_with(&own, 0.01, GPULAP_QUEUE_DESC(.untimed_overhead_ns = 80));
+    run_commands(&own, 4000, 50000);
+    test_assert_contains(test_json_string(test_find_finding(close_bench(&own), "over_budget"), "message"),
+                         "about 2.1%");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -230,6 +283,8 @@ int main(void)
         cmocka_unit_test(budget_holds_where_stamps_prevent_overlap),
         cmocka_unit_test(work_that_is_cheap_to_time_is_nearly_all_timed),
         cmocka_unit_test(long_batches_are_not_missed_after_a_short_first_one),
+        cmocka_unit_test(long_recordings_are_drawn_after_many_short_ones),
+        cmocka_unit_test(cost_of_untimed_launches_counts_against_the_budget),
         cmocka_unit_test(single_launches_are_sampled_by_their_pace),
         cmocka_unit_test(budget_that_cannot_be_kept_is_said_so),
     };
