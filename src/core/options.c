@@ -124,11 +124,23 @@ static bool parse_ring_bytes(gpulap_rules *rules, const char *text)
     return gpulap_typed_bytes(text, &rules->ring_bytes) && rules->ring_bytes > 0;
 }
 
+/* As in frame:20ms, which taken for a name would never fire. */
+static bool ends_in_time(const char *text)
+{
+    int64_t duration_ns;
+    while ((text = strpbrk(text, "<=: "))) {
+        if (gpulap_typed_duration(++text, 0, &duration_ns)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool parse_trigger(gpulap_rules *rules, const char *text)
 {
     const char *sign = strrchr(text, '>');
     if (!sign) {
-        return read_name(text, text + strlen(text), rules->trigger);
+        return !ends_in_time(text) && read_name(text, text + strlen(text), rules->trigger);
     }
     return read_name(text, sign, rules->trigger) &&
            gpulap_typed_duration(sign + 1 + (sign[1] == '='), 0, &rules->trigger_ns);

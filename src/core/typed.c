@@ -84,8 +84,9 @@ bool gpulap_typed_bytes(const char *text, uint64_t *size_bytes)
 bool gpulap_typed_duration(const char *text, int64_t bare_unit_ns, int64_t *duration_ns)
 {
     static const unit units[] = {
-        {"ns", 1},    {"us", 1e3}, {"\xc2\xb5s", 1e3}, {"\xce\xbcs", 1e3}, {"ms", 1e6}, {"s", 1e9},
-        {"sec", 1e9}, {"m", 60e9}, {"min", 60e9},      {"h", 3600e9},      {NULL, 0},
+        {"ns", 1},        {"us", 1e3},    {"\xc2\xb5s", 1e3}, {"\xce\xbcs", 1e3}, {"ms", 1e6},   {"s", 1e9},
+        {"sec", 1e9},     {"m", 60e9},    {"min", 60e9},      {"h", 3600e9},      {"secs", 1e9}, {"second", 1e9},
+        {"seconds", 1e9}, {"mins", 60e9}, {"minute", 60e9},   {"minutes", 60e9},  {NULL, 0},
     };
     double amount;
     if (!read_amount(text, units, (double)bare_unit_ns, &amount)) {

@@ -105,7 +105,7 @@ static void time_opens_and_closes_the_window(void **state)
     /* On the real clock, only what a slow machine cannot change. */
     assert_each_way(WINDOW(.delay_ns = 50 * MS), TEST_LIST("delay", "50 MS"), "~ a", "a");
     assert_each_way(WINDOW(.duration_ns = 50 * MS), TEST_LIST("duration", "0.05"), "a ~ b", "a");
-    assert_each_way(WINDOW(.delay_ns = 3600 * SECOND), TEST_LIST("delay", "1h"), "a ~ b", "");
+    assert_each_way(WINDOW(.delay_ns = 3600 * SECOND), TEST_LIST("delay", "60 minutes"), "a ~ b", "");
 }
 
 static void assert_refused(const char *option, const char *value, const char *message)
@@ -126,11 +126,23 @@ static void bad_value_is_refused_with_the_options_name(void **state)
 {
     (void)state;
     const char *const bad[][2] = {
-        {"skip-frames", "-1"}, {"skip-frames", "1,5"}, {"frames", "0"},
-        {"frames", "2.5"},     {"limit", "ten"},       {"limit", "99999999999999999999"},
-        {"delay", "soon"},     {"duration", "0"},      {"duration", "5 parsecs"},
-        {"after", "reset:0"},  {"after", "reset:"},    {"after", ":2"},
-        {"kernel", "b*:-1"},   {"repeat", "0"},        {"until", test_format("%0300d", 0)},
+        {"skip-frames", "-1"},
+        {"skip-frames", "1,5"},
+        {"frames", "0"},
+        {"frames", "2.5"},
+        {"limit", "ten"},
+        {"limit", "99999999999999999999"},
+        {"delay", "soon"},
+        {"duration", "0"},
+        {"duration", "5 parsecs"},
+        {"after", "reset:0"},
+        {"after", "reset:"},
+        {"after", ":2"},
+        {"trigger", "frame:20ms"},
+        {"trigger", "frame < 20 ms"},
+        {"kernel", "b*:-1"},
+        {"repeat", "0"},
+        {"until", test_format("%0300d", 0)},
     };
     for (size_t i = 0; i < sizeof bad / sizeof *bad; i++) {
         assert_refused(bad[i][0], bad[i][1], NULL);
