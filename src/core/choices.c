@@ -201,9 +201,7 @@ bool gpulap_choices_mark(gpulap_session *session, const gpulap_site *site)
 void gpulap_choices_conclude(gpulap_session *session, int64_t now_ns)
 {
     if (session->guest_of) {
-        gpulap_control_lock(session->guest_of);
         gpulap_control_leave(session->guest_of, session->stream.id);
-        gpulap_control_unlock(session->guest_of);
     }
     gpulap_control *control = session->control;
     gpulap_control_lock(control);

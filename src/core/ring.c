@@ -38,6 +38,7 @@ struct gpulap_ring {
     void *user;
     bool has_failed;
     int64_t now_ns;
+    int64_t work_ns; /* when it last took a span */
 
     segment *oldest;
     segment *newest;
@@ -208,8 +209,19 @@ static void trigger(gpulap_ring *ring, uint64_t frame, const char *name, const c
     ring->seen_requests = atomic_fetch_add(&ring->session->control->save_requests, 1) + 1;
 }
 
+static void meet_trigger(const gpulap_ring *ring)
+{
+    if (!ring->session->control->has_met_trigger) {
+        ring->session->control->has_met_trigger = true;
+    }
+}
+
 void gpulap_ring_see_span(gpulap_ring *ring, const gpulap_site *site, const gpulap_span *span)
 {
+    ring->work_ns = ring->now_ns;
+    if (site->is_trigger) {
+        meet_trigger(ring);
+    }
     if (span->timing == GPULAP_UNTIMED_DEVICE_LOST) {
         trigger(ring, span->frame, site->info.name, "was lost with its device", 0);
         return;
@@ -234,6 +246,9 @@ void gpulap_ring_see_mark(gpulap_ring *ring, const gpulap_mark *mark)
             trigger(ring, mark->frame, mark->site->name, "came", 0);
         }
         return;
+    }
+    if (ring->watches_frames) {
+        meet_trigger(ring);
     }
     int64_t duration_ns = mark->host_ns - ring->last_frame.host_ns;
     if (ring->watches_frames && ring->last_frame.frame && mark->frame == ring->last_frame.frame + 1 &&
@@ -321,9 +336,11 @@ void gpulap_ring_turn(gpulap_ring *ring, int64_t now_ns)
     if (ring->newest && now_ns - ring->newest->start_ns >= ring->rules->ring_ns / PARTS) {
         gpulap_writer_cut(ring->session->writer);
     }
-    /* Counted back from the newest, so that a program that hangs keeps what it last did. */
+    /* Counted back from the latest work, so that a hang, a pause or a window's end keeps what came before it. */
     while (ring->oldest && ring->oldest->newer &&
-           ring->newest->start_ns - ring->oldest->newer->start_ns >= ring->rules->ring_ns) {
+           (ring->work_ns < ring->newest->start_ns ? ring->work_ns : ring->newest->start_ns) -
+                   ring->oldest->newer->start_ns >=
+               ring->rules->ring_ns) {
         drop_oldest(ring);
     }
 }

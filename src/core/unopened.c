@@ -50,8 +50,9 @@ static void list_names(gpulap_sites *sites, name_list *list)
     }
 }
 
-static void describe_cause(const gpulap_rules *rules, const gpulap_window *window, int64_t now_ns, char *cause)
+static void describe_cause(const gpulap_control *control, const gpulap_window *window, int64_t now_ns, char *cause)
 {
+    const gpulap_rules *rules = &control->rules;
     int64_t waited_ms = (now_ns - window->since_ns) / 1000000;
     if (window->opened_count > 0 && rules->kernel_number > 1) {
         snprintf(cause, MAX_CAUSE_BYTES,
@@ -62,8 +63,9 @@ static void describe_cause(const gpulap_rules *rules, const gpulap_window *windo
     } else if (window->opened_count > 0) {
         snprintf(cause, MAX_CAUSE_BYTES, "The window opened, but nothing in it matched \"%s\".", rules->kernel);
     } else if (window->phase == GPULAP_PHASE_PAUSED) {
-        snprintf(cause, MAX_CAUSE_BYTES,
-                 "The window never opened: the recording started paused, and was never resumed.");
+        snprintf(cause, MAX_CAUSE_BYTES, "The window never opened: %s.",
+                 control->toggles ? "the recording was paused whenever there was work"
+                                  : "the recording started paused, and was never resumed");
     } else if (window->frames < rules->skip_frames) {
         snprintf(cause, MAX_CAUSE_BYTES,
                  "The window never opened: it was to skip %" PRIu64 " frames, and there were %" PRIu64 ".",
@@ -133,16 +135,32 @@ static bool describe_endless(gpulap_session *session, char *cause)
     return true;
 }
 
-void gpulap_unopened_explain(gpulap_session *session, int64_t now_ns)
+/* A trigger without a time waits for something rare, so it is no fault if that never came. */
+static void explain_unseen_trigger(gpulap_session *session)
 {
     const gpulap_rules *rules = &session->control->rules;
+    if (!rules->trigger_ns || session->control->has_met_trigger || session->stream.requested == 0) {
+        return;
+    }
+    char cause[MAX_CAUSE_BYTES];
+    if (gpulap_text_is_same_name("frame", rules->trigger)) {
+        snprintf(cause, sizeof cause,
+                 "The trigger saw no frames, so it watched only single GPU spans. --frame-mark NAME makes frames.");
+    } else {
+        snprintf(cause, sizeof cause, "The trigger could not fire: no recorded span was named \"%s\".", rules->trigger);
+    }
+    write_with_names(session, "unseen_trigger", cause);
+}
+
+void gpulap_unopened_explain(gpulap_session *session, int64_t now_ns)
+{
     const gpulap_window *window = session->window;
     char cause[MAX_CAUSE_BYTES];
     if (atomic_load(&session->device_count) == 0) {
         return;
     }
     if (gpulap_session_has_window(session) && window->selected_count == 0) {
-        describe_cause(rules, window, now_ns, cause);
+        describe_cause(session->control, window, now_ns, cause);
         write_with_names(session, "empty_window", cause);
     } else if (window->phase == GPULAP_PHASE_OPEN && session->stream.requested > 0 &&
                describe_endless(session, cause)) {
@@ -153,4 +171,5 @@ void gpulap_unopened_explain(gpulap_session *session, int64_t now_ns)
                  session->frame_mark);
         write_with_names(session, "unseen_frame_mark", cause);
     }
+    explain_unseen_trigger(session);
 }

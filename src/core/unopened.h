@@ -4,8 +4,8 @@
 
 #include "core/session.h"
 
-/* Pump only, under the control's lock. Writes the notes `empty_window`, `endless_window` and `unseen_frame_mark`, where
- * they apply so far. */
+/* Pump only, under the control's lock. Writes the notes `empty_window`, `endless_window`, `unseen_frame_mark` and
+ * `unseen_trigger`, where they apply so far. */
 void gpulap_unopened_explain(gpulap_session *session, int64_t now_ns);
 
 #endif

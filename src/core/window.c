@@ -151,18 +151,31 @@ void gpulap_control_mark(gpulap_control *control, const char *name, int64_t now_
 
 void gpulap_control_leave(gpulap_control *control, uint64_t stream_id)
 {
-    if (control->frame_owner == stream_id) {
-        control->frame_owner = 0;
+    atomic_compare_exchange_strong(&control->frame_owner, &stream_id, 0);
+}
+
+/* A view that nothing uses sees no dispatches or labels, so its window stays open when the other's has closed. */
+bool gpulap_control_is_over(const gpulap_control *control)
+{
+    bool has_closed = false;
+    for (int view = 0; view < GPULAP_WINDOW_VIEW_COUNT; view++) {
+        const gpulap_window *window = &control->windows[view];
+        if (window->phase != GPULAP_PHASE_OVER && window->selected_count > 0) {
+            return false;
+        }
+        has_closed |= window->phase == GPULAP_PHASE_OVER;
     }
+    return has_closed;
 }
 
 void gpulap_control_frame(gpulap_control *control, uint64_t stream_id, int64_t now_ns)
 {
     /* A program that presents and also calls gpulap_frame has each frame once. */
-    if (control->frame_owner && control->frame_owner != stream_id) {
+    uint64_t owner = control->frame_owner;
+    if (owner && owner != stream_id) {
         return;
     }
-    control->frame_owner = stream_id;
+    atomic_store_explicit(&control->frame_owner, stream_id, memory_order_relaxed);
     control->has_frames = true;
     const gpulap_rules *rules = &control->rules;
     for (int view = 0; view < GPULAP_WINDOW_VIEW_COUNT; view++) {

@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 
 /* Changes with the layout of gpulap_control. */
-#define GPULAP_CONTROL_VERSION 0x314c5443504c47U
+#define GPULAP_CONTROL_VERSION 0x324c5443504c47U
 
 typedef enum gpulap_phase {
     GPULAP_PHASE_WAITING,
@@ -43,13 +43,14 @@ typedef struct gpulap_control {
     uint64_t version;
     gpulap_rules rules;
     _Atomic uint64_t save_requests; /* each stream saves its ring when this grows */
+    _Atomic uint64_t frame_owner;   /* the stream whose frames count, or 0 */
+    atomic_bool has_met_trigger;    /* some stream has had a span or frame of its name */
 
     atomic_uint lock; /* of the rest */
     bool is_paused;
     _Atomic uint64_t toggles;
     int64_t toggled_ns;
     bool has_frames;
-    uint64_t frame_owner; /* the stream whose frames count, or 0 */
     /* Where the rule says "frame" and the program has a label of that name, only the label counts. */
     bool has_met_after;
     bool has_met_until;
@@ -60,11 +61,14 @@ void gpulap_control_init(gpulap_control *control, const gpulap_rules *rules, int
 /* Held for the length of one submit's bookkeeping at most. */
 void gpulap_control_lock(gpulap_control *control);
 void gpulap_control_unlock(gpulap_control *control);
+/* Lets another stream's frames count. */
+void gpulap_control_leave(gpulap_control *control, uint64_t stream_id);
 
 /* The rest is called under the lock. */
 
 void gpulap_control_pause(gpulap_control *control, bool is_paused, int64_t now_ns);
-void gpulap_control_leave(gpulap_control *control, uint64_t stream_id);
+/* Whether no resume can open another window. */
+bool gpulap_control_is_over(const gpulap_control *control);
 /* These two reach every view. */
 void gpulap_control_frame(gpulap_control *control, uint64_t stream_id, int64_t now_ns);
 void gpulap_control_mark(gpulap_control *control, const char *name, int64_t now_ns);

@@ -20,3 +20,12 @@ gpulap_control *gpulap_control_file_open(const char *capture_path, const gpulap_
     }
     return control;
 }
+
+void gpulap_control_file_forget_killed(const gpulap_os_shared *shared, uint64_t own_stream_id)
+{
+    gpulap_control *control = shared ? gpulap_os_shared_memory(shared) : NULL;
+    uint64_t owner = control ? control->frame_owner : 0;
+    if (owner && owner != own_stream_id && !gpulap_os_shared_is_claimed(shared, owner)) {
+        gpulap_control_leave(control, owner);
+    }
+}

@@ -11,4 +11,8 @@
 gpulap_control *gpulap_control_file_open(const char *capture_path, const gpulap_rules *rules,
                                          gpulap_os_shared **shared);
 
+/* A stream that was killed cannot say that its frames no longer count, so the others look, now and then. Each claims
+ * its id in the file before its first frame. Takes a NULL `shared`. */
+void gpulap_control_file_forget_killed(const gpulap_os_shared *shared, uint64_t own_stream_id);
+
 #endif

@@ -7,6 +7,8 @@
 #include "os/os.h"
 #include "os/thread.h"
 
+#include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,7 +18,8 @@ static const int64_t exit_drain_ns = 2000000000;
 
 enum {
     /* More than a span takes, so that a budget is looked at in time. */
-    BOUND_ON_SPAN_BYTES = 128
+    BOUND_ON_SPAN_BYTES = 128,
+    ROUNDS_BETWEEN_LOOKS_FOR_KILLED = 16
 };
 
 typedef struct buffer {
@@ -29,9 +32,11 @@ struct gpulap_pump {
     gpulap_pump_desc desc;
     gpulap_session *session;
     gpulap_thread thread;
+    bool is_joined; /* under `running_lock`, while it is listed */
     gpulap_pump *next;
     atomic_bool has_ended;
     gpulap_os_shared *control_file;
+    int control_file_error; /* the errno of why it has none, though it has rules and a path */
     gpulap_os_shared *record_control_file;
     gpulap_debugger_link *debugger;
 
@@ -51,6 +56,8 @@ struct gpulap_pump {
 
 static gpulap_mutex running_lock = GPULAP_MUTEX_INITIALIZER;
 static gpulap_pump *running;
+/* The program's on_error may call exit() on a pump's thread, which then must not wait for itself. */
+static _Thread_local const gpulap_pump *pump_of_thread;
 
 static bool is_in_child(const gpulap_pump *pump)
 {
@@ -149,13 +156,23 @@ static bool is_overdue(gpulap_pump *pump)
     return pump->desc.drain_ns && now_ns - pump->stopped_ns >= pump->desc.drain_ns;
 }
 
+static void forget_killed_streams(const gpulap_pump *pump)
+{
+    gpulap_control_file_forget_killed(pump->control_file, pump->session->stream.id);
+    gpulap_control_file_forget_killed(pump->record_control_file, pump->session->stream.id);
+}
+
 static void *run(void *argument)
 {
     gpulap_pump *pump = argument;
     const gpulap_session *session = pump->session;
     buffer writing = {0};
+    pump_of_thread = pump;
     gpulap_mutex_lock(&pump->lock);
     while (!session->stream.ended || pump->gathered.size_bytes > 0) {
+        if (pump->rounds % ROUNDS_BETWEEN_LOOKS_FOR_KILLED == 0) {
+            forget_killed_streams(pump);
+        }
         bool takes_no_more = !gpulap_core_is_recording(session) && atomic_load(&session->admitted) == 0;
         bool is_idle = !pump->is_exiting && !pump_once(pump);
         if (takes_no_more && !pump->is_exiting && (is_idle || is_overdue(pump))) {
@@ -280,7 +297,7 @@ static void drain_at_exit(void)
 {
     gpulap_mutex_lock(&running_lock);
     for (gpulap_pump *pump = running; pump; pump = pump->next) {
-        if (!pump->is_exiting) {
+        if (!pump->is_exiting && pump != pump_of_thread) {
             gpulap_debugger_link_save(pump->debugger);
             gpulap_pump_drain(pump, &(gpulap_pump_wait){exit_drain_ns, NULL, can_finish_unaided, pump->session});
             gpulap_mutex_lock(&pump->lock);
@@ -297,12 +314,21 @@ void gpulap_pump_drain_at_exit(void)
     gpulap_thread_before_exit_handlers(drain_at_exit);
 }
 
+static void end_and_join(gpulap_pump *pump)
+{
+    if (!pump->is_joined && pump != pump_of_thread) {
+        gpulap_pump_end(pump);
+        gpulap_thread_join(pump->thread);
+        pump->is_joined = true;
+    }
+}
+
 /* After the exit handlers, which may still submit work or destroy devices, and after a module's own destructors. */
 __attribute__((destructor(101))) static void end_at_exit(void)
 {
     gpulap_mutex_lock(&running_lock);
     for (gpulap_pump *pump = running; pump; pump = pump->next) {
-        gpulap_pump_end(pump);
+        end_and_join(pump);
     }
     gpulap_mutex_unlock(&running_lock);
 }
@@ -355,12 +381,34 @@ static gpulap_window_setup share_window(gpulap_pump *pump)
     }
     if (desc->path && gpulap_rules_have_any(desc->rules)) {
         setup.shared = gpulap_control_file_open(desc->path, desc->rules, &pump->control_file);
+        /* A pipe or a device has no place beside it. */
+        pump->control_file_error = setup.shared || errno == ENOTSUP ? 0 : errno;
     }
     const char *record_path = getenv("GPULAP_RECORD");
     if (record_path && !(setup.shared && gpulap_os_file_is_same(record_path, desc->path))) {
         setup.guest_of = gpulap_control_file_open(record_path, NULL, &pump->record_control_file);
     }
     return setup;
+}
+
+static bool join_streams_and_run(gpulap_pump *pump)
+{
+    gpulap_os_shared *files[] = {pump->control_file, pump->record_control_file};
+    for (size_t i = 0; i < 2; i++) {
+        if (files[i]) {
+            gpulap_os_shared_claim(files[i], pump->session->stream.id);
+        }
+    }
+    forget_killed_streams(pump);
+    if (pump->control_file_error) {
+        char text[256];
+        snprintf(text, sizeof text,
+                 "The capture's .control file could not be made (%s), so each process counted its own window, and "
+                 "pause, resume and save could not reach it.",
+                 strerror(pump->control_file_error));
+        gpulap_core_note(pump->session, "no_control_file", text);
+    }
+    return gpulap_thread_start(&pump->thread, run, pump);
 }
 
 gpulap_pump *gpulap_pump_start(const gpulap_pump_desc *desc)
@@ -383,8 +431,7 @@ gpulap_pump *gpulap_pump_start(const gpulap_pump_desc *desc)
     core.program = gpulap_os_program_name();
     core.now_ns = gpulap_whole_microseconds(gpulap_os_now_ns());
     gpulap_window_setup setup = share_window(pump);
-    if (gpulap_session_create(&core, &setup, &pump->session) != GPULAP_OK ||
-        !gpulap_thread_start(&pump->thread, run, pump)) {
+    if (gpulap_session_create(&core, &setup, &pump->session) != GPULAP_OK || !join_streams_and_run(pump)) {
         free_pump(pump);
         return NULL;
     }
@@ -404,7 +451,6 @@ void gpulap_pump_destroy(gpulap_pump *pump)
     }
     *link = pump->next;
     gpulap_mutex_unlock(&running_lock);
-    gpulap_pump_end(pump);
-    gpulap_thread_join(pump->thread);
+    end_and_join(pump);
     free_pump(pump);
 }

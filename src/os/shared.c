@@ -1,11 +1,10 @@
 /* Each user holds a shared lock on one byte of the file, so one that a killed run left behind is known to be stale.
- * A lock on another byte lets one process at a time come or go. */
+ * A lock on another byte lets one process at a time come or go. After the memory comes the inode of the other file. */
 #include "os/shared.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -14,13 +13,15 @@
 
 enum {
     DOOR_BYTE,
-    USERS_BYTE
+    USERS_BYTE,
+    FIRST_CLAIM_BYTE
 };
 
 struct gpulap_os_shared {
     int descriptor;
     void *memory;
     size_t size_bytes;
+    ino_t beside_inode; /* 0 if there is no such file */
     char path[PATH_MAX + NAME_MAX];
 };
 
@@ -65,7 +66,16 @@ static bool fill(const gpulap_os_shared *shared, const void *first_bytes)
         return false;
     }
     errno = ENOSPC;
-    return write(shared->descriptor, first_bytes, shared->size_bytes) == (ssize_t)shared->size_bytes;
+    return write(shared->descriptor, first_bytes, shared->size_bytes) == (ssize_t)shared->size_bytes &&
+           write(shared->descriptor, &shared->beside_inode, sizeof(ino_t)) == sizeof(ino_t);
+}
+
+/* Its users are left over from an earlier run, whose file has since been replaced. */
+static bool is_beside_another(const gpulap_os_shared *shared, const struct stat *status)
+{
+    ino_t inode = 0;
+    return pread(shared->descriptor, &inode, sizeof inode, status->st_size - (off_t)sizeof inode) == sizeof inode &&
+           shared->beside_inode && inode != shared->beside_inode;
 }
 
 static bool join(gpulap_os_shared *shared, const void *first_bytes)
@@ -78,9 +88,16 @@ static bool join(gpulap_os_shared *shared, const void *first_bytes)
         if (!fill(shared, first_bytes)) {
             return false;
         }
-    } else if ((size_t)status.st_size != shared->size_bytes) {
+    } else if ((size_t)status.st_size != shared->size_bytes + sizeof(ino_t)) {
         errno = EPROTO;
         return false;
+    } else if (is_beside_another(shared, &status)) {
+        errno = ESRCH;
+        if (!first_bytes || unlink(shared->path) != 0) {
+            return false;
+        }
+        gpulap_os_shared_leave(shared);
+        return join(shared, first_bytes);
     }
     void *memory = mmap(NULL, shared->size_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, shared->descriptor, 0);
     shared->memory = memory == MAP_FAILED ? NULL : memory;
@@ -92,7 +109,7 @@ gpulap_os_shared *gpulap_os_shared_open(const char *beside, const char *suffix, 
                                         size_t size_bytes)
 {
     char real_path[PATH_MAX];
-    struct stat status;
+    struct stat status = {0};
     if (stat(beside, &status) == 0 && !S_ISREG(status.st_mode)) {
         errno = ENOTSUP;
         return NULL;
@@ -102,6 +119,7 @@ gpulap_os_shared *gpulap_os_shared_open(const char *beside, const char *suffix, 
         return NULL;
     }
     shared->size_bytes = size_bytes;
+    shared->beside_inode = status.st_ino;
     snprintf(shared->path, sizeof shared->path, "%s%s", realpath(beside, real_path) ? real_path : beside, suffix);
     if (!join(shared, first_bytes)) {
         int cause = errno;
@@ -117,12 +135,30 @@ void *gpulap_os_shared_memory(const gpulap_os_shared *shared)
     return shared->memory;
 }
 
+static off_t byte_of_claim(uint64_t id)
+{
+    return FIRST_CLAIM_BYTE + (off_t)(id % (INT32_MAX - FIRST_CLAIM_BYTE));
+}
+
+void gpulap_os_shared_claim(const gpulap_os_shared *shared, uint64_t id)
+{
+    lock(shared->descriptor, F_OFD_SETLK, F_RDLCK, byte_of_claim(id));
+}
+
+bool gpulap_os_shared_is_claimed(const gpulap_os_shared *shared, uint64_t id)
+{
+    struct flock range = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = byte_of_claim(id), .l_len = 1};
+    return fcntl(shared->descriptor, F_OFD_GETLK, &range) != 0 || range.l_type != F_UNLCK;
+}
+
 void gpulap_os_shared_leave(gpulap_os_shared *shared)
 {
     if (!shared || shared->descriptor < 0) {
         return;
     }
-    if (lock(shared->descriptor, F_OFD_SETLKW, F_WRLCK, DOOR_BYTE) && is_alone(shared->descriptor)) {
+    struct stat status;
+    if (lock(shared->descriptor, F_OFD_SETLKW, F_WRLCK, DOOR_BYTE) && is_alone(shared->descriptor) &&
+        fstat(shared->descriptor, &status) == 0 && status.st_nlink > 0) {
         unlink(shared->path);
     }
     /* The mapping, and any forked child, would keep the locks past the close. */

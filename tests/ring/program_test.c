@@ -1,8 +1,6 @@
 /* The ring under `gpulap record`, on a real driver. */
 #include "support/support.h"
 
-#include "os/os.h"
-
 #include <signal.h>
 
 #define GPULAP test_build_path("bin/gpulap")
@@ -37,9 +35,6 @@ static void ring_is_saved_on_request_and_outlives_a_kill(void **state)
 
     test_result saved = test_run(TEST_COMMAND(.arguments = TEST_LIST(GPULAP, "save", path)));
     test_assert_status(&saved, 0);
-    for (int i = 0; i < 600 && !test_find_finding(test_report(path, NULL), "ring_saved"); i++) {
-        gpulap_os_sleep_ns(100000000);
-    }
     kill(-process.id, SIGKILL);
     test_wait(&process);
     assert_true(test_json_integer(test_row(test_report(path, NULL), "step/usual"), "timed") >= 999);
@@ -51,5 +46,9 @@ int main(void)
         cmocka_unit_test(one_slow_frame_among_100000_is_in_the_saved_ring),
         cmocka_unit_test(ring_is_saved_on_request_and_outlives_a_kill),
     };
+#ifdef __SANITIZE_ADDRESS__
+    /* It would take minutes, and ring_test has as many frames on the simulated device. */
+    cmocka_set_skip_filter("one_slow_frame_among_100000_*");
+#endif
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

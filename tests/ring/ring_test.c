@@ -123,6 +123,16 @@ static void stall_longer_than_the_ring_keeps_the_frames_before_it(void **state)
     assert_int_equal(count_frames(rig, 901, 1001), 101);
 }
 
+static void window_that_closed_long_ago_is_still_in_the_ring(void **state)
+{
+    (void)state;
+    test_rig *rig = open_ring(&GPULAP_WINDOW_DESC(.ring_ns = SECOND, .skip_frames = 50, .frames = 300));
+    run_frames(rig, 2000);
+    rig_close(rig);
+    assert_int_equal(count_frames(rig, 251, 350), 100);
+    assert_int_equal(count_frames(rig, 1, 200), 0);
+}
+
 static void slow_scope_or_a_mark_is_a_trigger(void **state)
 {
     (void)state;
@@ -141,6 +151,24 @@ static void slow_scope_or_a_mark_is_a_trigger(void **state)
     run_frames(rig, 1000);
     rig_close(rig);
     assert_int_equal(count_frames(rig, 901, 1000), 100);
+}
+
+static void trigger_that_could_never_fire_says_so(void **state)
+{
+    (void)state;
+    test_rig *rig = open_ring(&GPULAP_WINDOW_DESC(.ring_ns = SECOND, .trigger = "usal", .trigger_ns = SECOND));
+    run_frames(rig, 10);
+    rig_close(rig);
+    test_assert_contains(rig_finding(rig, "unseen_trigger"), "named \"usal\". Names seen: \"usual\"");
+
+    for (int frame_count = 0; frame_count < 2; frame_count++) {
+        rig = open_ring(&GPULAP_WINDOW_DESC(.ring_ns = SECOND, .trigger = "frame", .trigger_ns = SECOND));
+        simulated_submit(rig_commands(rig, "job", MS));
+        run_frames(rig, frame_count);
+        rig_pump_after(rig, 10 * MS);
+        rig_close(rig);
+        assert_int_equal(test_find_finding(rig->report, "unseen_trigger") != NULL, frame_count == 0);
+    }
 }
 
 static void lost_device_saves_the_ring_with_the_work_that_never_finished(void **state)
@@ -204,7 +232,9 @@ int main(void)
         cmocka_unit_test(slow_frame_saves_what_led_up_to_it),
         cmocka_unit_test(memory_stays_flat_over_100000_frames),
         cmocka_unit_test(stall_longer_than_the_ring_keeps_the_frames_before_it),
+        cmocka_unit_test(window_that_closed_long_ago_is_still_in_the_ring),
         cmocka_unit_test(slow_scope_or_a_mark_is_a_trigger),
+        cmocka_unit_test(trigger_that_could_never_fire_says_so),
         cmocka_unit_test(lost_device_saves_the_ring_with_the_work_that_never_finished),
         cmocka_unit_test(ring_keeps_to_its_memory_and_says_when_that_cut_it_short),
         cmocka_unit_test(notes_and_losses_outlast_their_part_of_the_ring),

@@ -1,8 +1,11 @@
 /* Plays each argument as a script, in a session from the environment. The argument ?PATH prints itself instead, and
- * waits for that file. */
+ * waits for that file. The argument KILL kills it. */
 #include "script.h"
 
 #include "os/os.h"
+
+#include <signal.h>
+#include <string.h>
 
 int main(int argument_count, char **arguments)
 {
@@ -15,6 +18,9 @@ int main(int argument_count, char **arguments)
     simulated_device_attach(rig.device, rig.session);
     gpulap_device_attach(simulated_handle(rig.device), &GPULAP_ATTACH_DESC(.user = NULL));
     for (int i = 1; i < argument_count; i++) {
+        if (strcmp(arguments[i], "KILL") == 0) {
+            raise(SIGKILL);
+        }
         if (*arguments[i] != '?') {
             script_play(&rig, arguments[i], true, false);
             continue;

@@ -1,6 +1,9 @@
 /* A window that several processes share, or that another process steers. */
 #include "script.h"
 
+#include <signal.h>
+#include <sys/stat.h>
+
 static test_result run_gpulap(const char *command, const char *path, int status)
 {
     test_result result = test_run(TEST_COMMAND(.arguments = TEST_LIST(test_build_path("bin/gpulap"), command, path)));
@@ -108,6 +111,101 @@ static void control_file_of_a_killed_run_does_not_rule_the_next(void **state)
     assert_finishes_with(&process, path, "a");
 }
 
+static void resume_says_that_a_limit_has_been_reached(void **state)
+{
+    (void)state;
+    const char *path = test_scratch_path("run.gpulap");
+    const char *gate = make_gate();
+    test_process process = start_record(path, TEST_LIST("--limit", "1"), TEST_LIST(player(), "a", gate, "b"));
+    test_assert_contains(steer_at(&process, gate, "resume", path, 2).err, "last window has closed");
+    assert_finishes_with(&process, path, "a");
+}
+
+static void resume_waits_for_a_recording_that_is_just_starting(void **state)
+{
+    (void)state;
+    const char *path = test_scratch_path("run.gpulap");
+    const char *gate = make_gate();
+    test_process resume =
+        test_start(TEST_COMMAND(.arguments = TEST_LIST(test_build_path("bin/gpulap"), "resume", path)));
+    test_process process = start_record(path, TEST_LIST("--paused"), TEST_LIST(player(), gate, "a"));
+    test_result resumed = test_wait(&resume);
+    test_write_file(gate + 1, "", 0);
+    test_assert_status(&resumed, 0);
+    assert_finishes_with(&process, path, "a");
+}
+
+static void frames_count_on_after_a_process_is_killed(void **state)
+{
+    (void)state;
+    const char *path = test_scratch_path("run.gpulap");
+    test_process process = start_record(path, TEST_LIST("--skip-frames", "2", "--frames", "1"),
+                                        TEST_LIST("sh", "-c", "\"$0\" 'a |' KILL; \"$0\" 'b | c | d |'", player()));
+    test_wait(&process);
+    json_t *report = test_report(path, NULL);
+    assert_int_equal(test_json_integer(report, "spans.timed"), 1);
+    assert_int_equal(test_json_integer(test_row(report, "c"), "timed"), 1);
+}
+
+static test_process start_player(const char *path, const char *option, const char *const *scripts)
+{
+    return test_start(TEST_COMMAND(.arguments = test_join(TEST_LIST(player()), scripts),
+                                   .environment = TEST_LIST(test_format("GPULAP_OUTPUT=%s", path), option)));
+}
+
+static void process_left_over_from_an_earlier_run_does_not_rule_the_next(void **state)
+{
+    (void)state;
+    const char *path = test_scratch_path("run.gpulap");
+    const char *gates[] = {make_gate(), make_gate()};
+    test_process earlier = start_player(path, "GPULAP_LIMIT=1", TEST_LIST("a", gates[0]));
+    test_wait_for_output(&earlier, gates[0]);
+    while (test_json_integer(test_report(path, NULL), "spans.requested") == 0) {
+    }
+    test_process process = start_player(path, "GPULAP_LIMIT=3", TEST_LIST("b c", gates[1], "d"));
+    test_wait_for_output(&process, gates[1]);
+    test_write_file(gates[0] + 1, "", 0);
+    test_wait(&earlier);
+    steer_at(&process, gates[1], "pause", path, 0);
+    assert_finishes_with(&process, path, "b c");
+}
+
+static void control_file_that_cannot_be_made_is_reported_and_the_window_holds(void **state)
+{
+    (void)state;
+    const char *path = test_scratch_path("run.gpulap");
+    assert_int_equal(mkdir(test_format("%s.control", path), 0700), 0);
+    test_process process = start_player(path, "GPULAP_LIMIT=1", TEST_LIST("a b"));
+    test_wait(&process);
+    test_rig *rig = library_read(path);
+    assert_string_equal(script_spans(rig), "a");
+    test_assert_contains(rig_finding(rig, "no_control_file"), "Is a directory");
+}
+
+static void save_returns_once_the_ring_is_written(void **state)
+{
+    (void)state;
+    const char *path = test_scratch_path("run.gpulap");
+    const char *gate = make_gate();
+    test_process process = start_player(path, "GPULAP_RING=1min", TEST_LIST("a", gate));
+    test_wait_for_output(&process, gate);
+    kill(process.id, SIGSTOP);
+    test_assert_contains(run_gpulap("save", path, 2).err, "nothing was written");
+    kill(process.id, SIGCONT);
+    run_gpulap("save", path, 0);
+    kill(process.id, SIGKILL);
+    test_wait(&process);
+    assert_non_null(test_find_finding(test_report(path, NULL), "ring_saved"));
+}
+
+static void program_may_exit_from_on_error_when_a_write_fails(void **state)
+{
+    (void)state;
+    test_result result = test_run(TEST_COMMAND(.arguments = TEST_LIST(test_build_path("bin/gpulap-test-exit-on-error")),
+                                               .limit_s = 60, .ignores_leaks = true));
+    test_assert_status(&result, GPULAP_ERROR_IO);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -117,6 +215,13 @@ int main(void)
         cmocka_unit_test(window_goes_on_from_one_process_to_the_next),
         cmocka_unit_test(processes_at_once_share_one_limit),
         cmocka_unit_test(control_file_of_a_killed_run_does_not_rule_the_next),
+        cmocka_unit_test(resume_says_that_a_limit_has_been_reached),
+        cmocka_unit_test(resume_waits_for_a_recording_that_is_just_starting),
+        cmocka_unit_test(frames_count_on_after_a_process_is_killed),
+        cmocka_unit_test(process_left_over_from_an_earlier_run_does_not_rule_the_next),
+        cmocka_unit_test(control_file_that_cannot_be_made_is_reported_and_the_window_holds),
+        cmocka_unit_test(save_returns_once_the_ring_is_written),
+        cmocka_unit_test(program_may_exit_from_on_error_when_a_write_fails),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
