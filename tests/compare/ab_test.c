@@ -212,9 +212,6 @@ static void real_program_has_each_kernel_compared(void **state)
 {
     (void)state;
     const char *path = test_build_path("bin/gpulap-bench-twenty-kernels");
-    if (!test_file_exists(path)) {
-        test_missing("Vulkan");
-    }
     test_result result =
         test_run(TEST_COMMAND(.arguments = TEST_LIST(test_build_path("bin/gpulap"), "ab", "--rounds=2", "--json",
                                                      test_format("'%s'", path), test_format("'%s' --slow 3", path)),
