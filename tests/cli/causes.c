@@ -10,7 +10,7 @@ static void program_without_a_gpu_api_is_told_so(void **state)
 {
     (void)state;
     test_result result = RUN_GPULAP(NULL, "record", "true");
-    assert_says(result, 0, "nothing was captured: true never started Vulkan, CUDA or OpenCL");
+    assert_says(result, 0, "nothing was captured: true never started Vulkan or CUDA, and made no OpenCL queue");
     assert_says(result, 0, "if it does use one");
 }
 

@@ -182,6 +182,15 @@ static void child_that_outlives_its_launcher_does_not_write_to_the_earlier_captu
     assert_int_equal(test_sum_rows(test_report(test_format("%s/run", folder), NULL), "submit", "count"), 1);
 }
 
+static void program_that_reuses_the_captures_descriptor_gets_none_of_its_bytes(void **state)
+{
+    (void)state;
+    const char *folder = test_scratch_folder();
+    assert_int_equal(RUN_GPULAP(folder, "record", "-o", "run", PROBE, "daemon").status, 0);
+    assert_string_equal(run_script(folder, "wc -c <mine").out, "0\n");
+    assert_int_equal(test_sum_rows(test_report(test_format("%s/run", folder), NULL), "submit", "count"), 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -199,6 +208,7 @@ int main(void)
         cmocka_unit_test(capture_can_be_thrown_away),
         cmocka_unit_test(program_may_change_its_folder_and_start_children),
         cmocka_unit_test(child_that_outlives_its_launcher_does_not_write_to_the_earlier_capture),
+        cmocka_unit_test(program_that_reuses_the_captures_descriptor_gets_none_of_its_bytes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,7 @@
 /* A program for `gpulap record` to run. It does what its arguments say, in order:
  *
  *   instance, device, work   get that far with Vulkan, and clean up
+ *   daemon                   work, with the capture's descriptor reused for the file "mine" half-way
  *   state                    print the signal mask, the ignored signals and the open descriptors
  *   signals                  print "ready", then each signal that arrives, up to SIGTERM
  *   pause                    print "ready", and wait to be killed
@@ -10,8 +11,24 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+static void reuse_descriptor_of_capture(void)
+{
+    struct stat capture;
+    stat(getenv("GPULAP_OUTPUT"), &capture); /* NOLINT(clang-analyzer-core.NonNullParamChecker) */
+    for (int descriptor = 0;; descriptor = (descriptor + 1) % 256) {
+        struct stat status;
+        if (fstat(descriptor, &status) == 0 && status.st_dev == capture.st_dev && status.st_ino == capture.st_ino) {
+            dup2(open("mine", O_WRONLY | O_CREAT, 0600), descriptor);
+            return;
+        }
+        usleep(100);
+    }
+}
 
 static void use_vulkan(const char *stage)
 {
@@ -19,7 +36,10 @@ static void use_vulkan(const char *stage)
     if (strcmp(stage, "instance") != 0) {
         kit_create_device(&kit, NULL);
     }
-    if (strcmp(stage, "work") == 0) {
+    if (strcmp(stage, "daemon") == 0) {
+        reuse_descriptor_of_capture();
+    }
+    if (strcmp(stage, "work") == 0 || strcmp(stage, "daemon") == 0) {
         kit_buffer buffer = kit_create_device_buffer(&kit, 1 << 20);
         VkCommandBuffer commands = kit_begin_new(&kit, 0);
         kit_begin_label(&kit, commands, "probe's work");

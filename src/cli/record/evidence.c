@@ -108,7 +108,8 @@ static void explain_missing_module(char *const *arguments, const gpulap_os_exit 
     } else if (barrier) {
         gpulap_cli_message("nothing was captured: %s %s", arguments[0], barrier);
     } else {
-        gpulap_cli_message("nothing was captured: %s never started Vulkan, CUDA or OpenCL", arguments[0]);
+        gpulap_cli_message("nothing was captured: %s never started Vulkan or CUDA, and made no OpenCL queue",
+                           arguments[0]);
         if (outcome->status == 0 && !outcome->left_processes) {
             gpulap_cli_message("if it does use one, that work was out of reach: in a process that was already "
                                "running, a sandbox, a 32-bit process or one with a cleared environment");
