@@ -48,9 +48,7 @@ endif()
 
 function(gpulap_add_folders)
     foreach(folder IN LISTS ARGN)
-        if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-            add_subdirectory(${folder})
-        endif()
+        add_subdirectory(${folder})
     endforeach()
 endfunction()
 
@@ -85,6 +83,5 @@ if(GPULAP_BUILD_TESTS)
         tests/support tests/capture tests/reflect tests/core tests/analysis tests/cli tests/library tests/vulkan
         tests/webgpu tests/opencl tests/cuda tests/level_zero tests/export tests/windows tests/compare tests/ring
         tests/doctor tests/top tests/findings tests/programs tests/vulkan_library tests/package
-        bench bench/library bench/webgpu bench/opencl bench/cuda bench/report bench/compare bench/windows
-        bench/vulkan_library)
+        bench bench/library bench/webgpu bench/opencl bench/cuda bench/report bench/compare bench/vulkan_library)
 endif()
