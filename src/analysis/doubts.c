@@ -185,6 +185,28 @@ static void doubt_samples(gpulap_finder *finder)
     }
 }
 
+static bool is_inside_a_pass(const gpulap_path_info *path)
+{
+    for (path = path->parent; path; path = path->parent) {
+        if (path->site->kind == GPULAP_KIND_RENDER_PASS || path->site->kind == GPULAP_KIND_COMPUTE_PASS) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Where a pass allows no timestamps inside it, its own time holds all of that work. */
+static uint64_t count_unsupported_inside_passes(const gpulap_analysis *analysis)
+{
+    uint64_t count = 0;
+    for (uint32_t i = 0; i < analysis->cell_count; i++) {
+        const gpulap_cell *cell = analysis->cells[i];
+        uint64_t unsupported = cell->counts.untimed[GPULAP_UNTIMED_UNSUPPORTED];
+        count += unsupported && is_inside_a_pass(cell->path) ? unsupported : 0;
+    }
+    return count;
+}
+
 /* Faults and limits. The other reasons have findings of their own, or are what was asked for. */
 static void doubt_losses(gpulap_finder *finder)
 {
@@ -202,14 +224,15 @@ static void doubt_losses(gpulap_finder *finder)
         {GPULAP_UNTIMED_DRIVER_DROPPED, "Record less, or with --budget"},
         {GPULAP_UNTIMED_APP_OWNED, "Turn off the program's own timing"},
     };
-    const gpulap_counts *counts = &finder->summary->counts;
+    gpulap_counts counts = finder->summary->counts;
+    counts.untimed[GPULAP_UNTIMED_UNSUPPORTED] -= count_unsupported_inside_passes(finder->analysis);
     uint64_t lost = 0;
     size_t most = 0;
     for (size_t i = 0; i < sizeof losses / sizeof *losses; i++) {
-        lost += counts->untimed[losses[i].reason];
-        most = counts->untimed[losses[i].reason] > counts->untimed[losses[most].reason] ? i : most;
+        lost += counts.untimed[losses[i].reason];
+        most = counts.untimed[losses[i].reason] > counts.untimed[losses[most].reason] ? i : most;
     }
-    double share = (double)lost / ((double)lost + (double)counts->timed + 1e-9);
+    double share = (double)lost / ((double)lost + (double)counts.timed + 1e-9);
     if (share >= 0.01) {
         gpulap_find(finder, "untimed", NULL, gpulap_round((double)gpulap_max(finder->summary->busy_ns, 0) * share),
                     "%s (%s) could not be timed, most as %s, so totals are too low and shares may be wrong. %s.",

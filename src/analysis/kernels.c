@@ -155,8 +155,14 @@ static void find_small_grid(gpulap_finder *finder, const kernel *sums, limits de
 {
     const gpulap_summary *summary = finder->summary;
     const gpulap_row *row = sums->narrow_row;
-    if (!row || summary->devices[row->device].info->is_software ||
-        !gpulap_matters(summary, row, sums->unfilled_ns, 0.05)) {
+    if (!row || summary->devices[row->device].info->is_software) {
+        return;
+    }
+    /* Which rows ran beside another queue's is not known, so all of that overlap, on both queues, counts as this one's.
+     */
+    double alone = 1 - 2 * gpulap_ratio(summary->devices[row->device].overlap_ns, sums->narrow_ns);
+    int64_t stake_ns = alone > 0 ? gpulap_round((double)sums->unfilled_ns * alone) : 0;
+    if (!gpulap_matters(summary, row, stake_ns, 0.05)) {
         return;
     }
     gpulap_text text = {0};
@@ -175,7 +181,7 @@ static void find_small_grid(gpulap_finder *finder, const kernel *sums, limits de
     gpulap_text_add(&text, row->flags & GPULAP_FLAG_ISOLATED
                                ? " It was timed in isolation: without that, other work may do so already."
                                : "");
-    gpulap_find_text(finder, "small_grid", named, sums->unfilled_ns, &text);
+    gpulap_find_text(finder, "small_grid", named, stake_ns, &text);
 }
 
 static bool is_compute(const gpulap_row *row)

@@ -189,14 +189,19 @@ static bool summarize_gpu(gpulap_summary *summary, const gpulap_analysis *analys
 {
     gpulap_device_summary *device = &summary->devices[index];
     const queue_totals whole = {.device = index};
+    int64_t queues_busy_ns = 0;
     for (uint32_t i = 0; i < summary->queue_count; i++) {
-        device->active_queues += is_chosen(&whole, &summary->queues[i]) && summary->queues[i].counts.requested;
+        if (is_chosen(&whole, &summary->queues[i]) && summary->queues[i].counts.requested) {
+            device->active_queues++;
+            gpulap_add_time(&queues_busy_ns, gpulap_max(summary->queues[i].load.busy_ns, 0));
+        }
     }
     if (!find_load(summary, analysis, whole, &device->load)) {
         return false;
     }
     if (device->load.busy_ns >= 0) {
         gpulap_add_time(&summary->busy_ns, device->load.busy_ns);
+        device->overlap_ns = gpulap_max(queues_busy_ns - device->load.busy_ns, 0);
     }
     /* A scope's stamps may enclose a wait for the host, so it can be many times longer than the module's busy time. */
     gpulap_load library = device->load;

@@ -168,6 +168,32 @@ static void add_queue_name(page *sheet, const gpulap_queue_summary *queue)
     }
 }
 
+static bool is_busier(const gpulap_queue_summary *queue, const gpulap_queue_summary *other)
+{
+    return queue->load.busy_ns != other->load.busy_ns ? queue->load.busy_ns > other->load.busy_ns : queue < other;
+}
+
+/* The device's active queue after `previous`, which is NULL at first. A list that will be folded has the busiest first.
+ */
+static const gpulap_queue_summary *next_queue(const page *sheet, uint32_t device, const gpulap_queue_summary *previous)
+{
+    const gpulap_summary *summary = sheet->summary;
+    bool will_fold = summary->devices[device].active_queues > FOLDED_QUEUES && sheet->view->desc.row_limit;
+    const gpulap_queue_summary *next = NULL;
+    for (uint32_t i = previous && !will_fold ? (uint32_t)(previous - summary->queues) + 1 : 0; i < summary->queue_count;
+         i++) {
+        const gpulap_queue_summary *queue = &summary->queues[i];
+        if (queue->device != device || !queue->counts.requested || queue->is_seen_twice) {
+            continue;
+        }
+        if (!will_fold) {
+            return queue;
+        }
+        next = (!previous || is_busier(previous, queue)) && (!next || is_busier(queue, next)) ? queue : next;
+    }
+    return next;
+}
+
 static void print_load(page *sheet, uint32_t index)
 {
     const gpulap_summary *summary = sheet->summary;
@@ -178,11 +204,7 @@ static void print_load(page *sheet, uint32_t index)
         gpulap_text_printf(&sheet->sentence, "; over %" PRIu32 " queues:", device->active_queues);
     }
     gpulap_word label = summary->gpu_count > 1 ? gpulap_word_printf("Device %" PRIu32, index) : (gpulap_word){"GPU"};
-    for (uint32_t i = 0; i < summary->queue_count; i++) {
-        const gpulap_queue_summary *queue = &summary->queues[i];
-        if (queue->device != index || !queue->counts.requested || queue->is_seen_twice) {
-            continue;
-        }
+    for (const gpulap_queue_summary *queue = NULL; (queue = next_queue(sheet, index, queue));) {
         if (device->active_queues == 1) {
             gpulap_text_printf(&sheet->sentence, "; on %s", queue->info->name);
             break;

@@ -136,6 +136,7 @@ typedef struct gpulap_device_summary {
     const gpulap_device_info *info;            /* NULL for work that reached no device */
     const gpulap_stream_info *second_sighting; /* a module that saw the library's work too, or NULL */
     uint32_t active_queues;                    /* those with spans that are part of its load */
+    int64_t overlap_ns;                        /* what their busy times add up to, over the device's */
     /* These three are by `is_library`. */
     int64_t whole_ns[2]; /* what shares are of: the busy time, or the library's own union if it is seen twice */
     const char *apis[2]; /* of one of its rows; NULL if it has none */

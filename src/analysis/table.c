@@ -244,6 +244,12 @@ static void print_line(table *layout, const gpulap_line *line)
     }
 }
 
+/* By enough to show in the shares. */
+static bool queues_overlap(const gpulap_device_summary *device)
+{
+    return gpulap_ratio(device->overlap_ns, device->load.busy_ns) >= 0.005;
+}
+
 static void print_legend(table *layout)
 {
     const gpulap_view *view = layout->view;
@@ -253,10 +259,12 @@ static void print_legend(table *layout)
     bool is_folded = false;
     bool has_closed_rows = false;
     bool has_short_names = false;
+    bool has_parallel_queues = false;
     for (uint32_t i = 0; i < view->line_count; i++) {
         const gpulap_row *row = view->lines[i].row;
         flags |= row ? row->flags : 0;
         has_namesakes |= row && row->has_namesake;
+        has_parallel_queues |= row && queues_overlap(&view->summary->devices[row->device]);
         has_short_names |= row && *row->site->full_name && !view->desc.shows_full_names;
         has_closed_rows |= row && view->lines[i].folded_count;
         is_folded |= !row || (view->desc.row_limit && row->member_count > FOLDED_MEMBERS);
@@ -267,6 +275,9 @@ static void print_legend(table *layout)
             gpulap_text_printf(legend, "%c %s. ", signs[i].sign, signs[i].meaning);
         }
     }
+    gpulap_text_add(legend, has_parallel_queues
+                                ? "Queues ran at the same time, so shares, even one row's, can add up to over 100%. "
+                                : "");
     gpulap_text_add(legend,
                     view->summary->is_sampled ? "~ is estimated from the timed calls; ranges hold at 95%. " : "");
     gpulap_text_add(legend, has_namesakes ? "# tells apart different code with one name. " : "");

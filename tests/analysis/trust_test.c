@@ -198,8 +198,28 @@ static void hints_say_how_to_get_names_and_detail(void **state)
     test_assert_contains(fixture_finding(report, "more_detail"), "--detail dispatch");
     assert_null(test_find_finding(report, "unnamed"));
     assert_json_equal(report, "gpu_busy_ns", 1000);
+    /* No level shows more of the time between a batch's commands. */
+    assert_null(test_find_finding(report_of_one_span(GPULAP_DETAIL_PASS, GPULAP_KIND_SUBMIT, false), "more_detail"));
     report = report_of_one_span(GPULAP_DETAIL_PASS, GPULAP_KIND_DISPATCH, true);
     assert_int_equal(json_array_size(test_json_find(report, "findings")), 0);
+}
+
+static void long_list_of_queues_keeps_the_busiest(void **state)
+{
+    (void)state;
+    const char *path = NULL;
+    for (uint64_t i = 1; i <= 10; i++) {
+        fixture *capture = fixture_open_as(path, "vulkan layer", "vulkan");
+        capture->queues[0].name = test_format("lane %d", (int)i);
+        fixture_run(capture, fixture_path(capture, NULL, GPULAP_KIND_DISPATCH, "job"), 1000 * i);
+        path = fixture_end(capture);
+    }
+    const char *text = fixture_text(path, 120, NULL);
+    test_assert_contains(text, "lane 10: busy 10.0us");
+    test_assert_contains(text, "lane 3: busy 3.00us");
+    test_assert_contains(text, "and 2 more");
+    test_assert_lacks(text, "lane 2:");
+    assert_int_equal(test_count_matches(fixture_text(path, 120, TEST_LIST("--all")), ": busy"), 10);
 }
 
 static void cost_of_timestamps_is_stated_or_unknown(void **state)
@@ -231,6 +251,7 @@ int main(void)
         cmocka_unit_test(implausible_spans_are_excluded_and_unaligned_ones_count),
         cmocka_unit_test(killed_program_has_its_losses_and_notes_reported),
         cmocka_unit_test(hints_say_how_to_get_names_and_detail),
+        cmocka_unit_test(long_list_of_queues_keeps_the_busiest),
         cmocka_unit_test(cost_of_timestamps_is_stated_or_unknown),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -101,6 +101,24 @@ static void small_grid_tiny_dispatches_and_copies_are_found_on_hardware_only(voi
     }
 }
 
+static void small_grids_that_run_side_by_side_on_two_queues_get_no_advice(void **state)
+{
+    (void)state;
+    for (int is_parallel = 0; is_parallel < 2; is_parallel++) {
+        fixture *capture = open_gpu();
+        const gpulap_path_info *half = kernel(capture, "half", 256);
+        gpulap_workload workload = {.amounts = {[GPULAP_AMOUNT_DISPATCHES] = 1, [GPULAP_AMOUNT_WORKGROUPS] = 50}};
+        uint64_t begin = is_parallel ? MS : 2 * MS;
+        fixture_span(capture, SPAN(half, MS, 2 * MS, .workload = &workload));
+        fixture_span(capture, SPAN(half, begin, begin + MS, .workload = &workload, .queue = &capture->queues[1]));
+        const char *path = fixture_end(capture);
+        assert_string_equal(ids_of(test_report(path, NULL)), is_parallel ? "" : "small_grid");
+        const char *text = fixture_text(path, 200, NULL);
+        test_assert_contains(text, is_parallel ? " 200% " : " 100% ");
+        assert_int_equal(test_count_matches(text, "Queues ran at the same time"), is_parallel);
+    }
+}
+
 typedef enum gap_cause {
     SLOW_HOST,
     VSYNC,
@@ -200,6 +218,21 @@ static void lost_times_and_costly_stamps_are_warnings(void **state)
     test_assert_contains(fixture_finding(report, "untimed"), "1 span (10.0%) could not be timed, most as stale");
 }
 
+static void draws_that_only_their_pass_can_time_are_no_loss(void **state)
+{
+    (void)state;
+    for (int pass_is_timed = 0; pass_is_timed < 2; pass_is_timed++) {
+        fixture *capture = open_gpu();
+        const gpulap_path_info *pass = fixture_path(capture, NULL, GPULAP_KIND_RENDER_PASS, "sprites");
+        fixture_span(capture, SPAN(fixture_path(capture, pass, GPULAP_KIND_DRAW, "stars"), 0, 0,
+                                   .timing = GPULAP_UNTIMED_UNSUPPORTED));
+        fixture_span(capture, SPAN(pass, 0, MS, .timing = pass_is_timed ? GPULAP_TIMED : GPULAP_UNTIMED_UNSUPPORTED));
+        json_t *report = report_of(capture);
+        assert_string_equal(ids_of(report), pass_is_timed ? "" : "untimed");
+        assert_json_equal(report, "spans.requested", 2);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -207,11 +240,13 @@ int main(void)
         cmocka_unit_test(suggested_size_keeps_within_the_limit),
         cmocka_unit_test(kernel_under_many_labels_gets_one_finding),
         cmocka_unit_test(small_grid_tiny_dispatches_and_copies_are_found_on_hardware_only),
+        cmocka_unit_test(small_grids_that_run_side_by_side_on_two_queues_get_no_advice),
         cmocka_unit_test(only_a_late_submit_is_blamed_on_the_cpu),
         cmocka_unit_test(one_long_pause_is_no_steady_wait),
         cmocka_unit_test(spike_names_the_row_that_grew_or_says_that_none_did),
         cmocka_unit_test(slow_start_is_warm_up_with_frames_or_without),
         cmocka_unit_test(lost_times_and_costly_stamps_are_warnings),
+        cmocka_unit_test(draws_that_only_their_pass_can_time_are_no_loss),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
