@@ -113,13 +113,10 @@ void gpulap_parent_release(gpulap_session *session, gpulap_parent_state *parent)
     }
 }
 
-gpulap_parent gpulap_core_begin_parent(gpulap_session *session, const gpulap_site *site, const gpulap_scope_desc *desc,
-                                       int64_t now_ns)
+static gpulap_parent begin(gpulap_session *session, const gpulap_site *site, const gpulap_scope_desc *desc,
+                           int64_t now_ns)
 {
     bool is_counted = !gpulap_session_has_window(session);
-    if (site->is_until) {
-        gpulap_core_enter_scope(session, site, now_ns);
-    }
     if (gpulap_session_admit(session, is_counted) != GPULAP_OK) {
         return gpulap_no_parent();
     }
@@ -153,6 +150,28 @@ gpulap_parent gpulap_core_begin_parent(gpulap_session *session, const gpulap_sit
     }
     gpulap_session_leave(session);
     return handle;
+}
+
+gpulap_parent gpulap_core_begin_parent(gpulap_session *session, const gpulap_site *site, const gpulap_scope_desc *desc,
+                                       int64_t now_ns)
+{
+    if (site->is_until) {
+        gpulap_core_enter_scope(session, site, now_ns);
+    }
+    return begin(session, site, desc, now_ns);
+}
+
+gpulap_parent gpulap_parent_split(gpulap_session *session, gpulap_parent parent, const gpulap_scope_desc *desc,
+                                  int64_t now_ns)
+{
+    gpulap_parent_state *ended =
+        gpulap_session_owns(session, parent.id) ? change_if_open(session, parent, next_generation) : NULL;
+    if (!ended) {
+        return gpulap_no_parent();
+    }
+    const gpulap_site *site = ended->site;
+    gpulap_parent_settle(session, ended, GPULAP_TIMED);
+    return begin(session, site, desc, now_ns);
 }
 
 gpulap_status gpulap_core_end_parent(gpulap_session *session, gpulap_parent parent)

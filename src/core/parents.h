@@ -19,6 +19,10 @@ void gpulap_parent_settle(gpulap_session *session, gpulap_parent_state *parent, 
 void gpulap_parent_retain(gpulap_parent_state *parent);
 void gpulap_parent_release(gpulap_session *session, gpulap_parent_state *parent);
 
+/* Ends the parent's span and begins another of its site, with no mark for a window. Zero if it was not open. */
+gpulap_parent gpulap_parent_split(gpulap_session *session, gpulap_parent parent, const gpulap_scope_desc *desc,
+                                  int64_t now_ns);
+
 /* Ends, as misuse, the parents that began before `frame`. */
 gpulap_status gpulap_parents_end_unclosed(gpulap_session *session, uint64_t frame);
 

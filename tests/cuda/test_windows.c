@@ -78,6 +78,15 @@ static void window_can_repeat(void **state)
     assert_string_equal(list_kernels(&capture), "3.1 3.2 5.1 5.2 7.1 7.2 ");
 }
 
+static void range_that_outlasts_the_one_around_it_is_one_mark(void **state)
+{
+    (void)state;
+    test_capture capture = cuda_record("nvtx", "requests", TEST_LIST("GPULAP_AFTER=request:2"));
+    assert_string_equal(list_kernels(&capture), "3.1 3.2 ");
+    capture = cuda_record("nvtx", "requests", TEST_LIST("GPULAP_AFTER=accepted", "GPULAP_UNTIL=request"));
+    assert_string_equal(list_kernels(&capture), "1.1 1.2 ");
+}
+
 static void kernel_can_be_the_mark(void **state)
 {
     (void)state;
@@ -163,6 +172,7 @@ int main(void)
         cmocka_unit_test(launches_outside_a_window_of_marks_are_not_traced),
         cmocka_unit_test(launches_outside_a_window_of_frames_are_not_traced),
         cmocka_unit_test(window_can_repeat),
+        cmocka_unit_test(range_that_outlasts_the_one_around_it_is_one_mark),
         cmocka_unit_test(kernel_can_be_the_mark),
         cmocka_unit_test(launches_during_a_delay_are_not_traced),
         cmocka_unit_test(paused_recording_traces_once_it_is_resumed),

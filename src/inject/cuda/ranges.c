@@ -69,13 +69,13 @@ uint64_t gpulap_cuda_ranges_frame(gpulap_cuda_ranges *ranges, int64_t time_ns)
     return 0;
 }
 
-static void begin_parent(gpulap_cuda_ranges *ranges, uint32_t index, int64_t time_ns)
+/* Finds the range around it, and describes a span there. */
+static gpulap_scope_desc place(gpulap_cuda_ranges *ranges, uint32_t index, int64_t time_ns)
 {
     range *open = &ranges->open[index];
     /* Ranges that two threads have started are neighbours, such as two requests to a server. */
     open->outer = innermost(ranges, index, open->begin.thread, time_ns, open->begin.type == GPULAP_NVTX_PUSH);
-    gpulap_scope_desc desc = {.size = sizeof desc, .parent = open->outer};
-    open->parent = gpulap_core_begin_parent(ranges->session, open->site, &desc, time_ns);
+    return (gpulap_scope_desc){.size = sizeof(gpulap_scope_desc), .parent = open->outer};
 }
 
 void gpulap_cuda_ranges_end_all(gpulap_cuda_ranges *ranges)
@@ -122,8 +122,10 @@ static void begin_range(gpulap_cuda_ranges *ranges, const gpulap_cuda_event *eve
         lose_track(ranges);
         return;
     }
-    ranges->open[ranges->open_count] = (range){.begin = event->nvtx, .site = event->site};
-    begin_parent(ranges, ranges->open_count++, event->nvtx.time_ns);
+    range *open = &ranges->open[ranges->open_count];
+    *open = (range){.begin = event->nvtx, .site = event->site};
+    gpulap_scope_desc desc = place(ranges, ranges->open_count++, event->nvtx.time_ns);
+    open->parent = gpulap_core_begin_parent(ranges->session, open->site, &desc, event->nvtx.time_ns);
 }
 
 /* Ranges may overlap without nesting. One that outlasts the range around it goes on as a second span, so that each
@@ -138,8 +140,8 @@ static void move_out(gpulap_cuda_ranges *ranges, uint32_t first, gpulap_parent e
         }
         open->earlier_part = is_inside ? open->parent : gpulap_no_parent();
         if (is_inside) {
-            gpulap_core_end_parent(ranges->session, open->parent);
-            begin_parent(ranges, i, time_ns);
+            gpulap_scope_desc desc = place(ranges, i, time_ns);
+            open->parent = gpulap_parent_split(ranges->session, open->parent, &desc, time_ns);
         }
     }
 }

@@ -98,6 +98,22 @@ static void overlap(void)
     nvtxDomainRangePop(domain);
 }
 
+/* As in a pipeline, each "request" outlasts the "accept" in which it began. Kernel N of request R spins as in a round.
+ */
+static void requests(void)
+{
+    kit = kit_open();
+    for (uint64_t request = 1; request <= 3; request++) {
+        nvtxRangePushA("accept");
+        nvtxRangeId_t range = nvtxRangeStartA("request");
+        nvtxMarkA("accepted");
+        kit_spin(&kit, kit.streams[0], request * 1000000 + 10000);
+        nvtxRangePop();
+        kit_spin(&kit, kit.streams[0], request * 1000000 + 20000);
+        nvtxRangeEnd(range);
+    }
+}
+
 static void *launch_on_thread(void *range)
 {
     KIT_CHECK(cuCtxSetCurrent(kit.context));
@@ -202,6 +218,7 @@ int main(int argument_count, char **arguments)
         {"blocked", blocked},
         {"names", names},
         {"overlap", overlap},
+        {"requests", requests},
         {"threads", threads},
         {"flood", flood},
         {"quick-rounds", quick_rounds},
