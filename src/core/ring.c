@@ -139,7 +139,7 @@ static bool take_chunk(void *user, const void *bytes, size_t size_bytes)
     }
     if (ring->is_saving) {
         pass_on(ring, bytes, size_bytes);
-    } else if (!hold(ring, bytes, size_bytes)) {
+    } else if (size_bytes > 0 && !hold(ring, bytes, size_bytes)) {
         ring->has_failed = true;
     }
     ring->starts_segment = false;
@@ -326,6 +326,13 @@ static bool has_tail_ended(const gpulap_ring *ring)
     return tail_ns >= most_tail_ns || (tail_ns >= least_tail_ns && is_frame_done);
 }
 
+/* Counted back from the latest work, so that a hang, a pause or a window's end keeps what came before it. */
+static bool is_old(const gpulap_ring *ring, const segment *held)
+{
+    int64_t latest_ns = ring->work_ns < ring->newest->start_ns ? ring->work_ns : ring->newest->start_ns;
+    return held->newer && latest_ns - held->newer->start_ns >= ring->rules->ring_ns;
+}
+
 void gpulap_ring_turn(gpulap_ring *ring, int64_t now_ns)
 {
     ring->now_ns = now_ns;
@@ -336,11 +343,7 @@ void gpulap_ring_turn(gpulap_ring *ring, int64_t now_ns)
     if (ring->newest && now_ns - ring->newest->start_ns >= ring->rules->ring_ns / PARTS) {
         gpulap_writer_cut(ring->session->writer);
     }
-    /* Counted back from the latest work, so that a hang, a pause or a window's end keeps what came before it. */
-    while (ring->oldest && ring->oldest->newer &&
-           (ring->work_ns < ring->newest->start_ns ? ring->work_ns : ring->newest->start_ns) -
-                   ring->oldest->newer->start_ns >=
-               ring->rules->ring_ns) {
+    while (ring->newest && ring->oldest && is_old(ring, ring->oldest)) {
         drop_oldest(ring);
     }
 }
