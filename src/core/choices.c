@@ -262,7 +262,8 @@ bool gpulap_core_enter_scope(gpulap_session *session, const gpulap_site *site, i
 
 void gpulap_core_leave_scope(gpulap_session *session, const gpulap_site *site, int64_t now_ns)
 {
-    if (site->is_after) {
+    /* A forked child ends the scopes that it inherited, in a copy that has stopped but shares the window. */
+    if (site->is_after && gpulap_core_is_recording(session)) {
         gpulap_choices_begin(session, now_ns);
         gpulap_choices_leave(session, site, &(uint32_t){0});
         gpulap_choices_end(session, false);

@@ -1,11 +1,24 @@
 /* Plays each argument as a script, in a session from the environment. The argument ?PATH prints itself instead, and
- * waits for that file. The argument KILL kills it. */
+ * waits for that file. The argument KILL kills it, and FORK forks inside a parent named "fork". */
 #include "script.h"
 
 #include "os/os.h"
 
 #include <signal.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static void fork_in_a_parent(gpulap_session *session)
+{
+    gpulap_parent parent = gpulap_parent_begin(session, "fork");
+    pid_t child = fork();
+    gpulap_parent_end(session, parent);
+    if (child == 0) {
+        _exit(0);
+    }
+    waitpid(child, NULL, 0);
+}
 
 int main(int argument_count, char **arguments)
 {
@@ -20,6 +33,10 @@ int main(int argument_count, char **arguments)
     for (int i = 1; i < argument_count; i++) {
         if (strcmp(arguments[i], "KILL") == 0) {
             raise(SIGKILL);
+        }
+        if (strcmp(arguments[i], "FORK") == 0) {
+            fork_in_a_parent(rig.session);
+            continue;
         }
         if (*arguments[i] != '?') {
             script_play(&rig, arguments[i], true, false);

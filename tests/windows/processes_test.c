@@ -3,6 +3,7 @@
 
 #include <signal.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 
 static test_result run_gpulap(const char *command, const char *path, int status)
 {
@@ -147,6 +148,15 @@ static void frames_count_on_after_a_process_is_killed(void **state)
     assert_int_equal(test_json_integer(test_row(report, "c"), "timed"), 1);
 }
 
+static void mark_that_a_forked_child_also_ends_counts_once(void **state)
+{
+    (void)state;
+    const char *path = test_scratch_path("run.gpulap");
+    test_process process =
+        start_record(path, TEST_LIST("--after", "fork:2"), TEST_LIST(player(), "FORK", "a", "FORK", "b"));
+    assert_finishes_with(&process, path, "b");
+}
+
 static test_process start_player(const char *path, const char *option, const char *const *scripts)
 {
     return test_start(TEST_COMMAND(.arguments = test_join(TEST_LIST(player()), scripts),
@@ -190,6 +200,7 @@ static void save_returns_once_the_ring_is_written(void **state)
     test_process process = start_player(path, "GPULAP_RING=1min", TEST_LIST("a", gate));
     test_wait_for_output(&process, gate);
     kill(process.id, SIGSTOP);
+    assert_int_equal(waitpid(process.id, NULL, WUNTRACED), process.id);
     test_assert_contains(run_gpulap("save", path, 2).err, "nothing was written");
     kill(process.id, SIGCONT);
     run_gpulap("save", path, 0);
@@ -218,6 +229,7 @@ int main(void)
         cmocka_unit_test(resume_says_that_a_limit_has_been_reached),
         cmocka_unit_test(resume_waits_for_a_recording_that_is_just_starting),
         cmocka_unit_test(frames_count_on_after_a_process_is_killed),
+        cmocka_unit_test(mark_that_a_forked_child_also_ends_counts_once),
         cmocka_unit_test(process_left_over_from_an_earlier_run_does_not_rule_the_next),
         cmocka_unit_test(control_file_that_cannot_be_made_is_reported_and_the_window_holds),
         cmocka_unit_test(save_returns_once_the_ring_is_written),
