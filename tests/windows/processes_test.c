@@ -1,6 +1,8 @@
 /* A window that several processes share, or that another process steers. */
 #include "script.h"
 
+#include "os/os.h"
+
 #include <signal.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -170,7 +172,9 @@ static void process_left_over_from_an_earlier_run_does_not_rule_the_next(void **
     const char *gates[] = {make_gate(), make_gate()};
     test_process earlier = start_player(path, "GPULAP_LIMIT=1", TEST_LIST("a", gates[0]));
     test_wait_for_output(&earlier, gates[0]);
-    while (test_json_integer(test_report(path, NULL), "spans.requested") == 0) {
+    /* An empty capture is reused, and not replaced. */
+    while (!*test_read_file(path, NULL)) {
+        gpulap_os_sleep_ns(MS);
     }
     test_process process = start_player(path, "GPULAP_LIMIT=3", TEST_LIST("b c", gates[1], "d"));
     test_wait_for_output(&process, gates[1]);
