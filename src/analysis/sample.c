@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+/* Neighbours that differ by less than this factor may do so by chance. */
+#define STEP_CHANGE 4
+
 double gpulap_student_95(uint64_t freedom)
 {
     static const double few[] = {12.706, 4.303, 3.182, 2.776};
@@ -25,6 +28,18 @@ static void settle(gpulap_sample *sample, double weight_after, double variance_a
     sample->influence_squared += influence * influence;
 }
 
+/* How many of the skipped spans take after the longer of their two neighbours: half, if there was time for that. Where
+ * short work turns long, the odds jump, and nearly all of a long run of skipped spans were short. */
+static double count_long_spans(const gpulap_sample *sample, double shorter, double longer)
+{
+    double room = sample->unit_end - sample->unit_time - sample->latest.end;
+    double half = sample->skipped_spans / 2;
+    if (longer <= STEP_CHANGE * shorter) {
+        return half;
+    }
+    return fmin(fmax(room - sample->skipped_spans * shorter, 0) / (longer - shorter), half);
+}
+
 static void close_unit(gpulap_sample *sample)
 {
     if (sample->unit_spans == 0) {
@@ -33,9 +48,11 @@ static void close_unit(gpulap_sample *sample)
     double mean = sample->unit_time / sample->unit_spans;
     double step = mean - sample->latest.mean;
     double variance = sample->units ? step * step / 2 : -1;
-    double weight = sample->skipped_spans / (sample->units ? 2 : 1);
+    double weight = sample->skipped_spans;
     if (sample->units++) {
-        settle(sample, weight, variance);
+        double long_spans = count_long_spans(sample, fmin(mean, sample->latest.mean), fmax(mean, sample->latest.mean));
+        weight = step > 0 ? long_spans : sample->skipped_spans - long_spans;
+        settle(sample, sample->skipped_spans - weight, variance);
     }
     sample->spans += sample->unit_spans;
     sample->means += mean;
@@ -43,6 +60,7 @@ static void close_unit(gpulap_sample *sample)
     sample->steps_squared += fmax(variance, 0);
     sample->latest.mean = mean;
     sample->latest.spans = sample->unit_spans;
+    sample->latest.end = sample->unit_end;
     sample->latest.weight = weight;
     sample->latest.variance = variance;
     sample->unit_time = sample->unit_spans = sample->skipped_spans = 0;
@@ -55,13 +73,14 @@ void gpulap_sample_skip(gpulap_sample *sample)
     sample->all_skipped++;
 }
 
-void gpulap_sample_add(gpulap_sample *sample, uint64_t unit, double time)
+void gpulap_sample_add(gpulap_sample *sample, uint64_t unit, double time, double end)
 {
     if (unit != sample->unit) {
         close_unit(sample);
         sample->unit = unit;
     }
     sample->unit_time += time;
+    sample->unit_end = end;
     sample->unit_spans++;
 }
 

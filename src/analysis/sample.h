@@ -2,8 +2,7 @@
  *
  * What was drawn is a unit: a submission, or a single command. The spans of one unit rise and fall together, so the
  * spread is that between units. The odds follow the work, so an untimed span is estimated from the timed units on
- * either side of it, unless the times
- * are steady throughout. */
+ * either side of it, unless the times are steady throughout. */
 #ifndef GPULAP_ANALYSIS_SAMPLE_H
 #define GPULAP_ANALYSIS_SAMPLE_H
 
@@ -23,11 +22,13 @@ typedef struct gpulap_sample {
     uint64_t unit;
     double unit_time;
     double unit_spans;
+    double unit_end;
     double skipped_spans; /* since the latest timed unit */
     uint64_t units;
     struct {
         double mean;
         double spans;
+        double end;
         double weight;   /* the untimed spans before it that it stands for */
         double variance; /* from the step to it; negative if it is the first */
     } latest;
@@ -44,8 +45,8 @@ typedef struct gpulap_sample {
     double steps_squared;
 } gpulap_sample;
 
-/* The spans of one unit come together. */
-void gpulap_sample_add(gpulap_sample *sample, uint64_t unit, double time);
+/* The spans of one unit come together. `end` is when this one ended, in the unit of `time`. */
+void gpulap_sample_add(gpulap_sample *sample, uint64_t unit, double time, double end);
 void gpulap_sample_skip(gpulap_sample *sample);
 /* The time of the skipped spans, multiplied by `scale`. */
 gpulap_guess gpulap_sample_guess(const gpulap_sample *sample, double scale);

@@ -18,7 +18,8 @@ static void close_batch(gpulap_queue_sampling *sampling, int64_t busy_ticks)
         gpulap_sample_skip(&sampling->batches);
         gpulap_sample_skip(&sampling->coarse_batches);
     } else if (busy_ticks > sampling->busy_ticks_before_unit) {
-        gpulap_sample_add(&sampling->batches, sampling->unit, (double)(busy_ticks - sampling->busy_ticks_before_unit));
+        gpulap_sample_add(&sampling->batches, sampling->unit, (double)(busy_ticks - sampling->busy_ticks_before_unit),
+                          sampling->end_ticks);
     }
     sampling->busy_ticks_before_unit = busy_ticks;
     sampling->unit_is_skipped = false;
@@ -55,7 +56,8 @@ bool gpulap_sampling_add(gpulap_queue_state *queue, gpulap_cell *cell, const gpu
 {
     gpulap_queue_sampling *sampling = queue->sampling;
     double ticks = (double)(placed->ticks.end - placed->ticks.begin);
-    gpulap_sample_add(&cell->sampling->sample, sampling->unit, ticks);
+    sampling->end_ticks = (double)placed->ticks.end;
+    gpulap_sample_add(&cell->sampling->sample, sampling->unit, ticks, sampling->end_ticks);
     cell->sampling->ticks += ticks;
     if (placed->kind != GPULAP_KIND_SUBMIT) {
         cell->sampling->busy_ticks += (double)added_busy_ticks;
@@ -73,7 +75,7 @@ bool gpulap_sampling_add(gpulap_queue_state *queue, gpulap_cell *cell, const gpu
     if (span->flags & GPULAP_FLAG_COARSE) {
         cell->self_is_unknown = true;
         gpulap_sample_add(&sampling->coarse_batches, sampling->unit,
-                          (double)(queue->busy.total - sampling->busy_ticks_before_unit));
+                          (double)(queue->busy.total - sampling->busy_ticks_before_unit), sampling->end_ticks);
     }
     close_batch(sampling, queue->busy.total);
     return gpulap_slowdown_add(&sampling->repeats, span, ticks);

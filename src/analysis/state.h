@@ -34,6 +34,7 @@ typedef struct gpulap_queue_sampling {
     int64_t unit_submit_ns;
     uint64_t unit_spans;
     bool unit_is_skipped;
+    double end_ticks; /* of the latest timed span */
     int64_t busy_ticks_before_unit;
     bool has_joint_units; /* with several spans, whose errors go together */
     bool has_batches;

@@ -219,7 +219,8 @@ static void long_recordings_are_drawn_after_many_short_ones(void **state)
     run_drawn_recordings(&own, 50000, 1000);
     assert_in_range(run_drawn_recordings(&own, 50000, 2000), 1, 20);
     assert_in_range(run_drawn_recordings(&own, 20000000, 40), 10, 40);
-    close_bench(&own);
+    json_t *row = test_row(close_bench(&own), "step");
+    assert_between((double)test_json_integer(row, "estimated_total_ns") / (3000 * 50e3 + 40 * 20e6), 0.95, 1.05);
 }
 
 static double run_commands(bench *own, int64_t launch_ns, int count)
