@@ -110,6 +110,16 @@ static const char *save_ring(gpulap_control *control, const char *path)
     return NULL;
 }
 
+void gpulap_cli_save_any_ring(const char *path)
+{
+    gpulap_os_shared *file;
+    gpulap_control *control = gpulap_control_file_open(path, NULL, &file);
+    if (control) {
+        save_ring(control, path);
+        gpulap_os_shared_close(file);
+    }
+}
+
 int gpulap_cli_pause(int count, char **arguments)
 {
     return steer(count, arguments, "pause",

@@ -6,4 +6,7 @@ int gpulap_cli_pause(int count, char **arguments);
 int gpulap_cli_resume(int count, char **arguments);
 int gpulap_cli_save(int count, char **arguments);
 
+/* As `gpulap save`, but silent. */
+void gpulap_cli_save_any_ring(const char *path);
+
 #endif

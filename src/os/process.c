@@ -102,7 +102,7 @@ static bool reap(pid_t child, gpulap_os_exit *outcome)
     return has_exited;
 }
 
-int gpulap_os_process_run(char *const *arguments, gpulap_os_exit *outcome)
+int gpulap_os_process_run(char *const *arguments, void (*before_stop)(void *user), void *user, gpulap_os_exit *outcome)
 {
     pid_t child = -1;
     int cause = start(arguments, &child);
@@ -115,6 +115,9 @@ int gpulap_os_process_run(char *const *arguments, gpulap_os_exit *outcome)
         siginfo_t received;
         int number = sigwaitinfo(&awaited, &received);
         if (number > 0 && number != SIGCHLD && !child_has_it_already(&received, child)) {
+            if (number != SIGUSR1 && number != SIGUSR2) {
+                before_stop(user);
+            }
             kill(child, number);
         }
     }

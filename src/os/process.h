@@ -16,8 +16,9 @@ typedef struct gpulap_os_exit {
 void gpulap_os_process_prepare(void);
 
 /* Runs arguments[0], looked up on PATH, with the signal mask, dispositions and descriptors that this process was
- * given. Passes signals on until it exits. Returns 0, or the errno of why it could not be started. */
-int gpulap_os_process_run(char *const *arguments, gpulap_os_exit *outcome);
+ * given. Passes signals on until it exits. Returns 0, or the errno of why it could not be started.
+ * `before_stop` is called before a signal that asks it to stop is passed on. */
+int gpulap_os_process_run(char *const *arguments, void (*before_stop)(void *user), void *user, gpulap_os_exit *outcome);
 
 /* Lets Ctrl-C and SIGTERM end this process again. Those sent so far were the program's, and are dropped. */
 void gpulap_os_process_allow_interrupts(void);

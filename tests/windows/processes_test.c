@@ -213,6 +213,19 @@ static void save_returns_once_the_ring_is_written(void **state)
     assert_non_null(test_find_finding(test_report(path, NULL), "ring_saved"));
 }
 
+static void stopping_record_saves_the_ring_first(void **state)
+{
+    (void)state;
+    const char *path = test_scratch_path("run.gpulap");
+    const char *gate = make_gate();
+    test_process process = start_record(path, TEST_LIST("--ring", "1min"), TEST_LIST(player(), "a", gate));
+    test_wait_for_output(&process, gate);
+    kill(process.id, SIGTERM);
+    test_result result = test_wait(&process);
+    test_assert_status(&result, 128 + SIGTERM);
+    assert_non_null(test_find_finding(test_report(path, NULL), "ring_saved"));
+}
+
 static void program_may_exit_from_on_error_when_a_write_fails(void **state)
 {
     (void)state;
@@ -237,6 +250,7 @@ int main(void)
         cmocka_unit_test(process_left_over_from_an_earlier_run_does_not_rule_the_next),
         cmocka_unit_test(control_file_that_cannot_be_made_is_reported_and_the_window_holds),
         cmocka_unit_test(save_returns_once_the_ring_is_written),
+        cmocka_unit_test(stopping_record_saves_the_ring_first),
         cmocka_unit_test(program_may_exit_from_on_error_when_a_write_fails),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,6 +2,7 @@
 #include "cli/record/record.h"
 
 #include "cli/cli.h"
+#include "cli/control.h"
 #include "cli/record/clocks.h"
 #include "cli/record/evidence.h"
 #include "cli/record/inject.h"
@@ -72,6 +73,11 @@ static void conclude(const gpulap_record_request *request, gpulap_output *output
     } else {
         if (evidence.status == GPULAP_END) {
             gpulap_evidence_explain(&evidence, request->arguments, outcome);
+            if (request->rules.ring_ns && outcome->signal) {
+                gpulap_cli_message(
+                    "a ring is lost to a signal that the program does not handle; run 'gpulap save %s' first",
+                    output->name);
+            }
         } else {
             gpulap_cli_message("cannot read '%s' back: %s", output->name,
                                evidence.status == GPULAP_ERROR_IO ? strerror(errno)
@@ -89,6 +95,14 @@ static void share_window(const gpulap_record_request *request, const gpulap_outp
         !output->is_device) {
         gpulap_cli_message("cannot make %s.control: %s; each process counts its own window, and none can be steered",
                            output->name, strerror(errno));
+    }
+}
+
+/* A program that does not handle the signal dies with its ring. */
+static void save_before_stop(void *output)
+{
+    if (output) {
+        gpulap_cli_save_any_ring(((gpulap_output *)output)->path);
     }
 }
 
@@ -114,7 +128,7 @@ static int run_program(const gpulap_record_request *request, gpulap_output *outp
         watcher->start(watcher->user, output->path);
     }
     gpulap_os_exit outcome = {0};
-    int cause = gpulap_os_process_run(request->arguments, &outcome);
+    int cause = gpulap_os_process_run(request->arguments, save_before_stop, output, &outcome);
     if (is_watched) {
         watcher->stop(watcher->user);
     }
