@@ -348,8 +348,11 @@ void gpulap_vk_commands_after_secondary(gpulap_vk_commands *commands, const gpul
     progress->has_unwritten_stamps |= leaves_stamps_out(commands, secondary);
     progress->waits_for_event |= secondary->progress.waits_for_event;
     if (is_timed_from_outside(commands, secondary)) {
-        gpulap_recording_include_between(commands->recording, secondary->recording, commands->device->secondary_site,
-                                         begin, write_stamp(commands));
+        const gpulap_site *site =
+            gpulap_site_intern(commands->device->session,
+                               &GPULAP_SITE_DESC(.kind = GPULAP_KIND_SCOPE, .name = "simultaneous-use secondary",
+                                                 .api = GPULAP_VK_API, .is_unnamed = true));
+        gpulap_recording_include_between(commands->recording, secondary->recording, site, begin, write_stamp(commands));
     } else {
         include(commands, secondary);
     }

@@ -144,9 +144,6 @@ gpulap_vk_device *gpulap_vk_device_create(const gpulap_vk_device_desc *desc)
     }
     device->submit_site = gpulap_site_intern(
         desc->session, &GPULAP_SITE_DESC(.kind = GPULAP_KIND_SUBMIT, .name = "submit", .api = GPULAP_VK_API));
-    device->secondary_site = gpulap_site_intern(
-        desc->session, &GPULAP_SITE_DESC(.kind = GPULAP_KIND_SCOPE, .name = "simultaneous-use secondary",
-                                         .api = GPULAP_VK_API, .is_unnamed = true));
     gpulap_mutex_init(&device->flight_lock);
     return device;
 }

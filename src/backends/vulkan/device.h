@@ -79,7 +79,6 @@ typedef struct gpulap_vk_device {
     gpulap_device *core;
     gpulap_detail detail;
     const gpulap_site *submit_site;
-    const gpulap_site *secondary_site;
     atomic_bool has_stamped_secondaries; /* other than twins */
     /* Held briefly where a submit must look at an earlier one, which may be another queue's. Never while recording. */
     gpulap_mutex flight_lock;
