@@ -42,6 +42,7 @@ static void capture_is_never_replaced(void **state)
     assert_refused(TEST_LIST("export", capture, "-o", link), "is a capture");
     assert_refused(TEST_LIST("export", scene_of_shared_edges(), "--format=csv", "-o", capture), "is a capture");
     assert_refused(TEST_LIST("merge", capture, "-o", link), "is an input");
+    assert_refused(TEST_LIST("merge", "-o", capture, scene_of_shared_edges()), "is a capture");
     assert_json_equal(test_report(capture, NULL), "spans.requested", 18);
 }
 

@@ -59,6 +59,9 @@ static void two_views_of_one_process_stay_paired(void **state)
     const json_t *report = test_report(merged(TEST_LIST(first, second), 0), NULL);
     assert_json_equal(report, "gpu_busy_ns", 20600);
     assert_json_equal(report, "frames", 4);
+    const char *list = fixture_gpulap(120, TEST_LIST("merge", first)).out;
+    assert_int_equal(test_count_matches(list, "multiply (library)\n"), 1);
+    assert_int_equal(test_count_matches(list, "multiply\n"), 1);
 }
 
 static void one_host_shares_its_gpu_and_processes(void **state)

@@ -84,25 +84,13 @@ static bool export_to(const char *path, const format *chosen, const gpulap_draft
     return is_done;
 }
 
-static bool is_capture(const char *path)
-{
-    struct stat file;
-    gpulap_reader *reader = NULL;
-    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode) || !file.st_size) {
-        return false;
-    }
-    gpulap_status status = gpulap_reader_open_file(path, &reader);
-    gpulap_reader_close(reader);
-    return status == GPULAP_OK || status == GPULAP_ERROR_NEWER_FORMAT;
-}
-
 static int export(const char *path, const format *chosen, const char *output)
 {
     struct stat file;
     if (stat(path, &file) == 0 && !S_ISREG(file.st_mode) && !S_ISDIR(file.st_mode)) {
         return gpulap_cli_usage_error("export", "'%s' is read twice, so it must be a file and not a pipe", path);
     }
-    if (is_capture(output)) {
+    if (gpulap_cli_is_capture(output)) {
         return gpulap_cli_usage_error("export", "'%s' is a capture, which an export never replaces", output);
     }
     gpulap_draft draft;

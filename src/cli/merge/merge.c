@@ -152,6 +152,11 @@ int gpulap_cli_merge(int argc, char **argv)
             return gpulap_cli_usage_error("merge", "'%s' is an input, which a merge never replaces", output);
         }
     }
+    /* "-o rank-*.gpulap" would make the first of them the output. */
+    if (count && output && gpulap_cli_is_capture(output)) {
+        return gpulap_cli_usage_error(
+            "merge", "'%s' is a capture, which a merge never replaces: remove it, or give -o another name", output);
+    }
     return count ? run_merge(paths, count, output, one_host, json)
                  : gpulap_cli_usage_error("merge", "merge needs at least one capture FILE");
 }

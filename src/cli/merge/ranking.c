@@ -21,7 +21,8 @@ static uint32_t intern_path(gpulap_ranking *ranking, const gpulap_summary *summa
     gpulap_text_add_row_path(&name, summary, row);
     char *kept = name.failed ? NULL : strdup(gpulap_text_string(&name));
     gpulap_text_free(&name);
-    ranking->paths[ranking->path_count++] = (gpulap_ranked_path){.name = kept, .key = row->key};
+    ranking->paths[ranking->path_count++] =
+        (gpulap_ranked_path){.name = kept, .key = row->key, .is_library = row->is_library};
     return kept ? index : GPULAP_NO_INDEX;
 }
 
@@ -82,6 +83,7 @@ bool gpulap_ranking_add(gpulap_ranking *ranking, const gpulap_merge_process *pro
                                      .busy_ns = gpulap_summary_busy_ns(summary),
                                      .frames = summary->frames,
                                      .is_estimated = summary->is_sampled,
+                                     .has_two_views = summary->has_work_seen_twice,
                                      .is_partial = is_partial(summary)};
     return added->program && add_rows(ranking, added, summary, false) &&
            (added->row_count || add_rows(ranking, added, summary, true));

@@ -12,6 +12,7 @@
 typedef struct gpulap_ranked_path {
     char *name;
     uint64_t key;
+    bool is_library;
     int64_t *totals_ns;
     uint32_t process_count;
     uint32_t capacity;
@@ -31,6 +32,7 @@ typedef struct gpulap_ranked_process {
     int64_t busy_ns;
     uint64_t frames;
     bool is_estimated;
+    bool has_two_views;
     bool is_partial;         /* spans were lost or excluded, so its times are too low */
     gpulap_ranked_row *rows; /* by excess, then by total */
     uint32_t row_count;

@@ -37,6 +37,7 @@ static void add_process(gpulap_text *text, const gpulap_ranking *ranking, const 
         gpulap_text_printf(text, LINE_FORMAT "  ", gpulap_word_time(row->total_ns).text,
                            path->process_count > 1 ? times_median(row->total_ns, path->median_ns).text : "-", "");
         gpulap_text_add_escaped(text, path->name);
+        gpulap_text_add(text, path->is_library && process->has_two_views ? " (library)" : "");
         if (path->process_count < ranking->process_count) {
             gpulap_text_printf(text, " (in %" PRIu32 " of %" PRIu32 " processes)", path->process_count,
                                ranking->process_count);
@@ -81,6 +82,7 @@ static json_t *process_json(const gpulap_ranking *ranking, const gpulap_ranked_p
         const gpulap_ranked_path *path = &ranking->paths[process->rows[i].path];
         rows = appended(
             rows, OBJECT({"key", json_string(gpulap_word_key(path->key).text)}, {"path", string_json(path->name)},
+                         {"view", json_string(path->is_library ? "library" : "module")},
                          {"total_ns", known_json(process->rows[i].total_ns)},
                          {"median_ns", known_json(path->median_ns)}, {"processes", json_integer(path->process_count)}));
     }

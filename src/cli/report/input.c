@@ -73,3 +73,15 @@ int gpulap_cli_width(FILE *out)
     }
     return width > 0 ? (int)gpulap_max(GPULAP_MIN_WIDTH, gpulap_min(width, MAX_WIDTH)) : DEFAULT_WIDTH;
 }
+
+bool gpulap_cli_is_capture(const char *path)
+{
+    struct stat file;
+    gpulap_reader *reader = NULL;
+    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode) || !file.st_size) {
+        return false;
+    }
+    gpulap_status status = gpulap_reader_open_file(path, &reader);
+    gpulap_reader_close(reader);
+    return status == GPULAP_OK || status == GPULAP_ERROR_NEWER_FORMAT;
+}

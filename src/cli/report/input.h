@@ -14,6 +14,8 @@ int gpulap_cli_read_error(const char *path, gpulap_status status);
 /* Reads all of it. The caller frees the analysis and then the reader, also after a failure. */
 gpulap_status gpulap_cli_analyse(const char *path, const gpulap_analysis_desc *desc, gpulap_analysis **analysis,
                                  gpulap_reader **reader);
+/* Whether a capture is there, which no output may replace. */
+bool gpulap_cli_is_capture(const char *path);
 /* The columns to print it in. */
 int gpulap_cli_width(FILE *out);
 
