@@ -202,6 +202,7 @@ static void two_rows_of_one_capture_are_compared(void **state)
     result =
         fixture_gpulap(200, TEST_LIST("diff", file, "--old-row", "tiled", "--new-row", "naive", "--fail-above=5%"));
     test_assert_status(&result, 1);
+    test_assert_contains(result.out, "is 4.0x slower, and at least 3.");
     result = fixture_gpulap(200, TEST_LIST("diff", file, "--old-row", "sum", "--new-row", "naive"));
     test_assert_status(&result, 2);
     test_assert_contains(result.err, "'sum' fits 2 rows");

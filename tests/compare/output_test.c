@@ -75,6 +75,10 @@ static void bad_usage_names_its_cause(void **state)
     const char *b = files[1];
     const char *text_file = test_scratch_path("notes.txt");
     test_write_file(text_file, "not a capture at all\n", 21);
+    size_t size_bytes = 0;
+    const char *bytes = test_read_file(a, &size_bytes);
+    const char *copy = test_scratch_path("latest.gpulap");
+    test_write_file(copy, bytes, size_bytes);
     const struct {
         const char *const *arguments;
         const char *cause;
@@ -85,6 +89,9 @@ static void bad_usage_names_its_cause(void **state)
         {TEST_LIST("diff", "--old", a, b), "the new ones after --new"},
         {TEST_LIST("diff", a, "--new", b), "the old captures after --old"},
         {TEST_LIST("diff", "--old", a, a, "--new", b), "given twice"},
+        {TEST_LIST("diff", "--old", a, copy, "--new", b), "given twice"},
+        {TEST_LIST("diff", "--old", a, b, "--new", b), "both the old and the new"},
+        {TEST_LIST("diff", a, b, "--old-row", "blur", "--new-row", "BLUR"), "give --old FILE... --new FILE..."},
         {TEST_LIST("diff", a, "missing.gpulap"), "cannot read 'missing.gpulap'"},
         {TEST_LIST("diff", text_file, a), "notes.txt"},
         {TEST_LIST("diff", a, b, "--fail-above", "5"), "such as 5%"},

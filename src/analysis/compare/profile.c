@@ -312,6 +312,7 @@ static bool add_profile(gpulap_profiles *profiles, const gpulap_summary *summary
     }
     for (uint32_t i = 0; i < summary->capture.stream_count; i++) {
         const gpulap_stream_info *stream = summary->capture.streams[i];
+        profile->run_id += stream->id;
         profile->start_ns = i ? gpulap_min(profile->start_ns, stream->start_ns) : stream->start_ns;
         profile->end_ns = gpulap_max(profile->end_ns, gpulap_max(stream->start_ns, stream->end_ns));
     }

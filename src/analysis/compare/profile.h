@@ -32,7 +32,8 @@ typedef struct gpulap_profile_row {
 } gpulap_profile_row;
 
 typedef struct gpulap_profile {
-    char *source; /* the capture's name */
+    char *source;    /* the capture's name */
+    uint64_t run_id; /* the same in every copy of the capture; 0 if it has no streams */
     char *device;
     char *driver;
     bool is_software;

@@ -8,6 +8,8 @@ enum {
 };
 
 static const double clock_tolerance = 0.02;
+/* A smaller change is worded as a percentage. */
+static const double least_factor = 1.5;
 
 typedef struct speaker {
     gpulap_remark_sink *sink;
@@ -47,8 +49,9 @@ gpulap_word gpulap_word_verdict(const gpulap_change *change)
     }
     double ratio = change->interval.ratio;
     double factor = fmax(ratio, 1 / ratio);
-    return factor >= 1.5 ? gpulap_word_printf("%.*fx %s", factor < 100, factor, name)
-                         : gpulap_word_printf("%.*f%% %s", fabs(ratio - 1) < 0.0995, 100 * fabs(ratio - 1), name);
+    return factor >= least_factor
+               ? gpulap_word_printf("%.*fx %s", factor < 100, factor, name)
+               : gpulap_word_printf("%.*f%% %s", fabs(ratio - 1) < 0.0995, 100 * fabs(ratio - 1), name);
 }
 
 static const char *name_of(const gpulap_device_diff *device, const gpulap_change *change)
@@ -255,8 +258,12 @@ static void remark_on_failure(speaker *out, const gpulap_diff *diff, const gpula
     const gpulap_profile *profile = device->new_profile ? device->new_profile : device->old_profile;
     const char *on = diff->device_count > 1 ? " on " : "";
     if (change->has_ratio) {
-        say(out, "slower", "%s is %s%s%s, and at least %.1f%%.", name_of(device, change),
-            gpulap_word_verdict(change).text, on, *on ? profile->device : "", 100 * (change->interval.low - 1));
+        double low = change->interval.low;
+        gpulap_word least = change->interval.ratio >= least_factor
+                                ? gpulap_word_printf("%sx", gpulap_word_ratio(low).text)
+                                : gpulap_word_printf("%.1f%%", 100 * (low - 1));
+        say(out, "slower", "%s is %s%s%s, and at least %s.", name_of(device, change), gpulap_word_verdict(change).text,
+            on, *on ? profile->device : "", least.text);
     } else {
         say(out, "lost_data", "%s had a time%s%s, and has none now.", name_of(device, change), on,
             *on ? profile->device : "");

@@ -2,7 +2,6 @@
 #include "cli/compare/common.h"
 #include "cli/compare/compare.h"
 #include "cli/compare/diff_json.h"
-#include "os/os.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -63,21 +62,58 @@ static int sort_files(char **operands, bool compares_rows, side *old_side, side 
     return GPULAP_EXIT_OK;
 }
 
+/* NULL unless one of the first `count` profiles is of the same run. */
+static const gpulap_profile *find_run(const gpulap_profiles *profiles, uint32_t count, const gpulap_profile *run)
+{
+    for (uint32_t i = 0; i < count && run->run_id; i++) {
+        if (profiles->items[i].run_id == run->run_id) {
+            return &profiles->items[i];
+        }
+    }
+    return NULL;
+}
+
 static int read_side(side *runs)
 {
     for (int i = 0; i < runs->count; i++) {
-        for (int j = 0; j < i; j++) {
-            if (gpulap_os_file_is_same(runs->paths[i], runs->paths[j])) {
-                return gpulap_cli_usage_error(
-                    "diff", "'%s' is given twice on one side, which would count one run as two", runs->paths[i]);
-            }
-        }
+        uint32_t earlier_count = runs->profiles.count;
         int status = gpulap_compare_read_run(runs->paths[i], runs->paths[i], &runs->profiles);
         if (status != GPULAP_EXIT_OK) {
             return status;
         }
+        const gpulap_profile *copy = find_run(&runs->profiles, earlier_count, &runs->profiles.items[earlier_count]);
+        if (copy) {
+            return gpulap_cli_usage_error(
+                "diff", "one run is given twice on one side, as '%s' and '%s', and would count as two", copy->source,
+                runs->paths[i]);
+        }
     }
     return GPULAP_EXIT_OK;
+}
+
+/* Runs against themselves are plainly the same. But one that a glob put on both sides hides a change in the others. */
+static int check_sides(const gpulap_profiles *old_runs, const gpulap_profiles *new_runs)
+{
+    const gpulap_profile *shared = NULL;
+    uint32_t shared_count = 0;
+    for (uint32_t i = 0; i < new_runs->count; i++) {
+        if (find_run(old_runs, old_runs->count, &new_runs->items[i])) {
+            shared = &new_runs->items[i];
+            shared_count++;
+        }
+    }
+    return shared && (shared_count < old_runs->count || shared_count < new_runs->count)
+               ? gpulap_cli_usage_error("diff", "the run in '%s' is among both the old and the new ones",
+                                        shared->source)
+               : GPULAP_EXIT_OK;
+}
+
+/* With one list of files, as in "diff OLD NEW --old-row blur --new-row blur", every run serves both sides. */
+static bool compares_a_row_with_itself(const gpulap_diff *diff)
+{
+    const gpulap_change *change = diff->devices[0].change_count ? diff->devices[0].changes : NULL;
+    return diff->old_profiles == diff->new_profiles && change && change->old_row && change->new_row &&
+           change->old_row->first == change->new_row->first;
 }
 
 static int check_row(const gpulap_profiles *profiles, const char *flag, const char *pattern)
@@ -108,6 +144,8 @@ static int compare(side *old_side, side *new_side, const gpulap_diff_desc *desc,
     if (desc->old_row) {
         status = status ? status : check_row(&old_side->profiles, "--old-row", desc->old_row);
         status = status ? status : check_row(new_profiles, "--new-row", desc->new_row);
+    } else {
+        status = status ? status : check_sides(&old_side->profiles, new_profiles);
     }
     if (status != GPULAP_EXIT_OK) {
         return status;
@@ -116,7 +154,13 @@ static int compare(side *old_side, side *new_side, const gpulap_diff_desc *desc,
     if (!diff) {
         return gpulap_compare_out_of_memory();
     }
-    status = flags->json ? gpulap_compare_print_json(gpulap_diff_json(diff)) : gpulap_compare_print(diff, flags, NULL);
+    if (compares_a_row_with_itself(diff)) {
+        status = gpulap_cli_usage_error("diff", "--old-row and --new-row name one row of the same runs; to compare it "
+                                                "between captures, give --old FILE... --new FILE...");
+    } else {
+        status =
+            flags->json ? gpulap_compare_print_json(gpulap_diff_json(diff)) : gpulap_compare_print(diff, flags, NULL);
+    }
     status = status == GPULAP_EXIT_OK && gpulap_diff_fails(diff) ? GPULAP_EXIT_FAILED : status;
     gpulap_diff_destroy(diff);
     return status;
