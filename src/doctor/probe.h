@@ -38,7 +38,7 @@ typedef struct gpulap_probe_device {
     uint32_t valid_bits; /* 0 if it has no timestamps */
     bool is_software;
     bool is_in_order;              /* jobs never overlap, with barriers or without */
-    void (*run_render_pass)(void); /* NULL if it has none */
+    void (*run_render_pass)(void); /* NULL if it has none; from then on, each timed batch starts with one too */
 } gpulap_probe_device;
 
 typedef struct gpulap_probe_api {

@@ -27,6 +27,7 @@
 
 enum {
     MAX_FAMILIES = 32,
+    TARGET_PIXELS = 16,
     BUFFER_BYTES = 128 * sizeof(uint32_t)
 };
 
@@ -148,21 +149,26 @@ static int64_t submit_and_wait(void)
     return submit_ns;
 }
 
+static void add_render_pass(void)
+{
+    const VkRenderPassBeginInfo begin = {TYPE(RENDER_PASS_BEGIN_INFO), .renderPass = vk.render_pass,
+                                         .framebuffer = vk.framebuffer,
+                                         .renderArea.extent = {TARGET_PIXELS, TARGET_PIXELS}};
+    api.vkCmdBeginRenderPass(vk.commands, &begin, VK_SUBPASS_CONTENTS_INLINE);
+    api.vkCmdEndRenderPass(vk.commands);
+}
+
 static void run_render_pass(void)
 {
     const VkRenderPassCreateInfo pass = {
         TYPE(RENDER_PASS_CREATE_INFO), .subpassCount = 1,
         .pSubpasses = &(VkSubpassDescription){.pipelineBindPoint = VK_PIPELINE_BIND_POINT_GRAPHICS}};
     PROBE_CHECK(api.vkCreateRenderPass(vk.device, &pass, NULL, &vk.render_pass));
-    const VkFramebufferCreateInfo target = {TYPE(FRAMEBUFFER_CREATE_INFO), .renderPass = vk.render_pass, .width = 16,
-                                            .height = 16, .layers = 1};
+    const VkFramebufferCreateInfo target = {TYPE(FRAMEBUFFER_CREATE_INFO), .renderPass = vk.render_pass,
+                                            .width = TARGET_PIXELS, .height = TARGET_PIXELS, .layers = 1};
     PROBE_CHECK(api.vkCreateFramebuffer(vk.device, &target, NULL, &vk.framebuffer));
     begin_commands();
-    const VkRenderPassBeginInfo begin = {TYPE(RENDER_PASS_BEGIN_INFO), .renderPass = vk.render_pass,
-                                         .framebuffer = vk.framebuffer,
-                                         .renderArea.extent = {target.width, target.height}};
-    api.vkCmdBeginRenderPass(vk.commands, &begin, VK_SUBPASS_CONTENTS_INLINE);
-    api.vkCmdEndRenderPass(vk.commands);
+    add_render_pass();
     submit_and_wait();
 }
 
@@ -244,6 +250,10 @@ static void run(const gpulap_probe_batch *batch, gpulap_probe_outcome *outcome)
     api.vkCmdBindPipeline(vk.commands, VK_PIPELINE_BIND_POINT_COMPUTE, vk.pipeline);
     api.vkCmdBindDescriptorSets(vk.commands, VK_PIPELINE_BIND_POINT_COMPUTE, vk.layout, 0, 1, &vk.set, 0, NULL);
     add_stamp(batch, 0);
+    /* Some drivers write stamps late only after a pass in the same command buffer. */
+    if (vk.framebuffer && batch->is_timed) {
+        add_render_pass();
+    }
     for (uint32_t job = 0; job < batch->job_count; job++) {
         api.vkCmdPushConstants(vk.commands, vk.layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(uint32_t),
                                &batch->rounds[job % 2]);

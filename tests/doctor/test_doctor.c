@@ -58,8 +58,9 @@ static void sound_vulkan_driver_passes(void **state)
 static void late_timestamps_are_found_and_gpulaps_own_numbers_are_right(void **state)
 {
     const json_t *device = examine("vulkan", *state, NULL, 0);
-    if (!strstr(test_json_string(device, "driver"), "Mesa 22.")) {
-        test_missing("the lavapipe of Debian 12, which writes timestamps late");
+    const char *driver = test_json_string(device, "driver");
+    if (!strstr(driver, "Mesa 22.") && !strstr(driver, "Mesa 26.")) {
+        test_missing("a lavapipe that is known to write timestamps late (Mesa 22 or 26)");
     }
     assert_faults(device, "[\"late_timestamps\"]");
     assert_string_not_equal(test_json_string(device, "timestamps.durations.verdict"), "wrong");
@@ -181,9 +182,9 @@ static void missing_driver_and_bad_options_are_explained(void **state)
 int main(int count, char **arguments)
 {
     const struct CMUnitTest tests[] = {
-        TEST_ON(sound_vulkan_driver_passes, conda_lavapipe),
         TEST_ON(sound_vulkan_driver_passes, swiftshader),
         TEST_ON(late_timestamps_are_found_and_gpulaps_own_numbers_are_right, system_lavapipe),
+        TEST_ON(late_timestamps_are_found_and_gpulaps_own_numbers_are_right, conda_lavapipe),
         cmocka_unit_test(pocl_passes),
         TEST_ON(wrong_period_is_measured_and_nothing_is_trusted, swiftshader),
         TEST_ON(queue_without_timestamps_is_named, swiftshader),
