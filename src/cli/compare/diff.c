@@ -116,18 +116,18 @@ static bool compares_a_row_with_itself(const gpulap_diff *diff)
            change->old_row->first == change->new_row->first;
 }
 
-static int check_row(const gpulap_profiles *profiles, const char *flag, const char *pattern)
+static int check_row(const side *runs, const char *flag, const char *pattern)
 {
+    const gpulap_profiles *profiles = &runs->profiles;
+    const char *source = runs->paths[0];
     uint32_t most_candidates = 0;
-    for (uint32_t i = 0; i < profiles->count && strcmp(profiles->items[i].source, profiles->items[0].source) == 0;
-         i++) {
+    for (uint32_t i = 0; i < profiles->count && strcmp(profiles->items[i].source, source) == 0; i++) {
         uint32_t candidate_count;
         if (gpulap_profile_find(&profiles->items[i], pattern, &candidate_count) != GPULAP_NO_INDEX) {
             return GPULAP_EXIT_OK;
         }
         most_candidates = candidate_count > most_candidates ? candidate_count : most_candidates;
     }
-    const char *source = profiles->items[0].source;
     return most_candidates
                ? gpulap_cli_usage_error(
                      "diff", "%s: '%s' fits %u rows of '%s'; give the whole path, as in post/blur or 'blur #3fa2c1'",
@@ -142,8 +142,8 @@ static int compare(side *old_side, side *new_side, const gpulap_diff_desc *desc,
     status = status ? status : read_side(new_side);
     const gpulap_profiles *new_profiles = new_side->count ? &new_side->profiles : &old_side->profiles;
     if (desc->old_row) {
-        status = status ? status : check_row(&old_side->profiles, "--old-row", desc->old_row);
-        status = status ? status : check_row(new_profiles, "--new-row", desc->new_row);
+        status = status ? status : check_row(old_side, "--old-row", desc->old_row);
+        status = status ? status : check_row(new_side->count ? new_side : old_side, "--new-row", desc->new_row);
     } else {
         status = status ? status : check_sides(&old_side->profiles, new_profiles);
     }
