@@ -82,8 +82,8 @@ static inline struct CUstream_st *gpulap_cuda_stream(struct CUstream_st *stream)
 static inline gpulap_scope gpulap_cuda_begin_with(gpulap_cuda *recorder, struct CUstream_st *stream,
                                                   const gpulap_scope_desc *desc)
 {
-    return GPULAP_ON(gpulap_is_attached(recorder)) ? gpulap_cuda_begin_call(recorder, gpulap_cuda_stream(stream), desc)
-                                                   : gpulap_no_scope();
+    return GPULAP_IF(gpulap_is_attached(recorder), gpulap_cuda_begin_call(recorder, gpulap_cuda_stream(stream), desc),
+                     gpulap_no_scope());
 }
 #define gpulap_cuda_begin(recorder, stream, name)                                                                      \
     GPULAP_IF(gpulap_is_attached(recorder),                                                                            \

@@ -13,9 +13,10 @@
 extern "C" {
 #endif
 
+/* GPULAP_IF is for calls that return a struct: without optimisation, Clang keeps such a call in a dead branch of ?:. */
 #ifdef GPULAP_DISABLED
 #define GPULAP_ON(condition) (0 && (condition))
-#define GPULAP_IF(condition, call, otherwise) ((void)sizeof(call), otherwise)
+#define GPULAP_IF(condition, call, otherwise) ((void)(0 && ((void)(call), 0)), otherwise)
 #else
 #define GPULAP_ON(condition) (condition)
 #define GPULAP_IF(condition, call, otherwise) ((condition) ? (call) : (otherwise))
@@ -267,7 +268,7 @@ GPULAP_API gpulap_status gpulap_parent_end_call(gpulap_session *session, gpulap_
 /* Times the calling thread, which must also be the one to end the scope. */
 static inline gpulap_scope gpulap_cpu_begin_with(gpulap_session *session, const gpulap_scope_desc *desc)
 {
-    return GPULAP_ON(session) ? gpulap_cpu_begin_call(session, desc) : gpulap_no_scope();
+    return GPULAP_IF(session, gpulap_cpu_begin_call(session, desc), gpulap_no_scope());
 }
 #define gpulap_cpu_begin(session, name)                                                                                \
     GPULAP_IF(session, gpulap_cpu_begin_call(session, GPULAP_NAMED(name)), gpulap_no_scope())
@@ -281,7 +282,7 @@ static inline gpulap_status gpulap_cpu_end(gpulap_session *session, gpulap_scope
  * Children on several queues give it a span on each. */
 static inline gpulap_parent gpulap_parent_begin_with(gpulap_session *session, const gpulap_scope_desc *desc)
 {
-    return GPULAP_ON(session) ? gpulap_parent_begin_call(session, desc) : gpulap_no_parent();
+    return GPULAP_IF(session, gpulap_parent_begin_call(session, desc), gpulap_no_parent());
 }
 #define gpulap_parent_begin(session, name)                                                                             \
     GPULAP_IF(session, gpulap_parent_begin_call(session, GPULAP_NAMED(name)), gpulap_no_parent())

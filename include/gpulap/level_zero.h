@@ -136,7 +136,7 @@ GPULAP_API ze_result_t gpulap_ze_execute_call(gpulap_ze *recorder, ze_command_qu
 static inline gpulap_scope gpulap_ze_begin_with(gpulap_ze *recorder, ze_command_list_handle_t list,
                                                 const gpulap_scope_desc *desc)
 {
-    return GPULAP_ON(gpulap_is_attached(recorder)) ? gpulap_ze_begin_call(recorder, list, desc) : gpulap_no_scope();
+    return GPULAP_IF(gpulap_is_attached(recorder), gpulap_ze_begin_call(recorder, list, desc), gpulap_no_scope());
 }
 #define gpulap_ze_begin(recorder, list, name)                                                                          \
     GPULAP_IF(gpulap_is_attached(recorder), gpulap_ze_begin_call(recorder, list, GPULAP_NAMED(name)), gpulap_no_scope())

@@ -75,7 +75,7 @@ GPULAP_API gpulap_status gpulap_cl_tag_call(gpulap_cl *recorder, cl_command_queu
 static inline gpulap_scope gpulap_cl_begin_with(gpulap_cl *recorder, cl_command_queue queue,
                                                 const gpulap_scope_desc *desc)
 {
-    return GPULAP_ON(gpulap_is_attached(recorder)) ? gpulap_cl_begin_call(recorder, queue, desc) : gpulap_no_scope();
+    return GPULAP_IF(gpulap_is_attached(recorder), gpulap_cl_begin_call(recorder, queue, desc), gpulap_no_scope());
 }
 #define gpulap_cl_begin(recorder, queue, name)                                                                         \
     GPULAP_IF(gpulap_is_attached(recorder), gpulap_cl_begin_call(recorder, queue, GPULAP_NAMED(name)),                 \

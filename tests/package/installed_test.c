@@ -81,10 +81,12 @@ static void disabled_program_needs_no_library(void **state)
     (void)state;
     const char *program = test_scratch_path("program");
     const char *path = test_scratch_path("run.gpulap");
-    package_run(TEST_LIST("cc", "-DGPULAP_DISABLED", test_format("-I%s/include", package_prefix()),
-                          package_consumer("main.c"), "-o", program));
-    package_run(TEST_LIST(program, path));
-    assert_false(test_file_exists(path));
+    for (const char *const *compiler = TEST_LIST("cc", "clang"); *compiler; compiler++) {
+        package_run(TEST_LIST(*compiler, "-O0", "-DGPULAP_DISABLED", test_format("-I%s/include", package_prefix()),
+                              package_consumer("main.c"), "-o", program));
+        package_run(TEST_LIST(program, path));
+        assert_false(test_file_exists(path));
+    }
 }
 
 static void installed_command_records_with_its_own_layer(void **state)

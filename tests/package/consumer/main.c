@@ -22,7 +22,7 @@ int main(int argc, char **argv)
         return 1;
     }
     for (int frame = 0; frame < 3; frame++) {
-        gpulap_cpu_end(session, gpulap_cpu_begin(session, "step"));
+        gpulap_cpu_end(session, gpulap_cpu_begin_with(session, GPULAP_NAMED("step")));
         gpulap_frame(session);
     }
     gpulap_status status = gpulap_session_stop(session);
