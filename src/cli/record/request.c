@@ -1,14 +1,9 @@
 #include "cli/record/request.h"
 
-#include "cli/cli.h"
 #include "core/typed.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-enum {
-    OWN_OPTION_COUNT = 3
-};
 
 static const char description[] =
     "Runs PROGRAM, times its Vulkan, CUDA and OpenCL work, and prints the report on stderr. Exits as PROGRAM did.\n"
@@ -67,27 +62,39 @@ static int read_output(gpulap_record_request *request, const char *flag)
     return GPULAP_EXIT_OK;
 }
 
-bool gpulap_record_request_parse(int count, char **arguments, gpulap_record_request *request, int *exit_status)
+void gpulap_record_list_options(gpulap_cli_option *options, const char **given)
 {
-    *request = (gpulap_record_request){.detail = GPULAP_DETAIL_PASS, .frame_mark = read_variable("GPULAP_FRAME_MARK")};
-    const char *detail = NULL;
-    const char *output = NULL;
-    gpulap_cli_option options[OWN_OPTION_COUNT + GPULAP_OPTION_COUNT + 1] = {
-        {"output", 'o', "FILE", "the capture; PROGRAM.gpulap by default", &output},
-        {"detail", 0, "LEVEL", "submit, pass (the default) or dispatch", &detail},
-        {"frame-mark", 0, "NAME", "end a frame with each label, range, mark or kernel of this name",
-         &request->frame_mark},
+    static const gpulap_cli_option own[] = {
+        [GPULAP_RECORD_OPTION_OUTPUT] = {"output", 'o', "FILE", "the capture; PROGRAM.gpulap by default", NULL},
+        [GPULAP_RECORD_OPTION_DETAIL] = {"detail", 0, "LEVEL", "submit, pass (the default) or dispatch", NULL},
+        [GPULAP_RECORD_OPTION_FRAME_MARK] = {"frame-mark", 0, "NAME",
+                                             "end a frame with each label, range, mark or kernel of this name", NULL},
     };
+    memcpy(options, own, sizeof own);
     for (size_t i = 0; i < GPULAP_OPTION_COUNT; i++) {
         const gpulap_option *rule = &gpulap_options[i];
-        options[OWN_OPTION_COUNT + i] =
-            (gpulap_cli_option){rule->name, 0, rule->value_name, rule->help, &request->rule_flags[i]};
+        options[GPULAP_RECORD_OPTION_FIRST_RULE + i] =
+            (gpulap_cli_option){rule->name, 0, rule->value_name, rule->help, NULL};
     }
+    for (size_t i = 0; i < GPULAP_RECORD_OPTION_COUNT; i++) {
+        options[i].value = &given[i];
+    }
+}
+
+bool gpulap_record_request_parse(int count, char **arguments, gpulap_record_request *request, int *exit_status)
+{
+    *request = (gpulap_record_request){.detail = GPULAP_DETAIL_PASS};
+    const char *given[GPULAP_RECORD_OPTION_COUNT] = {[GPULAP_RECORD_OPTION_FRAME_MARK] =
+                                                         read_variable("GPULAP_FRAME_MARK")};
+    gpulap_cli_option options[GPULAP_RECORD_OPTION_COUNT + 1] = {0};
+    gpulap_record_list_options(options, given);
     const gpulap_cli_command command = {"record", "[--] PROGRAM [ARGS...]", description, options, true};
     request->arguments = gpulap_cli_parse(&command, count, arguments, exit_status);
     if (!request->arguments) {
         return false;
     }
+    request->frame_mark = given[GPULAP_RECORD_OPTION_FRAME_MARK];
+    memcpy(request->rule_flags, &given[GPULAP_RECORD_OPTION_FIRST_RULE], sizeof request->rule_flags);
     char problem[GPULAP_RULE_PROBLEM_BYTES];
     if (!gpulap_options_read(&request->rules, request->rule_flags, getenv, problem)) {
         *exit_status = gpulap_cli_usage_error("record", "%s", problem);
@@ -96,8 +103,9 @@ bool gpulap_record_request_parse(int count, char **arguments, gpulap_record_requ
     } else if (!request->arguments[0]) {
         *exit_status = gpulap_cli_usage_error("record", "no program to run");
     } else {
-        *exit_status = read_detail(request, detail);
-        *exit_status = *exit_status == GPULAP_EXIT_OK ? read_output(request, output) : *exit_status;
+        *exit_status = read_detail(request, given[GPULAP_RECORD_OPTION_DETAIL]);
+        *exit_status =
+            *exit_status == GPULAP_EXIT_OK ? read_output(request, given[GPULAP_RECORD_OPTION_OUTPUT]) : *exit_status;
     }
     return *exit_status == GPULAP_EXIT_OK;
 }

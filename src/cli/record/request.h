@@ -2,7 +2,20 @@
 #ifndef GPULAP_CLI_RECORD_REQUEST_H
 #define GPULAP_CLI_RECORD_REQUEST_H
 
+#include "cli/cli.h"
 #include "core/options.h"
+
+/* Record's options, in the order of its help. The rules are those of gpulap_options. */
+enum {
+    GPULAP_RECORD_OPTION_OUTPUT,
+    GPULAP_RECORD_OPTION_DETAIL,
+    GPULAP_RECORD_OPTION_FRAME_MARK,
+    GPULAP_RECORD_OPTION_FIRST_RULE,
+    GPULAP_RECORD_OPTION_COUNT = GPULAP_RECORD_OPTION_FIRST_RULE + GPULAP_OPTION_COUNT
+};
+
+/* Fills in that many `options`, each of which parses into the same place of `given`. */
+void gpulap_record_list_options(gpulap_cli_option *options, const char **given);
 
 typedef struct gpulap_record_request {
     char **arguments; /* of the program */

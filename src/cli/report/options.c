@@ -8,7 +8,6 @@
 #include <string.h>
 #include <strings.h>
 
-#define SORT_NAMES "share, total, self, count, mean, median, p95, name or order"
 #define BLANKS " \t\r\n"
 
 /* Steps over `word`, in any letter case, and the blanks after it. */
@@ -94,7 +93,7 @@ bool gpulap_report_parse_options(int argc, char **argv, gpulap_report_options *o
     } given = {0};
     const gpulap_cli_option table[] = {
         {"json", 0, NULL, "print JSON, with every row", &given.json},
-        {"sort", 's', "COLUMN", SORT_NAMES, &given.sort},
+        {"sort", 's', "COLUMN", GPULAP_SORT_NAMES, &given.sort},
         {"filter", 0, "PATTERN", "rows whose name or path has this text, or fits * and ?", &given.filter},
         {"frames", 0, "A-B", "only frames A to B, counted from 1; also A-, -B and A", &given.frames},
         {"flat", 0, NULL, "one row for each name, wherever it ran", &given.flat},
@@ -122,7 +121,7 @@ bool gpulap_report_parse_options(int argc, char **argv, gpulap_report_options *o
     options->source = given.source != NULL;
     options->json = given.json != NULL;
     if (given.sort && !parse_sort(given.sort, &options->sort)) {
-        *exit_status = gpulap_cli_usage_error(command.name, "--sort '%s': choose " SORT_NAMES, given.sort);
+        *exit_status = gpulap_cli_usage_error(command.name, "--sort '%s': choose " GPULAP_SORT_NAMES, given.sort);
         return false;
     }
     const char *problem = given.frames ? parse_frames(given.frames, &options->analysis) : NULL;

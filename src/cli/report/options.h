@@ -4,6 +4,8 @@
 
 #include "analysis/view.h"
 
+#define GPULAP_SORT_NAMES "share, total, self, count, mean, median, p95, name or order"
+
 /* With a path and all else zero, it is the default report. */
 typedef struct gpulap_report_options {
     const char *path;

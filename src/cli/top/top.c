@@ -2,11 +2,12 @@
 #include "cli/top/top.h"
 
 #include "cli/record/record.h"
+#include "cli/record/request.h"
 #include "cli/report/input.h"
+#include "cli/report/options.h"
 #include "cli/report/report.h"
 #include "cli/top/live.h"
 #include "cli/top/screen.h"
-#include "core/options.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -18,11 +19,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define SORT_NAMES "share, total, self, count, mean, median, p95, name or order"
-
 enum {
-    OWN_OPTION_COUNT = 4,
-    RECORD_OPTION_COUNT = 3 + GPULAP_OPTION_COUNT
+    OWN_OPTION_COUNT = 4
 };
 
 static const char description[] =
@@ -109,7 +107,7 @@ static int watch_program(watcher *top, const gpulap_cli_option *record_options, 
     while (program[program_count]) {
         program_count++;
     }
-    char **arguments = calloc((size_t)program_count + RECORD_OPTION_COUNT + 3, sizeof *arguments);
+    char **arguments = calloc((size_t)program_count + GPULAP_RECORD_OPTION_COUNT + 3, sizeof *arguments);
     if (!arguments) {
         gpulap_cli_message("out of memory");
         return GPULAP_EXIT_USAGE;
@@ -182,23 +180,15 @@ int gpulap_cli_top(int count, char **arguments)
     watcher top = {0};
     gpulap_top_choices *choices = &top.live.choices;
     struct {
-        const char *sort, *since_start, *flat, *record[RECORD_OPTION_COUNT];
+        const char *sort, *since_start, *flat, *record[GPULAP_RECORD_OPTION_COUNT];
     } given = {0};
-    gpulap_cli_option options[OWN_OPTION_COUNT + RECORD_OPTION_COUNT + 1] = {
-        {"sort", 's', "COLUMN", SORT_NAMES, &given.sort},
+    gpulap_cli_option options[OWN_OPTION_COUNT + GPULAP_RECORD_OPTION_COUNT + 1] = {
+        {"sort", 's', "COLUMN", GPULAP_SORT_NAMES, &given.sort},
         {"filter", 0, "PATTERN", "rows whose name or path has this text, or fits * and ?", &choices->filter},
         {"all", 0, NULL, "everything since the start, not the last few seconds", &given.since_start},
         {"flat", 0, NULL, "one row for each kernel or scope, wherever it ran", &given.flat},
-        {"output", 'o', "FILE", "the capture; PROGRAM.gpulap by default", &given.record[0]},
-        {"detail", 0, "LEVEL", "submit, pass (the default) or dispatch", &given.record[1]},
-        {"frame-mark", 0, "NAME", "end a frame with each label, range, mark or kernel of this name", &given.record[2]},
     };
-    for (size_t i = 0; i < GPULAP_OPTION_COUNT; i++) {
-        const gpulap_option *rule = &gpulap_options[i];
-        size_t index = RECORD_OPTION_COUNT - GPULAP_OPTION_COUNT + i;
-        options[OWN_OPTION_COUNT + index] =
-            (gpulap_cli_option){rule->name, 0, rule->value_name, rule->help, &given.record[index]};
-    }
+    gpulap_record_list_options(options + OWN_OPTION_COUNT, given.record);
     gpulap_cli_command command = {"top", "[--] PROGRAM [ARGS...] | FILE", description, options, true};
     int exit_status = GPULAP_EXIT_USAGE;
     char **operands = gpulap_cli_parse(&command, count, arguments, &exit_status);
@@ -216,9 +206,9 @@ int gpulap_cli_top(int count, char **arguments)
         return exit_status;
     }
     if (given.sort && !parse_sort(given.sort, &choices->sort)) {
-        return gpulap_cli_usage_error("top", "--sort '%s': choose " SORT_NAMES, given.sort);
+        return gpulap_cli_usage_error("top", "--sort '%s': choose " GPULAP_SORT_NAMES, given.sort);
     }
-    for (size_t i = 0; path && i < RECORD_OPTION_COUNT; i++) {
+    for (size_t i = 0; path && i < GPULAP_RECORD_OPTION_COUNT; i++) {
         if (given.record[i]) {
             return gpulap_cli_usage_error("top", "--%s is for recording a PROGRAM, and '%s' is a capture",
                                           options[OWN_OPTION_COUNT + i].name, path);
