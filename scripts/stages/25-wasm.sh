@@ -1,0 +1,18 @@
+# shellcheck shell=bash disable=SC2154
+# the OS-free folders as WebAssembly, which must import nothing
+
+imports_nothing() {
+    local sections
+    sections=$(wasm-objdump --details "$1") && ! grep -F ' <- ' <<<"$sections"
+}
+
+stage_wasm() {
+    if [[ $(os_field VERSION_CODENAME) == jammy ]]; then
+        record skipped "wasm: needs clang's wasm32 runtime, which Ubuntu 22.04 does not offer"
+        return
+    fi
+    install_packages "${build_packages[@]}" clang=clang lld wasi-libc wabt=wasm-objdump
+    install_packages "libclang-rt-$(clang -dumpversion | cut -d . -f 1)-dev-wasm32"
+    build_or_fail wasm "$build_folder/wasm" || return 0
+    check "wasm: the module imports nothing" imports_nothing "$build_folder/wasm/bin/gpulap.wasm"
+}
