@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154
-# shellcheck, ESLint, flake8 and mypy
+# the linters: shellcheck, ESLint, flake8 and mypy
 
 stage_scripts() {
     install_packages shellcheck=shellcheck flake8 mypy
