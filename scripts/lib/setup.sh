@@ -73,6 +73,16 @@ conda_prefix() {
     export "$variable=$prefix"
 }
 
+# install_node_modules [--omit=dev]: the packages in web/package.json, or with the option just those that build the
+# inspector's page. Fails where there is no Node.js that can run them.
+# shellcheck disable=SC2120
+install_node_modules() {
+    [[ $(os_field VERSION_CODENAME) == jammy ]] || install_packages nodejs=node npm=npm || exit
+    has_command npm && node -e 'process.exit(parseInt(process.versions.node) < 18 ? 1 : 0)' || return 1
+    [[ web/node_modules/.package-lock.json -nt web/package-lock.json && ($# -gt 0 || -d web/node_modules/eslint) ]] ||
+        (cd web && npm ci --ignore-scripts --no-audit --no-fund --include=optional "${1:---include=dev}" >/dev/null)
+}
+
 # All that the tests and benchmarks are built with.
 install_test_sdks() {
     local packages=("${build_packages[@]}" 'g++=g++' libcmocka-dev spirv-tools=spirv-as ocl-icd-opencl-dev)

@@ -8,7 +8,7 @@ stage_scripts() {
         scripts .ci bench tests)
     check shellcheck shellcheck --external-sources "${files[@]}"
     if install_node_modules; then
-        check eslint env -C tests/export node_modules/.bin/eslint .
+        check eslint web/node_modules/.bin/eslint --config web/eslint.config.js --max-warnings 0
     else
         record skipped "eslint: needs Node.js 18 or later, and npm"
     fi

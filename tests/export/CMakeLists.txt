@@ -5,5 +5,5 @@ foreach(topic devtools perfetto tables files merge)
     gpulap_add_test(export_${topic}_test SOURCES ${topic}_test.c LIBRARIES gpulap_export_scenes
         DEPENDS gpulap gpulap_vulkan_layer)
 endforeach()
-target_compile_definitions(export_devtools_test PRIVATE "SOURCE_FOLDER=\"${CMAKE_CURRENT_SOURCE_DIR}\"")
+target_compile_definitions(export_devtools_test PRIVATE "WEB_FOLDER=\"${PROJECT_SOURCE_DIR}/web\"")
 target_link_libraries(export_tables_test PRIVATE ${GPULAP_SQLITE_STATIC} Threads::Threads)

@@ -9,10 +9,10 @@ static json_t *parsed;
 static test_result run_node(const char *argument)
 {
     const char *node = test_require_program("node");
-    if (!test_file_exists(SOURCE_FOLDER "/node_modules/@paulirish/trace_engine")) {
-        test_missing("DevTools' parser (run npm ci in tests/export)");
+    if (!test_file_exists(WEB_FOLDER "/node_modules/@paulirish/trace_engine")) {
+        test_missing("DevTools' parser (run npm ci in web)");
     }
-    const char *script = SOURCE_FOLDER "/devtools.js";
+    const char *script = WEB_FOLDER "/tests/devtools.js";
     test_result result = test_run(TEST_COMMAND(.arguments = TEST_LIST(node, script, argument)));
     test_assert_status(&result, 0);
     return result;

@@ -1,0 +1,5 @@
+/** The bytes of the module that build.js was given. */
+declare module 'inspector.wasm' {
+  const bytes: Uint8Array<ArrayBuffer>;
+  export default bytes;
+}
