@@ -2,6 +2,7 @@
 #include "analysis/text.h"
 
 #include "capture/array.h"
+#include "capture/escape.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,8 +10,6 @@
 #include <wchar.h>
 #include <wctype.h>
 
-/* Bytes that are not UTF-8 decode to this plus their value, which is no character. */
-#define INVALID_BYTE 0x110000U
 #define ELLIPSIS ".."
 #define ELLIPSIS_WIDTH 2
 
@@ -97,61 +96,31 @@ void gpulap_text_end_line(gpulap_text *text)
     gpulap_text_add(text, "\n");
 }
 
-/* Steps over one character. mbrtowc would make safety depend on the locale. */
-static uint32_t decode(const char **cursor)
-{
-    static const uint32_t smallest[] = {0, 0x80, 0x800, 0x10000};
-    const unsigned char *bytes = (const unsigned char *)(*cursor)++;
-    if (bytes[0] < 0x80) {
-        return bytes[0];
-    }
-    unsigned extra = bytes[0] >= 0xf0 ? 3 : bytes[0] >= 0xe0 ? 2 : 1;
-    uint32_t character = bytes[0] & (0x3fU >> extra);
-    bool is_valid = bytes[0] >= 0xc0 && bytes[0] < 0xf8;
-    for (unsigned i = 1; i <= extra && is_valid; i++) {
-        is_valid = (bytes[i] & 0xc0) == 0x80;
-        character = character << 6 | (bytes[i] & 0x3fU);
-    }
-    if (!is_valid || character < smallest[extra] || character > 0x10ffff || character >> 11 == 0xd800 >> 11) {
-        return INVALID_BYTE + bytes[0];
-    }
-    *cursor += extra;
-    return character;
-}
-
-/* C1 controls, those for text direction, line and paragraph separators, and characters that hide text. */
-static bool is_unicode_control(uint32_t character)
-{
-    static const uint32_t ranges[][2] = {{0x80, 0x9f},     {0x61c, 0x61c},   {0x200b, 0x200b}, {0x200e, 0x200f},
-                                         {0x2028, 0x202e}, {0x2060, 0x206f}, {0xfeff, 0xfeff}, {0xfff9, 0xfffb}};
-    for (size_t i = 0; i < sizeof ranges / sizeof ranges[0]; i++) {
-        if (character >= ranges[i][0] && character <= ranges[i][1]) {
-            return true;
-        }
-    }
-    return false;
-}
-
 void gpulap_text_add_escaped(gpulap_text *text, const char *string)
 {
     while (*string) {
-        const char *begin = string;
-        uint32_t character = decode(&string);
-        if (character < 0x20 || character == 0x7f || character >= INVALID_BYTE) {
-            gpulap_text_printf(text, "\\x%02x", (unsigned)(unsigned char)*begin);
-        } else if (character >= 0x80 && is_unicode_control(character)) {
-            gpulap_text_printf(text, "\\u%04x", (unsigned)character);
-        } else {
-            add_range(text, begin, string);
-        }
+        char part[256];
+        string = gpulap_escape(part, sizeof part, string);
+        gpulap_text_add(text, part);
     }
+}
+
+void gpulap_text_add_trimmed(gpulap_text *text, const char *string)
+{
+    static const char blanks[] = " \t\r\n";
+    string += strspn(string, blanks);
+    const char *end = string + strlen(string);
+    while (end > string && strchr(blanks, end[-1])) {
+        end--;
+    }
+    add_range(text, string, end);
 }
 
 void gpulap_text_add_valid(gpulap_text *text, const char *string)
 {
     while (*string) {
         const char *begin = string;
-        if (decode(&string) >= INVALID_BYTE) {
+        if (gpulap_utf8_next(&string) >= GPULAP_INVALID_BYTE) {
             gpulap_text_add(text, "\xef\xbf\xbd");
         } else {
             add_range(text, begin, string);
@@ -162,7 +131,7 @@ void gpulap_text_add_valid(gpulap_text *text, const char *string)
 /* Steps over one character, and returns its columns. */
 static int advance(const char **cursor)
 {
-    int width = wcwidth((wchar_t)decode(cursor));
+    int width = wcwidth((wchar_t)gpulap_utf8_next(cursor));
     return width < 0 ? 1 : width;
 }
 
@@ -232,12 +201,12 @@ void gpulap_text_add_wrapped(gpulap_text *text, const char *string, int column, 
 
 static bool next_are_equal(const char **a, const char **b)
 {
-    return towlower((wint_t)decode(a)) == towlower((wint_t)decode(b));
+    return towlower((wint_t)gpulap_utf8_next(a)) == towlower((wint_t)gpulap_utf8_next(b));
 }
 
 static bool contains(const char *string, const char *part)
 {
-    for (;; decode(&string)) {
+    for (;; gpulap_utf8_next(&string)) {
         const char *rest = string;
         const char *wanted = part;
         bool is_equal = true;
@@ -261,12 +230,12 @@ static bool matches_glob(const char *string, const char *pattern)
             retry = string;
         } else if (*pattern == '?') {
             pattern++;
-            decode(&string);
+            gpulap_utf8_next(&string);
         } else if (!*pattern || !next_are_equal(&string, &pattern)) {
             if (!after_star) {
                 return false;
             }
-            decode(&retry);
+            gpulap_utf8_next(&retry);
             string = retry;
             pattern = after_star;
         }

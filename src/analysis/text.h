@@ -35,6 +35,8 @@ void gpulap_text_end_line(gpulap_text *text);
 void gpulap_text_add_escaped(gpulap_text *text, const char *string);
 /* Adds anyone's bytes as UTF-8, with U+FFFD for each byte that is not. */
 void gpulap_text_add_valid(gpulap_text *text, const char *string);
+/* Adds what was typed, without the white space around it. */
+void gpulap_text_add_trimmed(gpulap_text *text, const char *string);
 
 /* The next three take strings that are escaped already. */
 int gpulap_text_width(const char *string);

@@ -44,9 +44,8 @@ static void add_path(gpulap_text *text, const gpulap_summary *summary, const gpu
     gpulap_text_add(text, row->site->name);
 }
 
-static bool row_matches(const gpulap_view *view, const gpulap_row *row, gpulap_text *path)
+static bool row_matches(const gpulap_view *view, const gpulap_row *row, const char *filter, gpulap_text *path)
 {
-    const char *filter = view->desc.filter;
     for (uint32_t i = 0; i < row->member_count; i++) {
         if (gpulap_text_matches(row->members[i].path->site->name, filter)) {
             return true;
@@ -64,11 +63,12 @@ static bool keep_matching_rows(builder *build)
     const gpulap_summary *summary = build->view->summary;
     row_state *states = build->states;
     gpulap_text path = {0};
+    gpulap_text filter = {0};
+    gpulap_text_add_trimmed(&filter, build->view->desc.filter ? build->view->desc.filter : "");
     for (uint32_t i = 0; i < summary->row_count; i++) {
         const gpulap_row *row = &summary->rows[i];
-        states[i].matches = !build->view->desc.filter ||
-                            (row->parent != GPULAP_NO_INDEX && states[row->parent].matches) ||
-                            row_matches(build->view, row, &path);
+        states[i].matches = !filter.length || (row->parent != GPULAP_NO_INDEX && states[row->parent].matches) ||
+                            row_matches(build->view, row, gpulap_text_string(&filter), &path);
     }
     for (uint32_t i = summary->row_count; i-- > 0;) {
         uint32_t parent = summary->rows[i].parent;
@@ -79,7 +79,8 @@ static bool keep_matching_rows(builder *build)
             states[parent].kept_count += states[i].kept_count;
         }
     }
-    bool has_memory = !path.failed;
+    bool has_memory = !path.failed && !filter.failed;
+    gpulap_text_free(&filter);
     gpulap_text_free(&path);
     return has_memory;
 }

@@ -1,5 +1,6 @@
 add_library(gpulap_cli STATIC cli.c)
 target_compile_definitions(gpulap_cli PUBLIC _GNU_SOURCE)
+target_link_libraries(gpulap_cli PUBLIC gpulap_capture)
 
 add_subdirectory(report)
 

@@ -1,5 +1,7 @@
 #include "cli/cli.h"
 
+#include "capture/escape.h"
+
 #include <assert.h>
 #include <getopt.h>
 #include <stdarg.h>
@@ -18,14 +20,10 @@ __attribute__((format(printf, 1, 0))) static void print_message(const char *form
     char text[MAX_MESSAGE_BYTES];
     vsnprintf(text, sizeof text, format, values);
     fputs("gpulap: ", stderr);
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-        if (at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0) { /* terminals obey the C1 controls too */
-            fprintf(stderr, "\\u%04x", *++at);
-        } else if (*at < ' ' || *at == 0x7f) {
-            fprintf(stderr, "\\x%02x", *at);
-        } else {
-            fputc(*at, stderr);
-        }
+    for (const char *rest = text; *rest;) {
+        char part[256];
+        rest = gpulap_escape(part, sizeof part, rest);
+        fputs(part, stderr);
     }
     fputc('\n', stderr);
 }

@@ -2,6 +2,7 @@
 
 #include "core/options.h"
 #include "library/pump.h"
+#include "library/say.h"
 #include "os/os.h"
 #include "os/thread.h"
 
@@ -23,10 +24,9 @@ struct gpulap_recorder {
 static gpulap_mutex current_lock = GPULAP_MUTEX_INITIALIZER;
 static gpulap_recorder *current;
 
-/* The program's own stream locks may be held by a thread that waits for us, so this goes around them. */
 static void say(const char *what, const char *path, int cause)
 {
-    dprintf(2, "gpulap: %s %s: %s. The program goes on, unrecorded.\n", what, path, strerror(cause));
+    gpulap_say("%s %s: %s. The program goes on, unrecorded.", what, path, strerror(cause));
 }
 
 static bool write_chunks(void *user, const void *bytes, size_t size_bytes)
@@ -78,17 +78,17 @@ static gpulap_recorder *start_from_environment(const char *producer)
     const char *level = getenv("GPULAP_DETAIL");
     gpulap_detail detail = GPULAP_DETAIL_PASS;
     if (!path || !*path) {
-        dprintf(2, "gpulap: GPULAP_OUTPUT names no file. The program goes on, unrecorded.\n");
+        gpulap_say("GPULAP_OUTPUT names no file. The program goes on, unrecorded.");
         return NULL;
     }
     if (level && *level && !gpulap_detail_parse(level, &detail)) {
-        dprintf(2, "gpulap: GPULAP_DETAIL is not submit, pass or dispatch. The program goes on, unrecorded.\n");
+        gpulap_say("GPULAP_DETAIL is not submit, pass or dispatch. The program goes on, unrecorded.");
         return NULL;
     }
     gpulap_rules rules;
     char problem[GPULAP_RULE_PROBLEM_BYTES];
     if (!gpulap_options_read(&rules, NULL, getenv, problem)) {
-        dprintf(2, "gpulap: %s. The program goes on, unrecorded.\n", problem);
+        gpulap_say("%s. The program goes on, unrecorded.", problem);
         return NULL;
     }
     gpulap_recorder *recorder =

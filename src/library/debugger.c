@@ -1,5 +1,6 @@
 #include "library/debugger.h"
 
+#include "library/say.h"
 #include "os/thread.h"
 
 #include <dlfcn.h>
@@ -44,7 +45,7 @@ static bool complain(gpulap_debugger_link *link, const char *problem)
 {
     if (!link->has_complained) {
         link->has_complained = true;
-        dprintf(2, "gpulap: %s. The window is timed without it.\n", problem);
+        gpulap_say("%s. The window is timed without it.", problem);
     }
     return false;
 }
@@ -89,9 +90,9 @@ static void stop_renderdoc(const renderdoc_api *api)
     uint32_t path_bytes = 0;
     if (api->end_capture(NULL, NULL) && api->get_capture(index, NULL, &path_bytes, NULL) && path_bytes < sizeof path &&
         api->get_capture(index, path, NULL, NULL)) {
-        dprintf(2, "gpulap: RenderDoc's capture is in %s\n", path);
+        gpulap_say("RenderDoc's capture is in %s", path);
     } else {
-        dprintf(2, "gpulap: RenderDoc could not save its capture of the window.\n");
+        gpulap_say("RenderDoc could not save its capture of the window.");
     }
 }
 

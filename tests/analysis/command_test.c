@@ -55,6 +55,8 @@ static void filter_takes_text_or_a_glob_in_any_case(void **state)
     assert_string_equal(names_with(file, "--filter=s*S"), "shadows");
     assert_string_equal(names_with(file, "--filter=post/t*[1]"), "Post tone[1]");
     assert_string_equal(names_with(file, "--filter=p?st"), "Post Blur tone[1]");
+    assert_string_equal(names_with(file, "--filter= s*S \r\n"), "shadows");
+    assert_string_equal(names_with(file, "--filter= "), names_with(file, "--all"));
     test_assert_contains(fixture_text(file, 80, TEST_LIST("--filter", "water")), "No row matches \"water\"");
 }
 

@@ -211,6 +211,38 @@ static void two_rows_of_one_capture_are_compared(void **state)
     test_assert_contains(result.err, "has no row 'fast'");
 }
 
+static void row_options_may_have_spaces_around_them(void **state)
+{
+    (void)state;
+    const char *file =
+        record_runs(PROGRAM(KERNELS(KERNEL("sum", 400), KERNEL("sum ", 200), KERNEL("tiled sum", 100)), .runs = 1))[0];
+    test_result result =
+        fixture_gpulap(200, TEST_LIST("diff", file, "--old-row", " Sum\r\n", "--new-row", " til* ", "--json"));
+    assert_ratio(changed_row(parse_answer(&result), "tiled sum"), 0.25);
+    result = fixture_gpulap(200, TEST_LIST("diff", file, "--old-row", "sum ", "--new-row", "tiled", "--json"));
+    assert_ratio(changed_row(parse_answer(&result), "tiled sum"), 0.5);
+}
+
+static const char *const *run_on_two_gpus(double second_us)
+{
+    const char *const *files = record_runs(PROGRAM(KERNELS(KERNEL("blur", 100)), .steps = 30, .runs = 1));
+    return record_runs(PROGRAM(KERNELS(KERNEL("blur", second_us), KERNEL("gather", 100)), .steps = 10, .runs = 1,
+                               .gpu = 1, .file = files[0]));
+}
+
+static void row_has_the_calls_of_every_gpu_of_a_model(void **state)
+{
+    (void)state;
+    test_result result = diff_files(run_on_two_gpus(100), run_on_two_gpus(500), TEST_LIST("--json"));
+    json_t *answer = parse_answer(&result);
+    json_t *blur = changed_row(answer, "blur");
+    assert_json_equal(blur, "old_ns", 100000);
+    assert_json_equal(blur, "new_ns", (30 * 100000 + 10 * 500000) / 40);
+    assert_float_equal(test_json_number(blur, "new_calls"), 40, 1e-6);
+    assert_float_equal(test_json_number(blur, "share"), (8.0 / 9), 1e-3);
+    assert_float_equal(test_json_number(changed_row(answer, "gather"), "share"), (1.0 / 5), 1e-3);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -229,6 +261,8 @@ int main(void)
         cmocka_unit_test(change_that_costs_one_device_only_stands_out),
         cmocka_unit_test(device_that_the_new_side_lacks_fails_the_gate),
         cmocka_unit_test(two_rows_of_one_capture_are_compared),
+        cmocka_unit_test(row_options_may_have_spaces_around_them),
+        cmocka_unit_test(row_has_the_calls_of_every_gpu_of_a_model),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -57,6 +57,7 @@ static const char *record_run(const program *desc, int run)
 {
     fixture *capture = fixture_open(desc->file);
     capture->device.name = desc->device ? desc->device : capture->device.name;
+    capture->device.uuid[1] = desc->gpu;
     capture->device.driver = desc->driver ? desc->driver : "1.0";
     capture->device.is_software = desc->is_software;
     capture->stream.start_ns = desc->start_s ? (desc->start_s + 10 * (int64_t)run) * second_ns : 0;

@@ -39,6 +39,7 @@ typedef struct program {
     int runs;     /* 3 by default */
     double noise; /* the runs take this much less, the same, and this much more, in turn */
     const char *device;
+    uint8_t gpu; /* which one of that model */
     const char *driver;
     const char *clocks; /* a gpu_clocks note */
     bool is_software;

@@ -227,6 +227,16 @@ static void lost_data_fails_the_gate_and_is_otherwise_a_warning(void **state)
     }
 }
 
+static void warning_about_a_capture_is_repeated_once_a_side(void **state)
+{
+    (void)state;
+    const char *const *killed = record_runs(BLUR(100, .is_killed = true));
+    test_result result = diff_files(record_runs(BLUR(100, .runs = 3)), killed, TEST_LIST("--json"));
+    const char *warnings = remark_of(parse_answer(&result), "capture");
+    test_assert_contains(warnings, test_format("%s: The recording of game did not end", killed[0]));
+    assert_int_equal(test_count_matches(warnings, "did not end"), 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -248,6 +258,7 @@ int main(void)
         cmocka_unit_test(shorter_warm_up_is_no_slowdown),
         cmocka_unit_test(first_call_with_more_work_is_no_warm_up),
         cmocka_unit_test(lost_data_fails_the_gate_and_is_otherwise_a_warning),
+        cmocka_unit_test(warning_about_a_capture_is_repeated_once_a_side),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -226,6 +226,7 @@ static void mistakes_are_named(void **state)
     assert_refused(TEST_LIST("absent.gpulap"), 2, "cannot read 'absent.gpulap'");
     assert_refused(TEST_LIST("notes.txt"), 2, "cannot read 'notes.txt'");
     assert_refused(TEST_LIST("--sort", "size", "true"), 2, "--sort 'size'");
+    assert_refused(TEST_LIST("--sort", " Calls/frame\r", "absent.gpulap"), 2, "cannot read");
     assert_refused(TEST_LIST("--frames", "3", "run.gpulap"), 2, "--frames is for recording");
     assert_refused(TEST_LIST("--detail", "fine", "true"), 2, "--detail must be");
     assert_refused(TEST_LIST("--", "no-such-program"), 127, "not found on PATH");

@@ -14,7 +14,7 @@
 enum {
     CALLS_FOR_A_MEDIAN = 5,
     CALLS_FOR_A_WARM_UP = 3,
-    NO_MATCH = 6
+    NO_MATCH = 10
 };
 
 /* Drivers give the odd bad stamp. This share of them makes the busy time too short to trust. */
@@ -83,6 +83,21 @@ static void describe_loss(gpulap_text *text, const gpulap_summary *summary)
         gpulap_text_separate(text, "; ");
         gpulap_text_add(text, "it has no GPU time that can be trusted");
     }
+}
+
+/* Keeps the findings that put the whole capture in doubt. Clocks are compared between the sides instead. */
+static bool take_warnings(gpulap_profile *profile, const gpulap_summary *summary)
+{
+    bool has_memory = true;
+    for (uint32_t i = 0; i < summary->finding_count && profile->warning_count < GPULAP_PROFILE_WARNINGS; i++) {
+        const gpulap_finding *finding = &summary->findings[i];
+        if (finding->kind == GPULAP_FINDING_TRUST && finding->stake_ns == GPULAP_TIME_LIMIT &&
+            strcmp(finding->id, "gpu_clocks") != 0) {
+            profile->warnings[profile->warning_count] = copy(finding->message);
+            has_memory &= profile->warnings[profile->warning_count++] != NULL;
+        }
+    }
+    return has_memory;
 }
 
 /* 0 if `lead` is not there. */
@@ -160,7 +175,37 @@ static void take_times(gpulap_profile_row *row, const gpulap_row *from, double w
         from->mean_error_ns > 0 && row->mean_ns > 0 ? log1p((double)from->mean_error_ns / row->mean_ns) / 1.96 : 0;
 }
 
-static bool add_row(gpulap_profile *profile, const gpulap_row *from, uint64_t key, uint32_t parent, double warm_part)
+static void take_figures(gpulap_profile_row *row, const gpulap_row *from, double warm_part, double device_part)
+{
+    row->calls = (double)from->counts.requested;
+    row->calls_per_frame = fmax(from->calls_per_frame, 0);
+    take_times(row, from, warm_part);
+    row->share *= device_part;
+}
+
+/* Adds the row's figures on another GPU of the model. A pooled median would stay with the GPU that makes most calls,
+ * and miss a change on the other, so the medians are averaged like the means. */
+static void join_figures(gpulap_profile_row *row, const gpulap_profile_row *other)
+{
+    double weight = row->mean_ns >= 0 ? row->calls : 0;
+    double other_weight = other->mean_ns >= 0 ? other->calls : 0;
+    if (other_weight > 0) {
+        double part = other_weight / (weight + other_weight);
+        bool has_medians = other->median_ns >= 0 && (row->median_ns >= 0 || weight == 0);
+        row->median_ns = has_medians ? row->median_ns + part * (other->median_ns - row->median_ns) : -1;
+        row->mean_ns += part * (other->mean_ns - row->mean_ns);
+        row->error += part * (other->error - row->error);
+        row->spread = fmax(row->spread, other->spread);
+    }
+    row->calls += other->calls;
+    row->calls_per_frame += other->calls_per_frame;
+    row->samples += other->samples;
+    row->share += other->share;
+    row->is_lost = row->samples == 0 && (row->is_lost || other->is_lost);
+}
+
+/* Without its figures. */
+static bool add_row(gpulap_profile *profile, const gpulap_row *from, uint64_t key, uint32_t parent)
 {
     if (!GPULAP_RESERVE(profile->rows, profile->row_capacity, (size_t)profile->row_count + 1)) {
         return false;
@@ -190,14 +235,11 @@ static bool add_row(gpulap_profile *profile, const gpulap_row *from, uint64_t ke
         .code_hash = from->site->code_hash,
         .specialization_hash = from->site->specialization_hash,
         .workgroup_size = {from->workgroup_size[0], from->workgroup_size[1], from->workgroup_size[2]},
-        .calls = (double)from->counts.requested,
-        .calls_per_frame = fmax(from->calls_per_frame, 0),
     };
     row->name = copy(from->site->name);
     row->path = take(&path);
     row->workload = take(&workload);
     row->label = row->path ? row->path + label_offset : NULL;
-    take_times(row, from, warm_part);
     return row->name && row->path && row->workload;
 }
 
@@ -231,6 +273,11 @@ static double warm_up_ns(const gpulap_summary *summary, const char *model)
     return total_ns;
 }
 
+static double best_busy_ns(const gpulap_load *load)
+{
+    return (double)gpulap_max(load->is_sampled ? load->estimated_busy.value_ns : load->busy_ns, 0);
+}
+
 /* Returns the part of the busy time that is no warm-up. */
 static double take_totals(gpulap_profile *profile, const gpulap_summary *summary)
 {
@@ -246,7 +293,7 @@ static double take_totals(gpulap_profile *profile, const gpulap_summary *summary
         if (load->is_sampled && estimate->value_ns < 0) {
             return 1;
         }
-        busy_ns += (double)gpulap_max(load->is_sampled ? estimate->value_ns : load->busy_ns, 0);
+        busy_ns += best_busy_ns(load);
         per_frame_ns += (double)gpulap_max(load->busy_per_frame_ns, 0);
         if (load->is_sampled) {
             margin_ns += (double)(estimate->low_ns < 0 ? estimate->value_ns : estimate->high_ns - estimate->value_ns);
@@ -263,22 +310,36 @@ static double take_totals(gpulap_profile *profile, const gpulap_summary *summary
     return warm_part;
 }
 
-/* Of two GPUs of one model, the first to run a row stands for both. CPU scopes go with the first model. */
+/* The GPUs of one model share their rows. CPU scopes go with the first model. */
 static bool add_rows(gpulap_profile *profile, const gpulap_summary *summary, bool takes_host, double warm_part)
 {
+    double model_ns = 0;
+    for (uint32_t device = 0; device < summary->gpu_count; device++) {
+        model_ns += is_of_model(summary, device, profile->device) ? best_busy_ns(&summary->devices[device].load) : 0;
+    }
     uint32_t *places = malloc(((size_t)summary->row_count + 1) * sizeof *places);
     gpulap_index_map known = {0};
     bool has_memory = places != NULL;
     for (uint32_t i = 0; has_memory && i < summary->row_count; i++) {
         const gpulap_row *row = &summary->rows[i];
         places[i] = GPULAP_NO_INDEX;
-        if (is_of_model(summary, row->device, profile->device) || (takes_host && row->site->kind == GPULAP_KIND_CPU)) {
-            uint64_t key = gpulap_key_join(row->key, row->is_library);
-            places[i] = gpulap_index_map_add(&known, key, profile->row_count);
-            has_memory = places[i] != GPULAP_NO_INDEX &&
-                         (places[i] < profile->row_count ||
-                          add_row(profile, row, key,
-                                  row->parent == GPULAP_NO_INDEX ? GPULAP_NO_INDEX : places[row->parent], warm_part));
+        if (!is_of_model(summary, row->device, profile->device) &&
+            !(takes_host && row->site->kind == GPULAP_KIND_CPU)) {
+            continue;
+        }
+        uint64_t key = gpulap_key_join(row->key, row->is_library);
+        double device_part = model_ns > 0 ? best_busy_ns(&summary->devices[row->device].load) / model_ns : 1;
+        places[i] = gpulap_index_map_add(&known, key, profile->row_count);
+        if (places[i] < profile->row_count) {
+            gpulap_profile_row other = {0};
+            take_figures(&other, row, warm_part, device_part);
+            join_figures(&profile->rows[places[i]], &other);
+            continue;
+        }
+        has_memory = places[i] != GPULAP_NO_INDEX &&
+                     add_row(profile, row, key, row->parent == GPULAP_NO_INDEX ? GPULAP_NO_INDEX : places[row->parent]);
+        if (has_memory) {
+            take_figures(&profile->rows[places[i]], row, warm_part, device_part);
         }
     }
     gpulap_index_map_free(&known);
@@ -316,7 +377,7 @@ static bool add_profile(gpulap_profiles *profiles, const gpulap_summary *summary
         profile->start_ns = i ? gpulap_min(profile->start_ns, stream->start_ns) : stream->start_ns;
         profile->end_ns = gpulap_max(profile->end_ns, gpulap_max(stream->start_ns, stream->end_ns));
     }
-    if (loss.failed || !profile->source || !profile->device || !profile->driver) {
+    if (loss.failed || !profile->source || !profile->device || !profile->driver || !take_warnings(profile, summary)) {
         return false;
     }
     read_clocks(profile, summary);
@@ -352,6 +413,9 @@ void gpulap_profiles_free(gpulap_profiles *profiles)
             free(profile->rows[j].path);
             free(profile->rows[j].workload);
         }
+        for (uint32_t j = 0; j < profile->warning_count; j++) {
+            free(profile->warnings[j]);
+        }
         free(profile->rows);
         free(profile->source);
         free(profile->device);
@@ -362,31 +426,45 @@ void gpulap_profiles_free(gpulap_profiles *profiles)
     *profiles = (gpulap_profiles){0};
 }
 
-/* Lower is better. */
-static int rank_match(const gpulap_profile_row *row, const char *pattern)
+/* From 0 to 3, or -1. */
+static int rank_equal(const gpulap_profile_row *row, const char *pattern)
 {
     if (strcasecmp(row->path, pattern) == 0) {
         return !row->is_library;
     }
-    if (strcasecmp(row->name, pattern) == 0 || strcasecmp(row->label, pattern) == 0) {
-        return 2 + !row->is_library;
+    return strcasecmp(row->name, pattern) == 0 || strcasecmp(row->label, pattern) == 0 ? 2 + !row->is_library : -1;
+}
+
+/* Lower is better. A name may have spaces of its own around it, so what was typed comes before its trimmed form. */
+static int rank_match(const gpulap_profile_row *row, const char *typed, const char *pattern)
+{
+    int rank = rank_equal(row, typed);
+    if (rank >= 0) {
+        return rank;
+    }
+    rank = rank_equal(row, pattern);
+    if (rank >= 0) {
+        return 4 + rank;
     }
     bool fits = gpulap_text_matches(strchr(pattern, '/') ? row->path : row->label, pattern);
-    return fits ? 4 + !row->is_library : NO_MATCH;
+    return fits ? 8 + !row->is_library : NO_MATCH;
 }
 
 uint32_t gpulap_profile_find(const gpulap_profile *profile, const char *pattern, uint32_t *candidate_count)
 {
+    gpulap_text trimmed = {0};
+    gpulap_text_add_trimmed(&trimmed, pattern);
     uint32_t found = GPULAP_NO_INDEX;
     int best = NO_MATCH - 1;
     *candidate_count = 0;
     for (uint32_t i = 0; i < profile->row_count; i++) {
-        int rank = rank_match(&profile->rows[i], pattern);
+        int rank = rank_match(&profile->rows[i], pattern, trimmed.failed ? pattern : gpulap_text_string(&trimmed));
         if (rank <= best) {
             *candidate_count = rank < best ? 1 : *candidate_count + 1;
             best = rank;
             found = i;
         }
     }
+    gpulap_text_free(&trimmed);
     return *candidate_count == 1 ? found : GPULAP_NO_INDEX;
 }

@@ -31,6 +31,8 @@ typedef struct gpulap_profile_row {
     double error;     /* of the mean, from a coarse timer, likewise; else 0 */
 } gpulap_profile_row;
 
+#define GPULAP_PROFILE_WARNINGS 8
+
 typedef struct gpulap_profile {
     char *source;    /* the capture's name */
     uint64_t run_id; /* the same in every copy of the capture; 0 if it has no streams */
@@ -45,6 +47,8 @@ typedef struct gpulap_profile {
     double clock_mhz; /* these two are 0 if unknown */
     double memory_mhz;
     bool was_throttled;
+    char *warnings[GPULAP_PROFILE_WARNINGS]; /* the first of the report's that concern the whole capture */
+    uint32_t warning_count;
 
     /* Without warm-up, and negative if unknown. */
     double busy_ns;
@@ -66,9 +70,9 @@ typedef struct gpulap_profiles {
 bool gpulap_profiles_add(gpulap_profiles *profiles, const gpulap_summary *summary, const char *source);
 void gpulap_profiles_free(gpulap_profiles *profiles);
 
-/* The one row with this path or, failing that, this name, whatever the letter case; else the one that it is a part or
- * a glob of. The library's rows come before a module's. Gives GPULAP_NO_INDEX, with the number of candidates, if there
- * is not exactly one. */
+/* The one row with this path or, failing that, this name, whatever the letter case and the spaces around it; else the
+ * one that it is a part or a glob of. The library's rows come before a module's. Gives GPULAP_NO_INDEX, with the number
+ * of candidates, if there is not exactly one. */
 uint32_t gpulap_profile_find(const gpulap_profile *profile, const char *pattern, uint32_t *candidate_count);
 
 #endif

@@ -132,6 +132,34 @@ static void remark_on_losses(speaker *out, const gpulap_profiles *profiles)
     }
 }
 
+static bool has_warning(const gpulap_profile *run, const char *warning)
+{
+    for (uint32_t i = 0; i < run->warning_count; i++) {
+        if (strcmp(run->warnings[i], warning) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A warning that several runs of the side have is said once. */
+static void repeat_warnings(speaker *out, const gpulap_profiles *profiles)
+{
+    for (uint32_t i = 0, said = 0; i < profiles->count; i++) {
+        const gpulap_profile *run = &profiles->items[i];
+        for (uint32_t j = 0; j < run->warning_count && said < MAX_LISTED; j++) {
+            uint32_t first = 0;
+            while (!has_warning(&profiles->items[first], run->warnings[j])) {
+                first++;
+            }
+            if (first == i) {
+                say(out, "capture", "%s: %s", run->source, run->warnings[j]);
+                said++;
+            }
+        }
+    }
+}
+
 static void remark_on_clock(speaker *out, const char *clock, const char *device, double old_mhz, double new_mhz)
 {
     if (old_mhz > 0 && new_mhz > 0 && fabs(new_mhz / old_mhz - 1) > clock_tolerance) {
@@ -217,8 +245,10 @@ void gpulap_remarks_on_diff(const gpulap_diff *diff, gpulap_remark_sink *sink, v
 {
     speaker out = {.sink = sink, .user = user};
     remark_on_losses(&out, diff->old_profiles);
+    repeat_warnings(&out, diff->old_profiles);
     if (diff->new_profiles != diff->old_profiles) {
         remark_on_losses(&out, diff->new_profiles);
+        repeat_warnings(&out, diff->new_profiles);
     }
     bool is_assumed = false;
     uint32_t open_count = 0;

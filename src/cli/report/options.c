@@ -86,6 +86,13 @@ static bool parse_sort(const char *text, gpulap_sort *sort)
     return is_calls || is_word(text, "ms") || is_word(text, "ms/frame");
 }
 
+int gpulap_report_read_sort(const char *command, const char *text, gpulap_sort *sort)
+{
+    return !text || parse_sort(text, sort)
+               ? GPULAP_EXIT_OK
+               : gpulap_cli_usage_error(command, "--sort '%s': choose " GPULAP_SORT_NAMES, text);
+}
+
 bool gpulap_report_parse_options(int argc, char **argv, gpulap_report_options *options, int *exit_status)
 {
     struct {
@@ -120,8 +127,8 @@ bool gpulap_report_parse_options(int argc, char **argv, gpulap_report_options *o
     options->full_names = given.full_names != NULL;
     options->source = given.source != NULL;
     options->json = given.json != NULL;
-    if (given.sort && !parse_sort(given.sort, &options->sort)) {
-        *exit_status = gpulap_cli_usage_error(command.name, "--sort '%s': choose " GPULAP_SORT_NAMES, given.sort);
+    *exit_status = gpulap_report_read_sort(command.name, given.sort, &options->sort);
+    if (*exit_status != GPULAP_EXIT_OK) {
         return false;
     }
     const char *problem = given.frames ? parse_frames(given.frames, &options->analysis) : NULL;

@@ -19,6 +19,8 @@ typedef struct gpulap_report_options {
     bool json;
 } gpulap_report_options;
 
+/* Reads the value of --sort, unless it is NULL. Returns an exit status, and has said what is wrong. */
+int gpulap_report_read_sort(const char *command, const char *text, gpulap_sort *sort);
 /* False, with the status to exit with, after --help or an error. */
 bool gpulap_report_parse_options(int argc, char **argv, gpulap_report_options *options, int *exit_status);
 

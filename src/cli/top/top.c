@@ -15,7 +15,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -165,16 +164,6 @@ static bool is_capture_name(const char *name)
     return strstr(name, ".gpulap") || (stat(name, &file) == 0 && S_ISREG(file.st_mode) && access(name, X_OK) != 0);
 }
 
-static bool parse_sort(const char *name, gpulap_sort *sort)
-{
-    for (*sort = 0; *sort < GPULAP_SORT_END; (*sort)++) {
-        if (strcasecmp(name, gpulap_sort_name(*sort)) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
 int gpulap_cli_top(int count, char **arguments)
 {
     watcher top = {0};
@@ -205,8 +194,8 @@ int gpulap_cli_top(int count, char **arguments)
     if (!operands) {
         return exit_status;
     }
-    if (given.sort && !parse_sort(given.sort, &choices->sort)) {
-        return gpulap_cli_usage_error("top", "--sort '%s': choose " GPULAP_SORT_NAMES, given.sort);
+    if (gpulap_report_read_sort("top", given.sort, &choices->sort) != GPULAP_EXIT_OK) {
+        return GPULAP_EXIT_USAGE;
     }
     for (size_t i = 0; path && i < GPULAP_RECORD_OPTION_COUNT; i++) {
         if (given.record[i]) {
