@@ -71,7 +71,7 @@ include(cmake/Library.cmake)
 if(GPULAP_BUILD_TOOLS)
     include(cmake/Shaders.cmake)
     gpulap_add_folders(
-        src/inject src/inject/vulkan src/inject/opencl src/inject/cuda src/export src/doctor src/cli
+        src/inject src/inject/vulkan src/inject/opencl src/inject/cuda src/export src/json src/doctor src/cli
         examples examples/webgpu examples/opencl examples/cuda examples/level_zero)
 endif()
 if(GPULAP_INSTALL)

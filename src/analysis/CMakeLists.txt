@@ -1,6 +1,6 @@
 add_library(gpulap_analysis STATIC
     # Events in
-    analysis.c timeline.c instants.c cells.c nesting.c family.c cover.c histogram.c keys.c map.c
+    analysis.c timeline.c instants.c cells.c nesting.c family.c links.c cover.c histogram.c keys.c map.c
     # Partial recordings
     stretches.c sample.c sampling.c slowdown.c pending.c
     # The summary

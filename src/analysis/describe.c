@@ -280,3 +280,22 @@ const char *gpulap_describe_reason(gpulap_timing reason)
     };
     return reason < GPULAP_TIMING_COUNT && texts[reason] ? texts[reason] : "a reason from a later version of gpulap";
 }
+
+const char *gpulap_describe_flag(gpulap_flag flag)
+{
+    static const char *const texts[GPULAP_FLAG_COUNT] = {
+        "under two steps of the counter, so one span's time says little",
+        "ran at the same time as a sibling on its queue",
+        "barriers were added to time it alone",
+        "its time includes a barrier",
+        "a label, timed from the work in it",
+        "begins before its parent, or ends after it",
+        "could not be placed on the host clock, so only its length can be trusted",
+        "shorter than its child, at odds with the host clock, or open while the counter wrapped; it is in no figure",
+        "a label that begins or ends inside a group or pass",
+        "ran while a frame debugger was capturing",
+        "a submission that ran without stamps inside it",
+    };
+    return flag && flag < 1U << GPULAP_FLAG_COUNT ? texts[__builtin_ctz(flag)]
+                                                  : "a flag from a later version of gpulap";
+}

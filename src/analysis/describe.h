@@ -25,5 +25,7 @@ void gpulap_describe_interval(gpulap_text *text, const gpulap_estimate *estimate
 
 /* Why spans go untimed for this reason. */
 const char *gpulap_describe_reason(gpulap_timing reason);
+/* What one flag says about a span. */
+const char *gpulap_describe_flag(gpulap_flag flag);
 
 #endif

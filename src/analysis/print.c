@@ -21,11 +21,18 @@ typedef struct page {
     int width;
     gpulap_text sentence; /* may hold the program's own bytes, which are escaped when it is printed */
     gpulap_text escaped;
+    gpulap_fact_sink *sink; /* if it is set, it takes the sentences in place of `out` */
+    void *user;
 } page;
 
 /* Prints the sentence after `label`, in a column that starts at `indent`, and starts a new one. */
 static void print_sentence(page *sheet, const char *label, int indent)
 {
+    if (sheet->sink) {
+        sheet->sink(sheet->user, label, gpulap_text_string(&sheet->sentence));
+        gpulap_text_clear(&sheet->sentence);
+        return;
+    }
     gpulap_text_clear(&sheet->escaped);
     gpulap_text_add_escaped(&sheet->escaped, gpulap_text_string(&sheet->sentence));
     gpulap_text_printf(sheet->out, "%-*s", indent, label);
@@ -416,6 +423,40 @@ static void print_findings(page *sheet)
     }
 }
 
+static void print_facts(page *sheet)
+{
+    const gpulap_summary *summary = sheet->summary;
+    for (uint32_t i = 0; i < summary->device_count; i++) {
+        if (summary->devices[i].active_queues && !has_only_tags(summary, i)) {
+            print_load(sheet, i);
+        }
+    }
+    print_recorded(sheet);
+    if (summary->frames) {
+        print_frames(sheet);
+    }
+    print_tag_steps(sheet);
+    print_marks(sheet);
+    print_launches(sheet);
+    if (summary->has_work_seen_twice) {
+        print_counts(sheet, &summary->view_counts[true], " by the program's own scopes");
+        print_counts(sheet, &summary->view_counts[false], " by gpulap record");
+    } else if (summary->counts.requested) {
+        print_counts(sheet, &summary->counts, "");
+    }
+    print_cost(sheet);
+}
+
+bool gpulap_list_facts(const gpulap_summary *summary, gpulap_fact_sink *sink, void *user)
+{
+    page sheet = {.view = &(gpulap_view){.summary = summary}, .summary = summary, .sink = sink, .user = user};
+    print_title(&sheet);
+    print_facts(&sheet);
+    bool has_memory = !sheet.sentence.failed;
+    gpulap_text_free(&sheet.sentence);
+    return has_memory;
+}
+
 void gpulap_print_report(gpulap_text *out, const gpulap_view *view, int width)
 {
     const gpulap_summary *summary = view->summary;
@@ -424,25 +465,7 @@ void gpulap_print_report(gpulap_text *out, const gpulap_view *view, int width)
     gpulap_text_end_line(out);
     print_rows(&sheet);
     gpulap_text_add(out, summary->counts.requested || summary->frames || summary->mark_count ? "\n" : "");
-    for (uint32_t i = 0; i < summary->device_count; i++) {
-        if (summary->devices[i].active_queues && !has_only_tags(summary, i)) {
-            print_load(&sheet, i);
-        }
-    }
-    print_recorded(&sheet);
-    if (summary->frames) {
-        print_frames(&sheet);
-    }
-    print_tag_steps(&sheet);
-    print_marks(&sheet);
-    print_launches(&sheet);
-    if (summary->has_work_seen_twice) {
-        print_counts(&sheet, &summary->view_counts[true], " by the program's own scopes");
-        print_counts(&sheet, &summary->view_counts[false], " by gpulap record");
-    } else if (summary->counts.requested) {
-        print_counts(&sheet, &summary->counts, "");
-    }
-    print_cost(&sheet);
+    print_facts(&sheet);
     print_findings(&sheet);
     out->failed |= sheet.sentence.failed || sheet.escaped.failed;
     gpulap_text_free(&sheet.sentence);

@@ -8,7 +8,7 @@
 #ifndef GPULAP_DOCTOR_PROTOCOL_H
 #define GPULAP_DOCTOR_PROTOCOL_H
 
-#include "cli/report/json_values.h"
+#include "json/values.h"
 
 #include <math.h>
 

@@ -1,34 +1,20 @@
 #include "export/source.h"
 
-#include "analysis/family.h"
 #include "analysis/keys.h"
+#include "analysis/links.h"
 #include "analysis/map.h"
 #include "capture/array.h"
-#include "capture/ticks.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-/* A parent that has yet to come. */
-typedef struct awaited {
-    uint64_t id; /* 0 while no child waits */
-    gpulap_family children;
-} awaited;
-
-typedef struct stream_links {
-    awaited **parents; /* by link */
-    uint32_t capacity;
-    uint64_t gaps;
-} stream_links;
-
 typedef struct walker {
     gpulap_source *source;
-    stream_links *streams;
+    gpulap_links links;
     gpulap_index_map row_by_key;
     uint64_t *path_keys;
     uint32_t path_key_capacity;
-    uint64_t last_id;
-    uint32_t row_flags; /* what the rules find about spans that are long gone */
+    uint32_t found_flags; /* what the rules find about the latest span, and about those that are long gone */
 } walker;
 
 bool gpulap_source_fail(gpulap_source *source, const char *cause)
@@ -82,81 +68,14 @@ static const gpulap_row *row_of(const walker *walk, const gpulap_span *span)
     return row_on(walk, span, summary->gpu_count ? 0 : summary->device_count - 1);
 }
 
-static awaited *await_parent(walker *walk, stream_links *links, uint32_t link)
-{
-    if (!GPULAP_RESERVE(links->parents, links->capacity, (size_t)link + 1)) {
-        return NULL;
-    }
-    awaited *parent = links->parents[link] ? links->parents[link] : calloc(1, sizeof *parent);
-    links->parents[link] = parent;
-    if (parent && !parent->id) {
-        parent->id = ++walk->last_id;
-        gpulap_family_clear(&parent->children);
-    }
-    return parent;
-}
-
-static void free_awaited(awaited *parent)
-{
-    if (parent) {
-        gpulap_cover_free(&parent->children.cover);
-        free(parent);
-    }
-}
-
-static void forget_parents(stream_links *links)
-{
-    for (uint32_t link = 0; link < links->capacity; link++) {
-        free_awaited(links->parents[link]);
-        links->parents[link] = NULL;
-    }
-}
-
-/* Gives the span its ids, and sets it against its children by the report's rules. */
-static bool follow_links(walker *walk, const gpulap_span *span, gpulap_item *item)
-{
-    stream_links *links = &walk->streams[span->stream->index];
-    if (links->gaps != span->stream->gaps) {
-        links->gaps = span->stream->gaps;
-        forget_parents(links);
-    }
-    gpulap_placed_span placed = gpulap_span_place(span, &walk->row_flags);
-    awaited *self = span->link < links->capacity ? links->parents[span->link] : NULL;
-    if (self) {
-        links->parents[span->link] = NULL;
-    }
-    if (self && placed.is_counted) {
-        gpulap_family_judge(&self->children, &placed);
-    }
-    item->id = self ? self->id : ++walk->last_id;
-    item->flags |= span->timing == GPULAP_TIMED && !placed.is_counted ? GPULAP_FLAG_IMPLAUSIBLE : 0;
-
-    awaited *parent = span->parent_link ? await_parent(walk, links, span->parent_link) : NULL;
-    bool has_memory = parent || !span->parent_link;
-    if (parent) {
-        item->parent_id = parent->id;
-        has_memory = placed.is_counted
-                         ? gpulap_family_add(&parent->children, &placed)
-                         : !self || !self->children.queue || gpulap_family_merge(&parent->children, &self->children);
-    }
-    free_awaited(self);
-    return has_memory;
-}
-
 static void set_times(const gpulap_span *span, const gpulap_queue_info *final_queue, gpulap_item *item)
 {
-    const gpulap_calibration *clock = &span->queue->calibration;
-    int64_t end_ticks =
-        (int64_t)((uint64_t)span->elapsed_ticks - (uint64_t)clock->elapsed_ticks + span->duration_ticks);
-    int64_t end_ns = gpulap_clamp_time(clock->host_ns) + gpulap_ticks_to_ns(end_ticks, final_queue->period_ns);
-    item->start_ns = gpulap_clamp_time(span->start_ns);
-    item->end_ns = gpulap_max(item->start_ns, gpulap_clamp_time(end_ns));
+    gpulap_interval drawn = gpulap_span_drawn_ns(span);
+    item->start_ns = drawn.begin;
+    item->end_ns = drawn.end;
     item->duration_ns = span->duration_ns;
     item->duration_ticks = span->duration_ticks;
-    double step_ns = (double)final_queue->resolution_ticks * final_queue->period_ns;
-    item->flags |= gpulap_clock_is_wrong(final_queue) ? GPULAP_FLAG_IMPLAUSIBLE : 0;
-    item->flags |=
-        gpulap_is_below_resolution(item->site->kind, span->duration_ns, step_ns) ? GPULAP_FLAG_BELOW_RESOLUTION : 0;
+    item->flags |= gpulap_late_flags(final_queue, item->site->kind, span->duration_ns);
 }
 
 static bool describe_span(walker *walk, const gpulap_span *span, gpulap_item *item)
@@ -166,7 +85,7 @@ static bool describe_span(walker *walk, const gpulap_span *span, gpulap_item *it
         return false;
     }
     walk->path_keys[path] = walk->path_keys[path] ? walk->path_keys[path] : gpulap_path_key(span->path);
-    int64_t known_ns = gpulap_clamp_time(gpulap_max(span->submit_ns, span->stream->start_ns));
+    int64_t known_ns = gpulap_span_known_ns(span);
     *item = (gpulap_item){.timing = span->timing,
                           .stream = span->stream,
                           .queue = span->queue,
@@ -184,7 +103,11 @@ static bool describe_span(walker *walk, const gpulap_span *span, gpulap_item *it
     if (span->timing == GPULAP_TIMED && span->queue) {
         set_times(span, walk->source->summary->queues[span->queue->index].info, item);
     }
-    return follow_links(walk, span, item);
+    walk->found_flags = 0;
+    item->id = gpulap_links_identify(&walk->links, span);
+    bool has_memory = item->id && gpulap_links_follow(&walk->links, span, &walk->found_flags, &item->parent_id);
+    item->flags |= walk->found_flags & GPULAP_FLAG_IMPLAUSIBLE;
+    return has_memory;
 }
 
 static gpulap_item item_at(gpulap_item item, int64_t time_ns)
@@ -255,16 +178,10 @@ static bool walk_summary(const gpulap_summary *summary, bool (*take)(void *, con
 
 bool gpulap_source_walk(gpulap_source *source, bool (*take)(void *user, const gpulap_item *item), void *user)
 {
-    uint32_t stream_count = source->summary->capture.stream_count;
-    walker walk = {.source = source, .streams = calloc((size_t)stream_count + 1, sizeof *walk.streams)};
-    bool is_done = walk.streams && index_rows(&walk)
-                       ? walk_events(&walk, take, user) && walk_summary(source->summary, take, user)
-                       : gpulap_source_out_of_memory(source);
-    for (uint32_t i = 0; walk.streams && i < stream_count; i++) {
-        forget_parents(&walk.streams[i]);
-        free(walk.streams[i].parents);
-    }
-    free(walk.streams);
+    walker walk = {.source = source};
+    bool is_done = index_rows(&walk) ? walk_events(&walk, take, user) && walk_summary(source->summary, take, user)
+                                     : gpulap_source_out_of_memory(source);
+    gpulap_links_free(&walk.links);
     free(walk.path_keys);
     gpulap_index_map_free(&walk.row_by_key);
     return is_done;

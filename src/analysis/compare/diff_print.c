@@ -7,12 +7,12 @@
 
 enum {
     MAX_LISTED_ROWS = 40,
-    FIGURE_COUNT = 5,
+    FIGURE_COUNT = GPULAP_FIGURE_COUNT,
     MIN_NAME_WIDTH = 12,
     LABEL_WIDTH = 10
 };
 
-static const char *const headings[FIGURE_COUNT] = {"old", "new", "ratio", "interval", "verdict"};
+const char *const gpulap_figure_headings[FIGURE_COUNT] = {"old", "new", "ratio", "interval", "verdict"};
 
 typedef struct printer {
     gpulap_text *out;
@@ -34,7 +34,7 @@ void gpulap_markdown_add(gpulap_text *out, const char *string)
     }
 }
 
-static void fill_figures(const gpulap_change *change, gpulap_word *figures)
+void gpulap_change_figures(const gpulap_change *change, gpulap_word figures[GPULAP_FIGURE_COUNT])
 {
     const gpulap_ratio_interval *interval = &change->interval;
     figures[0] = gpulap_word_time(gpulap_round(change->old_ns));
@@ -83,7 +83,7 @@ static void visit(printer *page, const gpulap_device_diff *device, const gpulap_
 {
     gpulap_word figures[FIGURE_COUNT];
     const char *cells[FIGURE_COUNT];
-    fill_figures(change, figures);
+    gpulap_change_figures(change, figures);
     gpulap_text name = {0};
     gpulap_text remarks = {0};
     gpulap_describe_change(&name, device, change);
@@ -142,14 +142,14 @@ static void print_device(printer *page, const gpulap_device_diff *device)
     page->name_width = MIN_NAME_WIDTH;
     int figures_width = 0;
     for (int i = 0; i < FIGURE_COUNT; i++) {
-        page->widths[i] = (int)strlen(headings[i]);
+        page->widths[i] = (int)strlen(gpulap_figure_headings[i]);
     }
     visit_all(page, device, false);
     for (int i = 0; i < FIGURE_COUNT; i++) {
         figures_width += 2 + page->widths[i];
     }
     page->name_width = (int)gpulap_max(MIN_NAME_WIDTH, gpulap_min(page->name_width, page->width - figures_width));
-    print_cells(page, "name", headings, page->is_markdown ? "also" : "");
+    print_cells(page, "name", gpulap_figure_headings, page->is_markdown ? "also" : "");
     if (page->is_markdown) {
         gpulap_text_add(page->out, "| --- | ---: | ---: | ---: | ---: | --- | --- |\n");
     } else {

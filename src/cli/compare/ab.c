@@ -4,9 +4,9 @@
 #include "cli/compare/compare.h"
 #include "cli/compare/diff_json.h"
 #include "cli/compare/trial.h"
-#include "cli/report/json_values.h"
 #include "core/typed.h"
 #include "os/os.h"
+#include "json/values.h"
 
 #include <stdlib.h>
 #include <string.h>

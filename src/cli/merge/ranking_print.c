@@ -1,8 +1,8 @@
 /* The report per process, as text and as JSON. */
 #include "cli/merge/ranking.h"
 
-#include "cli/report/json_values.h"
 #include "export/fields.h"
+#include "json/values.h"
 
 #include <inttypes.h>
 

@@ -1,4 +1,4 @@
-/* The report as JSON. docs/report.md lists the keys, which are a stable interface. */
+/* Prints the report as JSON. */
 #ifndef GPULAP_CLI_REPORT_JSON_H
 #define GPULAP_CLI_REPORT_JSON_H
 

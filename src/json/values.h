@@ -1,10 +1,14 @@
 /* Builds JSON. Every builder returns NULL without memory, and jansson passes that on. */
-#ifndef GPULAP_CLI_REPORT_JSON_VALUES_H
-#define GPULAP_CLI_REPORT_JSON_VALUES_H
+#ifndef GPULAP_JSON_VALUES_H
+#define GPULAP_JSON_VALUES_H
 
 #include "analysis/text.h"
 
+#ifdef __wasm__
+#include "json/javascript.h"
+#else
 #include <jansson.h>
+#endif
 
 /* Plain ASCII cannot steer a terminal. */
 #define DUMP_FLAGS (JSON_ENSURE_ASCII | JSON_ENCODE_ANY | JSON_REAL_PRECISION(12))
@@ -41,6 +45,16 @@ static inline json_t *object_of(const field *fields)
     return object;
 }
 #define OBJECT(...) object_of((const field[]){__VA_ARGS__, {0}})
+
+static inline json_t *list_of(json_t *const *values, size_t count)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < count; i++) {
+        array = appended(array, values[i]);
+    }
+    return array;
+}
+#define LIST(...) list_of((json_t *const[]){__VA_ARGS__}, sizeof((json_t *const[]){__VA_ARGS__}) / sizeof(json_t *))
 
 static inline json_t *string_json(const char *bytes)
 {
