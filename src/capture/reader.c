@@ -302,6 +302,10 @@ static void spoil_chunk(gpulap_reader *reader)
 
 gpulap_status gpulap_reader_next(gpulap_reader *reader, const gpulap_event **event)
 {
+    if (!reader) {
+        *event = NULL;
+        return GPULAP_ERROR_INVALID_ARGUMENT;
+    }
     reader->event = (gpulap_event){.size = sizeof reader->event};
     while (reader->status == GPULAP_OK) {
         bool is_usable = true;
@@ -326,6 +330,10 @@ gpulap_status gpulap_reader_next(gpulap_reader *reader, const gpulap_event **eve
 
 const gpulap_capture_info *gpulap_reader_capture(gpulap_reader *reader)
 {
+    static const gpulap_capture_info nothing = {.size = sizeof nothing};
+    if (!reader) {
+        return &nothing;
+    }
     gpulap_capture_info *capture = &reader->capture;
     const gpulap_scanner *scanner = &reader->scanner;
     /* A chunk that was skipped also leaves a gap in its stream, and should count once. */

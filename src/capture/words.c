@@ -76,7 +76,7 @@ const char *gpulap_amount_name(gpulap_amount amount)
 bool gpulap_detail_parse(const char *text, gpulap_detail *detail)
 {
     static const char blanks[] = " \t\r\n";
-    text += strspn(text, blanks);
+    text = text ? text + strspn(text, blanks) : "";
     for (int level = 0; level < GPULAP_DETAIL_COUNT; level++) {
         const char *name = gpulap_detail_name((gpulap_detail)level);
         const char *rest = text;

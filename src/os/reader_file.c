@@ -20,6 +20,9 @@ static void close_file(void *file)
 gpulap_status gpulap_reader_open_file(const char *path, gpulap_reader **reader)
 {
     *reader = NULL;
+    if (!path) {
+        return GPULAP_ERROR_INVALID_ARGUMENT;
+    }
     FILE *file = fopen(path, "rb");
     if (!file) {
         return GPULAP_ERROR_IO;

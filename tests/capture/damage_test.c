@@ -281,6 +281,19 @@ static void newer_version_is_refused_and_other_files_are_no_captures(void **stat
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, record, forget)
 
+static void reader_that_failed_to_open_gives_nothing(void **state)
+{
+    (void)state;
+    gpulap_reader *reader;
+    assert_int_equal(gpulap_reader_open_file(NULL, &reader), GPULAP_ERROR_INVALID_ARGUMENT);
+    assert_int_equal(gpulap_reader_open(NULL, &reader), GPULAP_ERROR_INVALID_ARGUMENT);
+    assert_int_equal(gpulap_reader_open(&(gpulap_reader_desc){.size = 4}, &reader), GPULAP_ERROR_INVALID_ARGUMENT);
+    const gpulap_event *event;
+    assert_int_equal(gpulap_reader_next(reader, &event), GPULAP_ERROR_INVALID_ARGUMENT);
+    assert_false(gpulap_reader_capture(reader)->complete);
+    gpulap_reader_close(reader);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -294,6 +307,7 @@ int main(void)
         cmocka_unit_test(unknown_chunks_records_shapes_and_fields_are_skipped),
         cmocka_unit_test(nonsense_records_spoil_their_chunks_and_nothing_after_them),
         TEST(newer_version_is_refused_and_other_files_are_no_captures),
+        cmocka_unit_test(reader_that_failed_to_open_gives_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -265,6 +265,24 @@ static void parent_gathers_scopes_from_several_lists(void **state)
     assert_lasts(nth_span(&got, "half/work", 0), 100000);
 }
 
+static void descriptor_may_be_null_or_lack_its_size(void **state)
+{
+    (void)state;
+    start(NULL);
+    ze_command_queue_handle_t queue = make_queue(0);
+    ze_command_list_handle_t list = make_list(false, 0);
+    gpulap_scope scope = gpulap_ze_begin_with(ze.recorder, list, &(gpulap_scope_desc){.name = "step"});
+    gpulap_ze_tag_with(ze.recorder, list, NULL);
+    launch(list, make_kernel("work"), 200);
+    assert_int_equal(gpulap_ze_end(ze.recorder, list, scope), GPULAP_OK);
+    ZE(gpulap_ze_close_list(ze.recorder, list));
+    execute(queue, list);
+    await_queue(queue);
+    capture got = finish_session();
+    assert_all_last(&got, "step/work", 1, 200000);
+    assert_int_equal(got.span_count, 3);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -279,6 +297,7 @@ int main(void)
         ZE_TEST(list_recorded_without_a_session_is_pointed_out),
         ZE_TEST(list_moves_between_queues),
         ZE_TEST(parent_gathers_scopes_from_several_lists),
+        ZE_TEST(descriptor_may_be_null_or_lack_its_size),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -226,6 +226,20 @@ static void null_and_huge_names_are_taken(void **state)
     assert_timing(rig, "", "timed");
 }
 
+static void null_descriptor_is_a_scope_without_a_name(void **state)
+{
+    (void)state;
+    test_rig *rig = library_open(NULL, NULL);
+    assert_ok(gpulap_cpu_end(rig->session, gpulap_cpu_begin_with(rig->session, NULL)));
+    gpulap_parent parent = gpulap_parent_begin_with(rig->session, NULL);
+    library_submit(rig, library_commands(rig, &(gpulap_scope_desc){.name = "sizeless", .parent = parent}, 1000), 0, 0);
+    assert_ok(gpulap_parent_end(rig->session, parent));
+    library_close(rig);
+    assert_int_equal(test_sum_rows(rig->report, "cpu", "timed"), 1);
+    assert_int_equal(test_json_integer(test_row(rig->report, "sizeless"), "timed"), 1);
+    assert_int_equal(test_sum_rows(rig->report, "scope", "timed"), 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -240,6 +254,7 @@ int main(void)
         cmocka_unit_test(stop_names_what_is_open_and_later_ends_are_quiet),
         cmocka_unit_test(limit_that_cuts_through_scopes_is_no_misuse),
         cmocka_unit_test(null_and_huge_names_are_taken),
+        cmocka_unit_test(null_descriptor_is_a_scope_without_a_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

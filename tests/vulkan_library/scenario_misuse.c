@@ -5,7 +5,8 @@ static void misuse_scopes(const stage *s)
 {
     VkCommandBuffer commands = s->commands;
     stage_begin(s, commands, ONCE);
-    gpulap_scope outer = gpulap_vk_begin(s->recorder, commands, "outer");
+    gpulap_vk_tag_call(s->recorder, commands, NULL);
+    gpulap_scope outer = gpulap_vk_begin_with(s->recorder, commands, NULL);
     gpulap_scope culprit = gpulap_vk_begin(s->recorder, commands, "culprit");
     stage_spin(s, commands, 100);
     if (stage_is(s, "skipped_end")) {

@@ -220,8 +220,7 @@ static void lose_span(const gpulap_ze_list *list)
 
 static gpulap_ze_step *add_named_step(gpulap_ze_list *list, gpulap_ze_step_type type, const gpulap_scope_desc *desc)
 {
-    gpulap_ze_step step = {.type = type};
-    gpulap_desc_copy(&step.desc, sizeof step.desc, desc);
+    gpulap_ze_step step = {.type = type, .desc = desc ? *desc : (gpulap_scope_desc){0}};
     step.desc.size = sizeof step.desc;
     gpulap_ze_step *added = add_step(open_tape(list), &step);
     if (!added) {

@@ -39,6 +39,11 @@ static inline gpulap_stamp write_stamp(gpulap_vk_buffer *buffer)
     return stamp;
 }
 
+static const char *name_of(const gpulap_scope_desc *desc)
+{
+    return desc ? desc->name : NULL;
+}
+
 static void open_label(const gpulap_vk *recorder, gpulap_vk_buffer *buffer, const char *name)
 {
     VkDebugUtilsLabelEXT label = {
@@ -54,7 +59,7 @@ gpulap_scope gpulap_vk_begin_call(gpulap_vk *recorder, VkCommandBuffer commands,
 {
     gpulap_vk_buffer *buffer = gpulap_vk_buffer_find(recorder, commands);
     if (!is_recording(buffer)) {
-        lose(recorder, buffer, desc->name);
+        lose(recorder, buffer, name_of(desc));
         return gpulap_no_scope();
     }
     const gpulap_vk_commands *own = &buffer->own.commands;
@@ -62,7 +67,7 @@ gpulap_scope gpulap_vk_begin_call(gpulap_vk *recorder, VkCommandBuffer commands,
     gpulap_scope scope = gpulap_recording_begin_scope(own->recording, site, desc, write_stamp(buffer));
     scope.backend = buffer->open_labels;
     if (recorder->vk.begin_label && scope.id && !buffer->takes_only_secondaries) {
-        open_label(recorder, buffer, desc->name);
+        open_label(recorder, buffer, name_of(desc));
     }
     return scope;
 }
@@ -86,7 +91,7 @@ void gpulap_vk_tag_call(gpulap_vk *recorder, VkCommandBuffer commands, const gpu
 {
     gpulap_vk_buffer *buffer = gpulap_vk_buffer_find(recorder, commands);
     if (!is_recording(buffer)) {
-        lose(recorder, buffer, desc->name);
+        lose(recorder, buffer, name_of(desc));
         return;
     }
     const gpulap_vk_commands *own = &buffer->own.commands;
