@@ -197,6 +197,17 @@ static void update_calibration(gpulap_clock *clock, const gpulap_sighting *batch
     }
 }
 
+/* An estimate starts work as early as it can have started, so it errs towards "no". */
+bool gpulap_clock_is_after(const gpulap_clock *clock, uint64_t ticks, int64_t after_ns, int64_t before_ns)
+{
+    const gpulap_calibration *calibration = &clock->queue->calibration;
+    if (calibration->source == GPULAP_CLOCK_NONE) {
+        return false;
+    }
+    int64_t elapsed_ticks = advance(clock, calibration->ticks, ticks, before_ns - calibration->host_ns);
+    return calibration->host_ns + to_ns(clock, elapsed_ticks) >= after_ns;
+}
+
 static bool reads_far_too_short(gpulap_clock *clock, int64_t duration_ns, int64_t held_ns)
 {
     bool is_suspect = held_ns > suspect_held_ns && duration_ns < held_ns / SUSPECT_RATIO;

@@ -41,6 +41,9 @@ typedef struct gpulap_clock {
 /* Takes a calibration if one is due. */
 void gpulap_clock_sample(gpulap_clock *clock, int64_t now_ns);
 
+/* Whether the calibration so far puts a stamp, seen at `before_ns`, no earlier than `after_ns`. */
+bool gpulap_clock_is_after(const gpulap_clock *clock, uint64_t ticks, int64_t after_ns, int64_t before_ns);
+
 /* Updates the queue's calibration for a batch, submitted at `after_ns` and seen complete at `before_ns`. `held_ns` is
  * how long the host saw it occupy the queue with nothing to wait for. Returns the flags that its spans get. */
 uint32_t gpulap_clock_place(gpulap_clock *clock, const gpulap_sighting *batch, int64_t held_ns);

@@ -16,6 +16,7 @@ struct gpulap_device {
     gpulap_attach_desc attached; /* these two are the library's */
     gpulap_device *next_attached;
     gpulap_slots slots;
+    bool clears_slots; /* before each execution; the back end sets this before it makes a queue */
     _Atomic(gpulap_recording *) spares[GPULAP_SPARE_RECORDINGS];
     atomic_uint spare_top; /* about where the spares end; a race only leaves one to be found later */
     atomic_size_t spare_bytes;

@@ -39,6 +39,7 @@ gpulap_status gpulap_queue_create(gpulap_device *device, const gpulap_queue_desc
     created->scopes = scopes;
     created->clock = (gpulap_clock){.queue = &created->info, .calibrate = own.calibrate, .user = own.user};
     created->judge.queue = &created->info;
+    created->judge.clock = device->clears_slots ? NULL : &created->clock;
     created->has_new_state = true;
     gpulap_budget_init(&created->budget, session->control->rules.budget, session->stream.id + created->info.index + 1);
     gpulap_handoff_put(&session->new_queues, &created->node);

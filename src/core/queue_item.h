@@ -32,6 +32,7 @@ typedef struct gpulap_item {
     gpulap_timing loss;
     bool may_wait;
     bool is_polled;
+    bool follows_unread_run; /* of one of its parts */
     int64_t submit_ns;
     int64_t running_ns; /* the last time that it was seen incomplete */
     uint64_t frame;

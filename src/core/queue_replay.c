@@ -75,9 +75,19 @@ static void learn_from_batch(gpulap_queue *queue, const gpulap_item *batch, cons
           });
 }
 
+static void forget_ticks(const gpulap_item *batch)
+{
+    for (uint32_t i = 0; i < batch->part_count; i++) {
+        gpulap_recording_forget_ticks(batch->parts[i].recording);
+    }
+}
+
 static void replay_batch(gpulap_queue *queue, const gpulap_item *batch, const gpulap_batch_result *result)
 {
     gpulap_timing timing = timing_of(result);
+    if (batch->follows_unread_run) {
+        forget_ticks(batch);
+    }
     if (timing == GPULAP_TIMED) {
         gpulap_sighting extent = {.after_ns = batch->submit_ns, .before_ns = result->seen_ns};
         bool has_good_stamp;
@@ -90,6 +100,9 @@ static void replay_batch(gpulap_queue *queue, const gpulap_item *batch, const gp
         if (has_good_stamp && queue->budget.share > 0) {
             learn_from_batch(queue, batch, &extent);
         }
+    }
+    if (timing == GPULAP_UNTIMED_OUT_OF_MEMORY || timing == GPULAP_UNTIMED_DRIVER_DROPPED) {
+        forget_ticks(batch);
     }
     if (queue->desc.samples_recordings && queue->budget.share > 0) {
         gpulap_budget_follow(&queue->budget, batch->submit_ns,

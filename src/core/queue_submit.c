@@ -111,6 +111,9 @@ static void leave_out(gpulap_queue *queue, const gpulap_batch_part *parts, uint3
 {
     for (uint32_t i = 0; i < part_count; i++) {
         gpulap_recording_settle_parents(parts[i].recording, reason);
+        if (parts[i].timing == GPULAP_TIMED && reason != GPULAP_UNTIMED_OUTSIDE_WINDOW) {
+            atomic_store(&parts[i].recording->has_unread_run, true);
+        }
         if (gpulap_recording_is_unbalanced(parts[i].recording)) {
             queue->gap = reason;
         } else if (parts[i].recording->span_count > 0) {
@@ -191,6 +194,9 @@ static gpulap_status hand_over_batch(gpulap_queue *queue, gpulap_item *item, con
     item->backlog_bytes += BATCH_OVERHEAD_BYTES;
     for (uint32_t i = 0; i < part_count; i++) {
         item->parts[i] = parts[i];
+        if (atomic_load_explicit(&parts[i].recording->has_unread_run, memory_order_relaxed)) {
+            item->follows_unread_run |= atomic_exchange(&parts[i].recording->has_unread_run, false);
+        }
         item->backlog_bytes += parts[i].recording->slot_count * sizeof(uint64_t);
         gpulap_recording_enter_backlog(parts[i].recording);
     }
@@ -273,7 +279,7 @@ static void submit_label(gpulap_queue *queue, const gpulap_site *site, int64_t n
     if (status == GPULAP_OK) {
         gpulap_item_hand_over(queue, label);
     } else {
-        queue->gap = GPULAP_UNTIMED_BACKLOG;
+        queue->gap = label ? GPULAP_UNTIMED_BACKLOG : GPULAP_UNTIMED_OUT_OF_MEMORY;
     }
 }
 

@@ -40,9 +40,10 @@ struct gpulap_recording {
     gpulap_node node; /* in the session's discarded recordings */
     gpulap_device *device;
     atomic_uint references;
-    atomic_uint backlog_count; /* executions that wait for the pump */
-    atomic_bool is_used;       /* submitted or included, so its spans are counted elsewhere */
-    atomic_bool has_claims;    /* on its parents */
+    atomic_uint backlog_count;  /* executions that wait for the pump */
+    atomic_bool is_used;        /* submitted or included, so its spans are counted elsewhere */
+    atomic_bool has_claims;     /* on its parents */
+    atomic_bool has_unread_run; /* it may have written its slots in an execution that the pump was not given */
 
     uint64_t span_count;
     uint64_t unseen_amounts;
@@ -105,6 +106,9 @@ struct gpulap_recording {
 void gpulap_recording_unpack(const gpulap_recording *recording, const gpulap_step *work, gpulap_workload *workload);
 /* Whether leaving it out would put later labels on the queue under the wrong parents. */
 bool gpulap_recording_is_unbalanced(const gpulap_recording *recording);
+
+/* Pump only. Nobody knows any more what its slots hold. */
+void gpulap_recording_forget_ticks(const gpulap_recording *recording);
 
 /* Hands a finished recording that was never submitted to the pump. False if it has no spans that are still to count. */
 bool gpulap_recording_discard(gpulap_recording *recording);

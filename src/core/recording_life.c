@@ -88,6 +88,18 @@ void gpulap_recording_retain(gpulap_recording *recording)
     atomic_fetch_add(&recording->references, 1);
 }
 
+/* Its own slots are now the caller's alone. Those of the recordings in it may still be the pump's. */
+static void forget_unread_run(gpulap_recording *recording)
+{
+    for (uint32_t i = 0; i < recording->block_count; i++) {
+        const gpulap_block *block = recording->arrays.blocks[i];
+        gpulap_slots_forget_ticks(block->previous_ticks, block->slots.count);
+    }
+    for (uint32_t i = 0; i < recording->included_count; i++) {
+        atomic_store(&recording->arrays.included[i]->has_unread_run, true);
+    }
+}
+
 void gpulap_recording_release(gpulap_recording *recording)
 {
     if (!recording || atomic_fetch_sub(&recording->references, 1) != 1) {
@@ -96,6 +108,9 @@ void gpulap_recording_release(gpulap_recording *recording)
     /* To throw a recording away with its scopes open is no misuse. */
     gpulap_recording_cut_off(recording, GPULAP_UNTIMED_NOT_RUN);
     gpulap_recording_finish(recording);
+    if (atomic_load_explicit(&recording->has_unread_run, memory_order_relaxed)) {
+        forget_unread_run(recording);
+    }
     /* The slots can go at once, since nothing is running; the steps go to the pump, which names what never ran. */
     while (recording->block_count > 0) {
         gpulap_slots_give_back(&recording->device->slots, recording->arrays.blocks[--recording->block_count]);

@@ -90,6 +90,13 @@ const gpulap_slot_range *gpulap_recording_ranges(const gpulap_recording *recordi
     return recording->arrays.ranges;
 }
 
+void gpulap_recording_forget_ticks(const gpulap_recording *recording)
+{
+    for (uint32_t i = 0; i < recording->range_count; i++) {
+        gpulap_slots_forget_ticks(recording->arrays.previous_ticks[i], recording->arrays.ranges[i].count);
+    }
+}
+
 static gpulap_stamp dropped(gpulap_stamp stamp, gpulap_timing reason)
 {
     return GPULAP_IS_STAMP(stamp) ? GPULAP_NO_STAMP(reason) : stamp;

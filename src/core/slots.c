@@ -61,6 +61,13 @@ void gpulap_slots_give_back(gpulap_slots *slots, gpulap_block *block)
     gpulap_free_list_push(&slots->free_lists[block->size_class], block->number, &block->next_free);
 }
 
+void gpulap_slots_forget_ticks(uint64_t *previous_ticks, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        previous_ticks[i] = GPULAP_UNKNOWN_TICKS;
+    }
+}
+
 static gpulap_block *block_of(const gpulap_slots *slots, uint32_t number)
 {
     return &slots->pages[(number - 1) / MAX_BLOCKS_IN_A_PAGE]->blocks[(number - 1) % MAX_BLOCKS_IN_A_PAGE];

@@ -8,6 +8,9 @@
 
 #include <gpulap/backend.h>
 
+/* In `previous_ticks`, for a slot that may have been written since it was last read. */
+#define GPULAP_UNKNOWN_TICKS UINT64_MAX
+
 typedef struct gpulap_block {
     gpulap_slot_range slots;
     uint64_t *previous_ticks; /* what each slot last held; pump only */
@@ -41,5 +44,6 @@ void gpulap_slots_free(gpulap_slots *slots);
 /* A block of at least `min_slots`, larger the more blocks the caller holds. NULL if the pool is exhausted. */
 gpulap_block *gpulap_slots_take(gpulap_slots *slots, uint32_t min_slots, uint32_t blocks_held);
 void gpulap_slots_give_back(gpulap_slots *slots, gpulap_block *block);
+void gpulap_slots_forget_ticks(uint64_t *previous_ticks, uint32_t count);
 
 #endif

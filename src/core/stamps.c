@@ -14,17 +14,25 @@ static bool is_blank(const gpulap_stamp_judge *judge, uint64_t ticks)
     return (ticks & mask) == 0 || (ticks & mask) == mask;
 }
 
+/* A slot that was written and not read has no value to compare with, so only its time can show that it is new. */
+static bool may_be_old(const gpulap_stamp_judge *judge, uint64_t value, uint64_t previous, const gpulap_sighting *batch)
+{
+    return previous == GPULAP_UNKNOWN_TICKS
+               ? judge->clock && !gpulap_clock_is_after(judge->clock, value, batch->after_ns, batch->before_ns)
+               : value == previous;
+}
+
 static uint32_t judge_recording(const gpulap_stamp_judge *judge, const gpulap_recording *recording,
-                                const uint64_t *ticks, uint32_t slot)
+                                const uint64_t *ticks, const gpulap_sighting *batch, uint32_t slot)
 {
     uint64_t mask = gpulap_ticks_mask(judge->queue->valid_bits);
     for (uint32_t range = 0; range < recording->range_count; range++) {
         uint64_t *previous = recording->arrays.previous_ticks[range];
         for (uint32_t i = 0; i < recording->arrays.ranges[range].count; i++, slot++) {
             uint64_t value = ticks[slot] & mask;
-            gpulap_timing verdict = value == previous[i] ? GPULAP_UNTIMED_STALE : GPULAP_TIMED;
+            gpulap_timing verdict = may_be_old(judge, value, previous[i], batch) ? GPULAP_UNTIMED_STALE : GPULAP_TIMED;
             judge->verdicts[slot] = (uint8_t)(is_blank(judge, value) ? GPULAP_UNTIMED_ZERO_STAMP : verdict);
-            previous[i] = value;
+            previous[i] = value == GPULAP_UNKNOWN_TICKS ? 0 : value;
         }
     }
     return slot;
@@ -95,7 +103,7 @@ gpulap_timing gpulap_stamps_judge(gpulap_stamp_judge *judge, const gpulap_batch_
         if (!GPULAP_RESERVE(judge->verdicts, judge->verdict_capacity, (size_t)slot_count + recording->slot_count)) {
             return GPULAP_UNTIMED_OUT_OF_MEMORY;
         }
-        slot_count = judge_recording(judge, recording, ticks, slot_count);
+        slot_count = judge_recording(judge, recording, ticks, extent, slot_count);
         judge->queue->stamps += recording->stamp_count;
     }
 

@@ -6,8 +6,9 @@
 #include "core/recording.h"
 
 typedef struct gpulap_stamp_judge {
-    gpulap_queue_info *queue; /* whose resolution this keeps */
-    uint8_t *verdicts;        /* a gpulap_timing for each slot of the latest batch */
+    gpulap_queue_info *queue;  /* whose resolution this keeps */
+    const gpulap_clock *clock; /* NULL where no slot can keep an old value */
+    uint8_t *verdicts;         /* a gpulap_timing for each slot of the latest batch */
     uint32_t verdict_capacity;
     uint64_t step_ticks;
     uint32_t step_evidence;

@@ -31,6 +31,39 @@ static void stale_slot_is_noticed_half_a_wrap_later(void **state)
     assert_timing(rig, "empty", "stale");
 }
 
+static test_rig *refuse_batch(simulated_commands **refused)
+{
+    test_rig *rig = rig_open_with_backlog(NULL, 2048);
+    assert_int_equal(simulated_submit(rig_commands(rig, "job", MS)).status, GPULAP_OK);
+    *refused = rig_commands(rig, "refused", 5 * MS);
+    assert_int_equal(simulated_submit_batch(rig->device, SIMULATED_BATCH(.parts = {*refused})).status,
+                     GPULAP_ERROR_BACKLOG);
+    rig_pump_after(rig, 10 * MS);
+    return rig;
+}
+
+static void stale_slot_of_a_batch_that_was_refused_is_noticed(void **state)
+{
+    (void)state;
+    simulated_commands *refused;
+    test_rig *rig = refuse_batch(&refused);
+    simulated_commands_free(refused);
+    run_unwritten(rig);
+    rig_close(rig);
+    assert_timing(rig, "empty", "stale");
+    assert_int_equal(rig_duration_ns(rig, "neighbour"), 10 * US);
+}
+
+static void batch_that_was_refused_is_timed_when_it_comes_again(void **state)
+{
+    (void)state;
+    simulated_commands *refused;
+    test_rig *rig = refuse_batch(&refused);
+    rig_run(rig, refused);
+    rig_close(rig);
+    assert_int_equal(rig_duration_ns(rig, "refused"), 5 * MS);
+}
+
 static void resubmitted_kernel_below_the_resolution_has_the_right_mean(void **state)
 {
     (void)state;
@@ -134,6 +167,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(stale_slot_is_noticed_after_a_counter_reset),
         cmocka_unit_test(stale_slot_is_noticed_half_a_wrap_later),
+        cmocka_unit_test(stale_slot_of_a_batch_that_was_refused_is_noticed),
+        cmocka_unit_test(batch_that_was_refused_is_timed_when_it_comes_again),
         cmocka_unit_test(resubmitted_kernel_below_the_resolution_has_the_right_mean),
         cmocka_unit_test(label_longer_than_the_counter_can_tell_has_no_wrong_time),
         cmocka_unit_test(label_across_a_counter_reset_has_no_wrong_time),

@@ -1,6 +1,7 @@
 #include "backends/vulkan/device.h"
 
 #include "backends/vulkan/chain.h"
+#include "core/device.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -142,6 +143,7 @@ gpulap_vk_device *gpulap_vk_device_create(const gpulap_vk_device_desc *desc)
         free(device);
         return NULL;
     }
+    device->core->clears_slots = true;
     device->submit_site = gpulap_site_intern(
         desc->session, &GPULAP_SITE_DESC(.kind = GPULAP_KIND_SUBMIT, .name = "submit", .api = GPULAP_VK_API));
     gpulap_mutex_init(&device->flight_lock);
