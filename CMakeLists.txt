@@ -10,6 +10,7 @@ cmake_dependent_option(GPULAP_BUILD_TOOLS "Build the gpulap command, its injecte
 cmake_dependent_option(GPULAP_BUILD_TESTS "Build the tests and benchmarks" OFF GPULAP_BUILD_TOOLS OFF)
 option(GPULAP_INSTALL "Make install rules" ${PROJECT_IS_TOP_LEVEL})
 option(GPULAP_WERROR "Treat warnings as errors" OFF)
+option(GPULAP_FUZZ "Build the fuzz targets for libFuzzer, which needs Clang" OFF)
 set(GPULAP_SANITIZE "" CACHE STRING "Value of -fsanitize=")
 
 set(CMAKE_C_STANDARD 11)
@@ -38,6 +39,9 @@ endif()
 if(GPULAP_SANITIZE)
     add_compile_options(-fsanitize=${GPULAP_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
     add_link_options(-fsanitize=${GPULAP_SANITIZE})
+endif()
+if(GPULAP_FUZZ)
+    add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 include_directories(include src)
 
@@ -82,6 +86,6 @@ if(GPULAP_BUILD_TESTS)
     gpulap_add_folders(
         tests/support tests/capture tests/reflect tests/core tests/analysis tests/cli tests/library tests/vulkan
         tests/webgpu tests/opencl tests/cuda tests/level_zero tests/export tests/windows tests/compare tests/ring
-        tests/doctor tests/top tests/findings tests/programs tests/vulkan_library tests/package
+        tests/doctor tests/top tests/findings tests/programs tests/vulkan_library tests/package tests/fuzz
         bench bench/library bench/webgpu bench/opencl bench/cuda bench/report bench/compare bench/vulkan_library)
 endif()

@@ -23,7 +23,8 @@ foreach(name arithmetic.spvasm built_in.spvasm)
     list(APPEND modules ${folder}/${name}.spv)
 endforeach()
 
-gpulap_add_test(reflect_spirv_test SOURCES spirv_test.c ${modules} LIBRARIES gpulap_reflect)
+add_custom_target(gpulap_reflect_shaders DEPENDS ${modules})
+gpulap_add_test(reflect_spirv_test SOURCES spirv_test.c LIBRARIES gpulap_reflect DEPENDS gpulap_reflect_shaders)
 
 foreach(name module expression robustness)
     gpulap_add_test(reflect_wgsl_${name}_test SOURCES wgsl_${name}_test.c wgsl_checks.c LIBRARIES gpulap_reflect)

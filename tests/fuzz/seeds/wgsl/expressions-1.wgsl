@@ -1,0 +1,21 @@
+const v0 = u32(0x1f);
+const v1 = u32(2 + 3 * 4 - 10 / 5 % 3);
+const v2 = u32((2 + 3) * 4);
+const v3 = u32(20 - 5 - 3);
+const v4 = u32(64 / 4 / 2);
+const v5 = u32(-2 * - -3 + 7);
+const v6 = u32(1 | 2 | 8);
+const v7 = u32((12 & 10) ^ 1);
+const v8 = u32(~-9);
+const v9 = u32(u32(1 << 3 == 2 * 4 && 1 + 1 < 3 && !false));
+const v10 = u32(4294967295u + 9);
+const v11 = u32(4294967295u * 4294967295u);
+const v12 = u32((0u - 1) / 0x10000000);
+const v13 = u32((2147483647i + 1) / -0x10000000);
+const v14 = u32(4000000000 * 4 / 1000000000);
+const v15 = u32(-7 / 2 + 10);
+const v16 = u32(-7 % 4 + 10);
+const v17 = u32(~0xfffffff0u);
+const v18 = u32((1 << 40) >> 35);
+const v19 = u32((1u << 31) >> 30u);
+@compute @workgroup_size(1 | v0 | v1 | v2 | v3 | v4 | v5 | v6 | v7 | v8 | v9 | v10 | v11 | v12 | v13 | v14 | v15 | v16 | v17 | v18 | v19) fn main() {}

@@ -1,0 +1,21 @@
+const v0 = u32(-(-16i >> 2));
+const v1 = u32((5 >> 100) + (0 << 100) + 1);
+const v2 = u32(u32(7 / 2.0 * 2));
+const v3 = u32(u32(7.5 % 2 * 2));
+const v4 = u32(u32(16777216.0 + 1 - 16777210));
+const v5 = u32(u32(16777216f + 1 - 16777210));
+const v6 = u32(u32(2048h + 1 - 2040));
+const v7 = u32(u32(3.9f));
+const v8 = u32(-i32(-3.9));
+const v9 = u32(u32(-1f) + 1);
+const v10 = u32(u32(1e20f));
+const v11 = u32(i32(1e20f));
+const v12 = u32(u32(-1i));
+const v13 = u32(-i32(4294967294u));
+const v14 = u32(u32(f32(true)) + u32(bool(0.5)) + u32());
+const v15 = u32(bitcast<u32>(-2i) >> 28);
+const v16 = u32(select(1, 2, 3 >= 3) + select(10, 20, 3 > 3) + select(100, 200, 2.5 <= 2));
+const v17 = u32(u32(1 != 2) + u32(true == false) + u32(true & false) + u32(true | false));
+const v18 = u32(select(1, 2, false && 1 / 0 == 0) + select(10, 20, true || 1 / 0 == 0));
+const v19 = u32(min(64, 256u) + max(-1, 2));
+@compute @workgroup_size(1 | v0 | v1 | v2 | v3 | v4 | v5 | v6 | v7 | v8 | v9 | v10 | v11 | v12 | v13 | v14 | v15 | v16 | v17 | v18 | v19) fn main() {}

@@ -1,0 +1,19 @@
+const v0 = u32(clamp(300, 1, 256) + clamp(0, 1, 256) + clamp(5, 1, 256));
+const v1 = u32(abs(-3) + abs(4u) + u32(abs(-1.5) * 2));
+const v2 = u32(sign(-5) + sign(0) + 3 * sign(7i));
+const v3 = u32(u32(ceil(2.1) * 100 + floor(2.9) * 10 + trunc(1.9)));
+const v4 = u32(u32(round(2.5) * 10 + round(3.5)));
+const v5 = u32(u32(sqrt(256)) + u32(pow(2, 5f)) + u32(exp2(3)) + u32(log2(1024)));
+const v6 = u32(u32(fract(1.25) * 8 + saturate(7) + 1 / inverseSqrt(16) + exp(0) + log(1)));
+const v7 = u32(countOneBits(0xf1u) + countLeadingZeros(1u) + countTrailingZeros(0u));
+const v8 = u32(firstLeadingBit(40) + firstLeadingBit(-9) + firstTrailingBit(40) + firstLeadingBit(0));
+const v9 = u32(dot(vec2(2, 3), vec2(4, 5)) + u32(all(vec2(true, false))) + 2 * u32(any(vec2(true, false))));
+const v10 = u32(u32(pow(-3, 2)));
+const v11 = u32(vec4u(vec2(1, 2), 3, 4).wzy[1]);
+const v12 = u32(vec2u(vec2f(1.5, 2.5)).y + vec3u().z);
+const v13 = u32((vec2(1, 2) << vec2(3u)).y);
+const v14 = u32(select(vec2(1, 2), vec2(3, 4), vec2(1, 5) > vec2(2, 2)).y + min(vec2(1, 9), vec2(5, 5)).y);
+const v15 = u32(array(4, 8u, 16)[0] - 5);
+const v16 = u32(array<vec2<u32>, (4 >> 1)>(vec2(1, 2), vec2(3, 4))[1].x);
+const v17 = u32(array<array<i32, 2>, 1>(array(5, 6))[0][1]);
+@compute @workgroup_size(1 | v0 | v1 | v2 | v3 | v4 | v5 | v6 | v7 | v8 | v9 | v10 | v11 | v12 | v13 | v14 | v15 | v16 | v17) fn main() {}
