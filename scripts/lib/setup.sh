@@ -95,6 +95,10 @@ install_test_sdks() {
     conda_prefix GPULAP_TEST_CUDA13_PREFIX cuda13 cuda-{cupti-dev,nvtx-dev,cudart-dev_linux-64,crt-dev_linux-64}=13.2
 }
 
+install_llama() {
+    conda_prefix GPULAP_TEST_LLAMA_PREFIX llama 'llama.cpp=9222=cpu*'
+}
+
 # build PRESET FOLDER [TARGET]
 build() {
     local cache=$2/CMakeCache.txt
