@@ -8,7 +8,7 @@ add_library(gpulap_analysis STATIC
     # Findings
     findings.c doubts.c notes.c hints.c advice.c kernels.c feeding.c spikes.c
     # Live trees
-    frame.c frame_tree.c frame_format.c
+    frame.c frame_feed.c frame_tree.c frame_format.c
     # Text out
     view.c print.c table.c columns.c describe.c text.c units.c verify.c)
 target_link_libraries(gpulap_analysis PUBLIC gpulap_capture m)

@@ -35,6 +35,7 @@ static bool is_repeated(const gpulap_kept_note *note, const gpulap_summary *summ
 static bool is_harmless(const gpulap_kept_note *note)
 {
     return strcmp(note->id, "ring_saved") == 0 || strcmp(note->id, "kernel_filter") == 0 ||
+           strcmp(note->id, "quantized_timestamps") == 0 ||
            (strcmp(note->id, "gpu_clocks") == 0 && !strstr(note->message, "throttled"));
 }
 

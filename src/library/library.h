@@ -2,7 +2,7 @@
 #ifndef GPULAP_LIBRARY_LIBRARY_H
 #define GPULAP_LIBRARY_LIBRARY_H
 
-#include "analysis/frame.h"
+#include "analysis/frame_feed.h"
 #include "core/lanes.h"
 #include "library/outputs.h"
 #include "library/pump.h"
@@ -29,10 +29,7 @@ typedef struct gpulap_library {
     } lanes[GPULAP_THREAD_SEATS];
 
     /* Live results */
-    gpulap_frame_collector *collector;
-    uint64_t collected_frames; /* these three are the pump's */
-    uint64_t latest_frame;
-    uint64_t collected_losses;
+    gpulap_frame_feed feed; /* the pump's, but for its collector */
     gpulap_mutex live_lock;
     const gpulap_frame_tree *polled;
     bool has_polled_in_vain;

@@ -53,8 +53,8 @@ void gpulap_library_release(gpulap_library *library)
     if (library->pump) {
         gpulap_pump_destroy(library->pump);
     }
-    if (library->collector) {
-        gpulap_frame_collector_destroy(library->collector);
+    if (library->feed.collector) {
+        gpulap_frame_collector_destroy(library->feed.collector);
     }
     gpulap_outputs_free(&library->outputs);
     gpulap_mutex_destroy(&library->devices_lock);
@@ -69,7 +69,7 @@ static gpulap_status start(gpulap_library *library, const gpulap_rules *rules)
         return gpulap_library_report(library, GPULAP_ERROR_IO, "cannot record to '%s': %s", desc->path,
                                      strerror(errno));
     }
-    library->collector = desc->live ? gpulap_frame_collector_create(&(gpulap_frame_collector_desc){0}) : NULL;
+    library->feed.collector = desc->live ? gpulap_frame_collector_create(&(gpulap_frame_collector_desc){0}) : NULL;
     gpulap_window_desc window;
     gpulap_desc_copy(&window, sizeof window, desc->window);
     gpulap_pump_desc pump = {
@@ -86,7 +86,7 @@ static gpulap_status start(gpulap_library *library, const gpulap_rules *rules)
         .on_window = window.on_window,
         .window_user = window.user,
     };
-    library->pump = !desc->live || library->collector ? gpulap_pump_start(&pump) : NULL;
+    library->pump = !desc->live || library->feed.collector ? gpulap_pump_start(&pump) : NULL;
     if (!library->pump) {
         return gpulap_library_report(library, GPULAP_ERROR_OUT_OF_MEMORY,
                                      "cannot start a session: no memory or thread");

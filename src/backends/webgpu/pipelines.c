@@ -32,9 +32,6 @@ typedef struct object {
     char name[];
 } object;
 
-/* Room for one byte more than a name keeps, so that the core can tell that it was cut. */
-typedef char name_text[GPULAP_MAX_NAME_BYTES + 2];
-
 static void free_object(void *value)
 {
     object *known = value;
@@ -88,7 +85,7 @@ static object *add_object(gpulap_wgpu *recorder, object_type type, void *handle,
 void gpulap_wgpu_describe_shader_module_call(gpulap_wgpu *recorder, WGPUShaderModule module,
                                              const WGPUShaderModuleDescriptor *descriptor)
 {
-    name_text label;
+    gpulap_wgpu_name_text label;
     object *added = descriptor ? add_object(recorder, SHADER_MODULE, module,
                                             gpulap_wgpu_text(descriptor->label, label, sizeof label))
                                : NULL;
@@ -110,7 +107,7 @@ void gpulap_wgpu_describe_shader_module_call(gpulap_wgpu *recorder, WGPUShaderMo
 
 typedef struct stage {
     const object *module; /* NULL if it is unknown */
-    name_text entry_point;
+    gpulap_wgpu_name_text entry_point;
     gpulap_wgsl_constant *constants;
     size_t constant_count;
     bool lacks_constants;
@@ -132,42 +129,24 @@ static void read_stage(gpulap_wgpu *recorder, stage *read, WGPUShaderModule modu
 #define READ_STAGE(recorder, read, state)                                                                              \
     read_stage(recorder, read, (state)->module, (state)->entryPoint, (state)->constants, (state)->constantCount)
 
-static uint64_t mix(uint64_t hash, uint64_t value)
-{
-    hash = (hash ^ value) * 0x9e3779b97f4a7c15U;
-    return hash ^ hash >> 32;
-}
-
 static void add_identity(gpulap_site_desc *desc, const stage *added)
 {
-    uint64_t code_hash = added->module ? gpulap_wgsl_code_hash(added->module->code) : 0;
-    for (const char *letter = added->entry_point; code_hash && *letter; letter++) {
-        code_hash = mix(code_hash, (unsigned char)*letter);
-    }
-    desc->code_hash = mix(desc->code_hash, code_hash);
-    desc->specialization_hash =
-        mix(desc->specialization_hash, gpulap_wgsl_constants_hash(added->constants, added->constant_count));
+    gpulap_wgpu_add_stage(desc, added->module ? added->module->code : NULL, added->entry_point, added->constants,
+                          added->constant_count);
 }
 
-/* It is named by its label, else by its module's, else by its entry point and code. */
 static object *add_pipeline(gpulap_wgpu *recorder, object_type type, void *handle, WGPUStringView label,
-                            const stage *main_stage, gpulap_site_desc *desc)
+                            const stage *main_stage, const gpulap_site_desc *desc)
 {
-    name_text name;
-    if (!*gpulap_wgpu_text(label, name, sizeof name) && main_stage->module) {
-        snprintf(name, sizeof name, "%s", main_stage->module->name);
-    }
-    desc->is_unnamed = !*name;
-    if (desc->is_unnamed) {
-        const char *entry_point = *main_stage->entry_point ? main_stage->entry_point : "pipeline";
-        snprintf(name, sizeof name, desc->code_hash ? "%.1000s#%06x" : "%.1000s", entry_point,
-                 (unsigned)(desc->code_hash >> 40));
-    }
+    gpulap_wgpu_name_text name;
+    gpulap_wgpu_text(label, name, sizeof name);
+    gpulap_site_desc named = *desc;
+    gpulap_wgpu_name_pipeline(&named, name, main_stage->module ? main_stage->module->name : "",
+                              main_stage->entry_point);
     object *added = add_object(recorder, type, handle, name);
     if (added) {
-        added->desc = *desc;
+        added->desc = named;
         added->desc.name = added->name;
-        added->desc.api = GPULAP_WGPU_API_NAME;
     }
     return added;
 }
@@ -233,32 +212,22 @@ void gpulap_wgpu_describe_render_pipeline_call(gpulap_wgpu *recorder, WGPURender
 
 /* Sites */
 
-static void note_unknown_size(gpulap_wgpu *recorder, const object *pipeline)
-{
-    char message[sizeof(name_text) + GPULAP_WGSL_REASON_BYTES + 64];
-    snprintf(message, sizeof message, "The workgroup size of \"%s\" is unknown: %s.", pipeline->name, pipeline->reason);
-    gpulap_core_note(recorder->session, "unknown_workgroup_size", message);
-}
-
 const gpulap_site *gpulap_wgpu_pipeline_site(gpulap_wgpu *recorder, const void *pipeline, gpulap_kind kind)
 {
     object *known = gpulap_wgpu_table_find(&recorder->objects, pipeline);
     if (!known) {
         if (kind == GPULAP_KIND_DISPATCH && !atomic_load(&recorder->has_noted_foreign_pipeline) &&
             !atomic_exchange(&recorder->has_noted_foreign_pipeline, true)) {
-            gpulap_core_note(recorder->session, "unknown_workgroup_size",
-                             "The workgroup size of \"(unknown pipeline)\" is unknown: it was not made, described or "
-                             "set through gpulap.");
+            gpulap_wgpu_note_unknown_size(recorder->session, "(unknown pipeline)",
+                                          "it was not made, described or set through gpulap");
         }
-        return gpulap_site_intern(recorder->session,
-                                  &GPULAP_SITE_DESC(.kind = kind, .name = "(unknown pipeline)",
-                                                    .api = GPULAP_WGPU_API_NAME, .is_unnamed = true));
+        return gpulap_wgpu_unknown_pipeline(recorder->session, kind);
     }
     if (atomic_load_explicit(&known->site_attach_count, memory_order_acquire) != recorder->attach_count) {
         atomic_store(&known->site, gpulap_site_intern(recorder->session, &known->desc));
         if (atomic_exchange(&known->site_attach_count, recorder->attach_count) != recorder->attach_count &&
             *known->reason) {
-            note_unknown_size(recorder, known);
+            gpulap_wgpu_note_unknown_size(recorder->session, known->name, known->reason);
         }
     }
     return atomic_load_explicit(&known->site, memory_order_acquire);

@@ -2,6 +2,7 @@
 #ifndef GPULAP_WEBGPU_RECORDER_H
 #define GPULAP_WEBGPU_RECORDER_H
 
+#include "identity.h"
 #include "table.h"
 
 #include <gpulap/backend.h>
@@ -17,16 +18,7 @@
 #endif
 #endif
 
-#define GPULAP_WGPU_API_NAME "webgpu"
 #define GPULAP_WGPU_LABEL(text) ((WGPUStringView){text, WGPU_STRLEN})
-#define GPULAP_WGPU_AMOUNT(name) ((uint64_t)1 << GPULAP_AMOUNT_##name)
-#define GPULAP_WGPU_GRID                                                                                               \
-    (GPULAP_WGPU_AMOUNT(GRID_X) | GPULAP_WGPU_AMOUNT(GRID_Y) | GPULAP_WGPU_AMOUNT(GRID_Z) |                            \
-     GPULAP_WGPU_AMOUNT(WORKGROUPS))
-#define GPULAP_WGPU_GEOMETRY (GPULAP_WGPU_AMOUNT(VERTICES) | GPULAP_WGPU_AMOUNT(INSTANCES))
-#define GPULAP_WGPU_COMPUTE_WORK (GPULAP_WGPU_AMOUNT(DISPATCHES) | GPULAP_WGPU_GRID)
-#define GPULAP_WGPU_RENDER_WORK (GPULAP_WGPU_AMOUNT(DRAWS) | GPULAP_WGPU_GEOMETRY)
-#define GPULAP_WGPU_PASS_WORK (GPULAP_WGPU_COMPUTE_WORK | GPULAP_WGPU_RENDER_WORK)
 
 enum {
     GPULAP_WGPU_MAX_ORPHANS = 1024
