@@ -149,6 +149,8 @@ typedef struct gpulap_stream_state {
     uint32_t window_count;
     uint32_t window_capacity;
     bool has_closed_in_frame;
+    uint64_t begun_frame; /* the latest to begin a window, and when it did */
+    int64_t begun_ns;
     bool is_linear; /* it is known to be no ring */
     uint64_t gaps;
     int64_t gap_end_ns;
@@ -161,6 +163,7 @@ typedef struct gpulap_stream_state {
 typedef struct gpulap_kept_note {
     char *id; /* owns the message too */
     const char *message;
+    const gpulap_stream_info *stream; /* the last to write it */
 } gpulap_kept_note;
 
 #define GPULAP_MAX_NOTES 64

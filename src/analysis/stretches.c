@@ -2,6 +2,7 @@
 #include "analysis/state.h"
 
 #include "capture/array.h"
+#include "capture/format.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -89,6 +90,11 @@ bool gpulap_stretches_add_edge(gpulap_stream_state *stream, const gpulap_mark *m
     if (strcmp(mark->site->name, GPULAP_MARK_WINDOW_CLOSES) == 0) {
         close_window(stream, mark->frame, time_ns);
         return true;
+    }
+    if (strcmp(mark->site->name, GPULAP_MARK_FRAME_BEGINS) == 0) {
+        stream->begun_frame = mark->frame;
+        stream->begun_ns = time_ns;
+        stream->has_closed_in_frame = false;
     }
     if (strcmp(mark->site->name, GPULAP_MARK_WINDOW_OPENS) != 0) {
         return true;

@@ -102,7 +102,9 @@ bool gpulap_timeline_add_frame(gpulap_analysis *analysis, const gpulap_mark *mar
     stream->last_frame = stream->marks.last_frame;
     gpulap_whole_frames *whole = &stream->whole_frames;
     bool is_whole = mark->frame > whole->known_up_to;
-    bool has_time = before.last_frame && mark->frame == before.last_frame + 1 && !stream->has_closed_in_frame;
+    bool begins_window = stream->begun_frame && mark->frame == stream->begun_frame;
+    bool follows = before.last_frame && mark->frame == before.last_frame + 1;
+    bool has_time = (begins_window || follows) && !stream->has_closed_in_frame;
     stream->has_closed_in_frame = false;
     whole->known_up_to = is_whole || whole->known_up_to == UINT64_MAX ? stream->last_frame : whole->known_up_to;
     if (!gpulap_is_in_range(analysis, mark->frame)) {
@@ -118,7 +120,8 @@ bool gpulap_timeline_add_frame(gpulap_analysis *analysis, const gpulap_mark *mar
     if (!has_time) {
         return true;
     }
-    int64_t frame_ns = gpulap_clamp_time(gpulap_max(gpulap_clamp_time(mark->host_ns) - before.last_ns, 0));
+    int64_t begin_ns = begins_window ? stream->begun_ns : before.last_ns;
+    int64_t frame_ns = gpulap_clamp_time(gpulap_max(gpulap_clamp_time(mark->host_ns) - begin_ns, 0));
     if (!stream->slowest_frame || (uint64_t)frame_ns > stream->frame_times_ns.max) {
         stream->slowest_frame = mark->frame;
     }

@@ -9,6 +9,8 @@
 #define GPULAP_CHUNK_MARKER "\xf7\x9c"
 /* The id of a note which says that spans may be missing that no count includes. */
 #define GPULAP_NOTE_UNCOUNTED_LOSS "uncounted_loss"
+/* The end of the frame that opened a window, which is not in it and so has no mark of its own. */
+#define GPULAP_MARK_FRAME_BEGINS "frame begins"
 
 enum {
     GPULAP_MAGIC_BYTES = 8,

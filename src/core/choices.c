@@ -13,10 +13,7 @@ enum {
 
 static void post_edge(gpulap_session *session, bool opens, int64_t time_ns)
 {
-    gpulap_site_desc desc = GPULAP_SITE_DESC(.kind = GPULAP_KIND_CPU, .api = GPULAP_OWN_API,
-                                             .name = opens ? GPULAP_MARK_WINDOW_OPENS : GPULAP_MARK_WINDOW_CLOSES);
-    gpulap_messages_post_mark(session, gpulap_sites_intern(&session->sites, &desc), gpulap_core_current_frame(session),
-                              time_ns);
+    gpulap_messages_post_own_mark(session, opens ? GPULAP_MARK_WINDOW_OPENS : GPULAP_MARK_WINDOW_CLOSES, time_ns);
     session->shows_open = opens;
 }
 

@@ -1,5 +1,6 @@
 #include "core/messages.h"
 
+#include "capture/format.h"
 #include "core/choices.h"
 #include "core/ring.h"
 #include "core/text.h"
@@ -7,9 +8,16 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     MAX_COMPLAINTS_IN_A_CAPTURE = 8
+};
+
+/* The bits of a session's `lost_notes`. */
+enum {
+    LOST_LOSS = 1,
+    LOST_OTHER = 2
 };
 
 /* A mark, from the session's pool, or a note, from the heap. */
@@ -46,6 +54,13 @@ void gpulap_messages_post_mark(gpulap_session *session, const gpulap_site *site,
     post(session, posted);
 }
 
+void gpulap_messages_post_own_mark(gpulap_session *session, const char *name, int64_t now_ns)
+{
+    gpulap_site_desc desc = GPULAP_SITE_DESC(.kind = GPULAP_KIND_CPU, .api = GPULAP_OWN_API, .name = name);
+    gpulap_messages_post_mark(session, gpulap_sites_intern(&session->sites, &desc), gpulap_core_current_frame(session),
+                              now_ns);
+}
+
 void gpulap_messages_end_frame(gpulap_session *session)
 {
     if (!gpulap_session_enter(session)) {
@@ -54,6 +69,8 @@ void gpulap_messages_end_frame(gpulap_session *session)
     uint64_t frame = atomic_fetch_add(&session->frames, 1) + 1;
     if (gpulap_choices_frame(session)) {
         gpulap_messages_post_mark(session, NULL, frame, session->choice_ns);
+    } else if (gpulap_choices_are_open(session) && !*session->control->rules.kernel) {
+        gpulap_messages_post_own_mark(session, GPULAP_MARK_FRAME_BEGINS, session->choice_ns);
     }
     if (session->guest_of) {
         gpulap_control_lock(session->guest_of);
@@ -110,6 +127,7 @@ void gpulap_core_note(gpulap_session *session, const char *id, const char *messa
     /* Also after a stop, since the work that is still being drained may need one. */
     if (!posted || atomic_load(&session->backlog_bytes) >= 2 * session->backlog_limit_bytes) {
         free(posted);
+        atomic_fetch_or(&session->lost_notes, strcmp(id, GPULAP_NOTE_UNCOUNTED_LOSS) == 0 ? LOST_LOSS : LOST_OTHER);
         return;
     }
     posted->note = (gpulap_note){.size = sizeof posted->note, .id = texts[0], .message = texts[1]};
@@ -160,13 +178,25 @@ void gpulap_messages_write(gpulap_session *session, gpulap_node *messages)
     }
 }
 
+static void write_note(gpulap_session *session, const char *id, const char *text)
+{
+    gpulap_writer_note(session->writer, &(gpulap_note){.size = sizeof(gpulap_note), .id = id, .message = text});
+}
+
 void gpulap_messages_report_lost(gpulap_session *session)
 {
+    unsigned lost_notes = atomic_exchange(&session->lost_notes, 0);
+    if (lost_notes & LOST_LOSS) {
+        write_note(session, GPULAP_NOTE_UNCOUNTED_LOSS,
+                   "Some work went uncounted, and there was no memory for the note that said which.");
+    }
+    if (lost_notes & LOST_OTHER) {
+        write_note(session, "lost_notes", "Some of the recording's notes were lost for lack of memory.");
+    }
     uint64_t count = atomic_exchange(&session->lost_marks, 0);
     if (count > 0) {
         char text[128];
         snprintf(text, sizeof text, "%" PRIu64 " marks or frame ends came faster than they could be written.", count);
-        gpulap_writer_note(session->writer,
-                           &(gpulap_note){.size = sizeof(gpulap_note), .id = "lost_marks", .message = text});
+        write_note(session, "lost_marks", text);
     }
 }

@@ -7,6 +7,8 @@
 void gpulap_messages_init(gpulap_session *session);
 /* `site` is NULL for the end of a frame. */
 void gpulap_messages_post_mark(gpulap_session *session, const gpulap_site *site, uint64_t frame, int64_t now_ns);
+/* One of the API `gpulap`, in the current frame. */
+void gpulap_messages_post_own_mark(gpulap_session *session, const char *name, int64_t now_ns);
 /* Between gpulap_choices_begin and its end. */
 void gpulap_messages_end_frame(gpulap_session *session);
 /* Pump only. Writes and frees messages taken from the session. */

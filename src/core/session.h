@@ -36,6 +36,7 @@ struct gpulap_session {
     atomic_size_t backlog_bytes;
     _Atomic uint64_t id_blocks;
     _Atomic uint64_t lost_marks;
+    atomic_uint lost_notes;
     atomic_uint complaints;
     atomic_uint device_count;
     atomic_uint queue_count;

@@ -220,6 +220,19 @@ static void window_whose_end_cannot_come_says_so(void **state)
                                   "endless_window"));
 }
 
+static void frame_that_begins_a_window_has_its_time(void **state)
+{
+    (void)state;
+    const char *script = "a | ~ b | ~ ~ ~ c | ~ d | e |";
+    test_rig *rig = script_run(GPULAP_CORE_DESC(.window = WINDOW(.skip_frames = 2, .frames = 2)), script, false);
+    assert_int_equal(rig_total(rig, "frame_times.count"), 2);
+    assert_int_equal(rig_total(rig, "frame_times.slowest_frame"), 3);
+    assert_in_range(rig_total(rig, "frame_times.max_ns"), 300 * MS, 350 * MS);
+    /* This one opens in the middle of frame 3, whose start is then outside it. */
+    rig = script_run(GPULAP_CORE_DESC(.window = WINDOW(.delay_ns = 250 * MS, .frames = 2)), script, false);
+    assert_int_equal(rig_total(rig, "frame_times.count"), 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -234,6 +247,7 @@ int main(void)
         cmocka_unit_test(window_that_never_opened_says_why_with_the_names_seen),
         cmocka_unit_test(window_that_opened_and_held_no_work_says_so),
         cmocka_unit_test(window_whose_end_cannot_come_says_so),
+        cmocka_unit_test(frame_that_begins_a_window_has_its_time),
         cmocka_unit_test(frame_mark_that_nothing_has_is_reported_with_the_names_seen),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
