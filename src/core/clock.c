@@ -170,9 +170,11 @@ static void update_calibration(gpulap_clock *clock, const gpulap_sighting *batch
 {
     gpulap_calibration *calibration = &clock->queue->calibration;
     bool is_first = calibration->source == GPULAP_CLOCK_NONE;
+    bool is_new = is_first || clock->has_new_counter;
+    clock->has_new_counter = false;
     int64_t ticks =
-        is_first ? 0 : advance(clock, calibration->ticks, batch->first_ticks, batch->before_ns - calibration->host_ns);
-    int64_t predicted_ns = is_first ? batch->after_ns : calibration->host_ns + to_ns(clock, ticks);
+        is_new ? 0 : advance(clock, calibration->ticks, batch->first_ticks, batch->before_ns - calibration->host_ns);
+    int64_t predicted_ns = is_new ? batch->after_ns : calibration->host_ns + to_ns(clock, ticks);
     int64_t duration_ns = to_ns(clock, duration_ticks);
     int64_t start_ns = predicted_ns;
     consult_driver(clock, batch, duration_ns, &start_ns);
@@ -182,7 +184,7 @@ static void update_calibration(gpulap_clock *clock, const gpulap_sighting *batch
     /* A batch can begin before the previous one ends, but only by as long as both were in flight. */
     int64_t pause_ns = batch->after_ns - clock->last_seen_ns;
     int64_t overlap_ns = pause_ns < 0 ? tolerance_ns(clock) - pause_ns : 0;
-    bool was_reset = !is_first && elapsed_ticks < clock->last_elapsed_ticks - to_ticks(clock, overlap_ns);
+    bool was_reset = !is_first && (is_new || elapsed_ticks < clock->last_elapsed_ticks - to_ticks(clock, overlap_ns));
     if (was_reset) {
         elapsed_ticks = saturate(clock->last_elapsed_ticks + to_ticks(clock, pause_ns > 0 ? pause_ns : 0));
     }
@@ -201,7 +203,7 @@ static void update_calibration(gpulap_clock *clock, const gpulap_sighting *batch
 bool gpulap_clock_is_after(const gpulap_clock *clock, uint64_t ticks, int64_t after_ns, int64_t before_ns)
 {
     const gpulap_calibration *calibration = &clock->queue->calibration;
-    if (calibration->source == GPULAP_CLOCK_NONE) {
+    if (calibration->source == GPULAP_CLOCK_NONE || clock->has_new_counter) {
         return false;
     }
     int64_t elapsed_ticks = advance(clock, calibration->ticks, ticks, before_ns - calibration->host_ns);

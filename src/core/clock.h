@@ -23,6 +23,7 @@ typedef struct gpulap_clock {
     bool (*calibrate)(void *user, uint64_t *ticks, int64_t *host_ns);
     void *user;
 
+    bool has_new_counter; /* the calibration, if any, is that of an earlier queue */
     bool has_sample;
     bool is_sample_new;
     bool is_unaligned; /* the driver's calibration contradicts what the host saw */

@@ -20,9 +20,15 @@ struct gpulap_device {
     _Atomic(gpulap_recording *) spares[GPULAP_SPARE_RECORDINGS];
     atomic_uint spare_top; /* about where the spares end; a race only leaves one to be found later */
     atomic_size_t spare_bytes;
+    atomic_bool is_retired;
+    gpulap_handoff retired_queues;
 };
 
 /* Frees all that the device holds but its own struct, which the capture still refers to. Safe to repeat. */
 void gpulap_device_empty(gpulap_device *device);
+/* Pump only. Closes a device that nobody will use again. The next of the same description takes over its struct and
+ * its queues, and is the same device in the capture, so a program that makes devices without end costs no more. */
+void gpulap_device_retire(gpulap_device *device);
+void gpulap_device_free(gpulap_device *device);
 
 #endif

@@ -2,6 +2,16 @@
 
 #include <stdlib.h>
 
+void gpulap_handles_link(gpulap_handles *map, uint64_t key, void *value, gpulap_handle_entry *entry)
+{
+    _Atomic(gpulap_handle_entry *) *bucket = &map->buckets[gpulap_handles_bucket(key)];
+    atomic_init(&entry->key, key);
+    atomic_init(&entry->value, value);
+    entry->next = atomic_load(bucket);
+    while (!atomic_compare_exchange_weak(bucket, &entry->next, entry)) {
+    }
+}
+
 bool gpulap_handles_add(gpulap_handles *map, uint64_t key, void *value)
 {
     _Atomic(gpulap_handle_entry *) *bucket = &map->buckets[gpulap_handles_bucket(key)];
@@ -13,15 +23,10 @@ bool gpulap_handles_add(gpulap_handles *map, uint64_t key, void *value)
         }
     }
     gpulap_handle_entry *entry = malloc(sizeof *entry);
-    if (!entry) {
-        return false;
+    if (entry) {
+        gpulap_handles_link(map, key, value, entry);
     }
-    atomic_init(&entry->key, key);
-    atomic_init(&entry->value, value);
-    entry->next = atomic_load(bucket);
-    while (!atomic_compare_exchange_weak(bucket, &entry->next, entry)) {
-    }
-    return true;
+    return entry != NULL;
 }
 
 void *gpulap_handles_remove(gpulap_handles *map, uint64_t key)

@@ -40,6 +40,8 @@ static inline void *gpulap_handles_find(gpulap_handles *map, uint64_t key)
 
 /* The key must not be 0. Returns false without memory. */
 bool gpulap_handles_add(gpulap_handles *map, uint64_t key, void *value);
+/* The same with the caller's entry, for a map that is never cleared. */
+void gpulap_handles_link(gpulap_handles *map, uint64_t key, void *value, gpulap_handle_entry *entry);
 /* Returns the value, or NULL. */
 void *gpulap_handles_remove(gpulap_handles *map, uint64_t key);
 /* Frees the entries and, through `free_value`, their values. No other thread may be using the map. */

@@ -3,10 +3,50 @@
 #include "core/text.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     STATE_INTERVAL_NS = 1000 * 1000 * 1000
 };
+
+/* Its info stays as it is, since the pump may still be reading that for a parent. */
+static gpulap_queue *take_retired(gpulap_device *device, const gpulap_queue_desc *desc)
+{
+    gpulap_queue *found = NULL;
+    for (gpulap_node *node = gpulap_handoff_take(&device->retired_queues), *next; node; node = next) {
+        next = node->next;
+        gpulap_queue *queue = (gpulap_queue *)node;
+        if (!found && strcmp(desc->name ? desc->name : "", queue->info.name) == 0 &&
+            desc->period_ns == queue->desc.period_ns && desc->valid_bits == queue->desc.valid_bits) {
+            found = queue;
+        } else {
+            gpulap_handoff_put(&device->retired_queues, node);
+        }
+    }
+    if (found) {
+        memset(found, 0, offsetof(gpulap_queue, next));
+        found->is_busy = false;
+    }
+    return found;
+}
+
+static gpulap_queue *allocate(gpulap_device *device, const gpulap_queue_desc *desc)
+{
+    const char *name = desc->name;
+    gpulap_queue *created = gpulap_text_allocate(sizeof *created, &name, 1);
+    if (created) {
+        created->info = (gpulap_queue_info){
+            .size = sizeof created->info,
+            .index = atomic_fetch_add(&device->session->queue_count, 1),
+            .device = &device->info,
+            .name = name,
+            .period_ns = desc->period_ns > 0 && desc->period_ns < 1e12 ? desc->period_ns : 0,
+            .valid_bits = desc->valid_bits,
+            .stamp_cost_ns = -1,
+        };
+    }
+    return created;
+}
 
 gpulap_status gpulap_queue_create(gpulap_device *device, const gpulap_queue_desc *desc, gpulap_queue **queue)
 {
@@ -15,31 +55,34 @@ gpulap_status gpulap_queue_create(gpulap_device *device, const gpulap_queue_desc
     if (!gpulap_desc_copy(&own, sizeof own, desc) || own.valid_bits > 64) {
         return GPULAP_ERROR_INVALID_ARGUMENT;
     }
-    gpulap_queue *created = gpulap_text_allocate(sizeof *created, &own.name, 1);
     gpulap_scopes *scopes = calloc(1, sizeof *scopes);
-    if (!created || !scopes) {
-        free(created);
+    gpulap_queue *created = scopes ? take_retired(device, &own) : NULL;
+    created = created || !scopes ? created : allocate(device, &own);
+    if (!created) {
         free(scopes);
         return GPULAP_ERROR_OUT_OF_MEMORY;
     }
     gpulap_session *session = device->session;
     created->device = device;
     created->desc = own;
-    created->info = (gpulap_queue_info){
-        .size = sizeof created->info,
-        .index = atomic_fetch_add(&session->queue_count, 1),
-        .device = &device->info,
-        .name = own.name,
-        .period_ns = own.period_ns > 0 && own.period_ns < 1e12 ? own.period_ns : 0,
-        .valid_bits = own.valid_bits,
-        .stamp_cost_ns = -1,
-    };
+    created->desc.name = created->info.name;
     scopes->session = session;
     scopes->queue = &created->info;
     created->scopes = scopes;
-    created->clock = (gpulap_clock){.queue = &created->info, .calibrate = own.calibrate, .user = own.user};
-    created->judge.queue = &created->info;
-    created->judge.clock = device->clears_slots ? NULL : &created->clock;
+    created->clock = (gpulap_clock){
+        .queue = &created->info,
+        .calibrate = own.calibrate,
+        .user = own.user,
+        .has_new_counter = true,
+        .last_elapsed_ticks = created->clock.last_elapsed_ticks,
+        .last_seen_ns = created->clock.last_seen_ns,
+    };
+    created->judge = (gpulap_stamp_judge){
+        .queue = &created->info,
+        .clock = device->clears_slots ? NULL : &created->clock,
+        .step_ticks = created->judge.step_ticks,
+        .step_evidence = created->judge.step_evidence,
+    };
     created->has_new_state = true;
     gpulap_budget_init(&created->budget, session->control->rules.budget, session->stream.id + created->info.index + 1);
     gpulap_handoff_put(&session->new_queues, &created->node);

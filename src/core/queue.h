@@ -28,7 +28,7 @@ struct gpulap_queue {
     gpulap_open_sites open_sites[GPULAP_SCOPE_TYPE_COUNT]; /* followed only for a window or a frame mark */
     uint32_t open_marks;
 
-    /* Pump only */
+    /* Pump only. What follows outlasts the queue, for one that takes its place. */
     gpulap_queue *next;
     gpulap_queue_info info;
     gpulap_node *waiting;

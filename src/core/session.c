@@ -345,8 +345,7 @@ void gpulap_core_destroy(gpulap_session *session)
     }
     for (gpulap_node *node = gpulap_handoff_take(&session->devices), *next; node; node = next) {
         next = node->next;
-        gpulap_device_empty((gpulap_device *)node);
-        free(node);
+        gpulap_device_free((gpulap_device *)node);
     }
     gpulap_lanes_free(session);
     gpulap_parents_free(session);

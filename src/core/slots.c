@@ -25,9 +25,7 @@ static uint32_t smaller(uint32_t a, uint32_t b)
 bool gpulap_slots_init(gpulap_slots *slots, const gpulap_device_desc *desc)
 {
     uint32_t max_slots = desc->max_slots ? desc->max_slots : DEFAULT_MAX_SLOTS;
-    slots->create_page = desc->create_page;
-    slots->destroy_page = desc->destroy_page;
-    slots->user = desc->user;
+    *slots = (gpulap_slots){.create_page = desc->create_page, .destroy_page = desc->destroy_page, .user = desc->user};
     slots->page_slots =
         smaller(smaller(desc->page_slots ? desc->page_slots : DEFAULT_PAGE_SLOTS, MAX_PAGE_SLOTS), max_slots);
     slots->max_pages = smaller(max_slots / slots->page_slots, MAX_PAGES);

@@ -42,6 +42,11 @@ static bool write_chunks(void *user, const void *bytes, size_t size_bytes)
     return true;
 }
 
+static void say_no_memory(void *recorder)
+{
+    say("recording stopped: cannot go on with", ((gpulap_recorder *)recorder)->path, ENOMEM);
+}
+
 static void forget_in_child(void)
 {
     gpulap_mutex_init(&current_lock);
@@ -61,6 +66,7 @@ static gpulap_recorder *start(const char *producer, const char *path, gpulap_det
     recorder->pump = gpulap_pump_start(&(gpulap_pump_desc){
         .core = GPULAP_CORE_DESC(.write = write_chunks, .user = recorder, .producer = producer, .detail = detail,
                                  .frame_mark = getenv("GPULAP_FRAME_MARK")),
+        .on_no_memory = say_no_memory,
         .rules = rules,
         .path = recorder->path,
         .view = GPULAP_WINDOW_OF_MODULES,

@@ -48,7 +48,7 @@ static void close_device(void *device)
     if (hooks->close) {
         hooks->close(hooks->user);
     }
-    gpulap_device_close(device);
+    gpulap_device_retire(device);
 }
 
 static bool unlink_device(gpulap_library *library, const gpulap_device *device)

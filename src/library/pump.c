@@ -15,11 +15,16 @@
 static const int64_t pump_interval_ns = 4000000;
 static const int64_t drain_interval_ns = 200000;
 static const int64_t exit_drain_ns = 2000000000;
+/* A slow disk holds up a call of the program's for no longer than this. The bytes are written all the same. */
+static const int64_t close_write_ns = 2000000000;
 
 enum {
     /* More than a span takes, so that a budget is looked at in time. */
     BOUND_ON_SPAN_BYTES = 128,
-    ROUNDS_BETWEEN_LOOKS_FOR_KILLED = 16
+    ROUNDS_BETWEEN_LOOKS_FOR_KILLED = 16,
+    /* While this much waits for a slow disk, only the thread pumps, so new work fills the backlog and is counted. */
+    MAX_UNWRITTEN_BYTES = 4 << 20,
+    EXIT_HANDLERS_AT_ONCE = 256
 };
 
 typedef struct buffer {
@@ -49,8 +54,9 @@ struct gpulap_pump {
     uint64_t gathered_requests;
     int64_t stopped_ns; /* when the thread first saw the session stopped */
     uint64_t rounds;
-    bool was_busy; /* in the latest round */
-    bool has_failed;
+    bool was_busy;   /* in the latest round */
+    bool has_failed; /* to gather or to write */
+    bool has_failed_to_write;
     bool is_exiting; /* the driver may be gone, so it is called only when the program calls it too */
 };
 
@@ -136,12 +142,13 @@ static void write_gathered(gpulap_pump *pump, buffer *writing)
     buffer emptied = *writing;
     *writing = pump->gathered;
     pump->gathered = emptied;
-    bool has_failed = pump->has_failed;
+    bool has_failed = pump->has_failed_to_write;
     gpulap_mutex_unlock(&pump->lock);
     has_failed = has_failed || !pump->desc.core.write(pump->desc.core.user, writing->bytes, writing->size_bytes);
     gpulap_mutex_lock(&pump->lock);
     if (has_failed) {
         pump->has_failed = true;
+        pump->has_failed_to_write = true;
         gpulap_core_stop(pump->session);
     }
     pump->written_bytes += writing->size_bytes;
@@ -160,6 +167,15 @@ static void forget_killed_streams(const gpulap_pump *pump)
 {
     gpulap_control_file_forget_killed(pump->control_file, pump->session->stream.id);
     gpulap_control_file_forget_killed(pump->record_control_file, pump->session->stream.id);
+}
+
+/* The core takes any refusal of its bytes for a failed write. */
+static gpulap_status outcome(const gpulap_pump *pump)
+{
+    if (pump->has_failed_to_write) {
+        return GPULAP_ERROR_IO;
+    }
+    return pump->has_failed || pump->session->write_status != GPULAP_OK ? GPULAP_ERROR_OUT_OF_MEMORY : GPULAP_OK;
 }
 
 static void *run(void *argument)
@@ -184,8 +200,12 @@ static void *run(void *argument)
             gpulap_condition_wait(&pump->changed, &pump->lock, pump_interval_ns);
         }
     }
+    gpulap_status status = outcome(pump);
     gpulap_mutex_unlock(&pump->lock);
     free(writing.bytes);
+    if (status == GPULAP_ERROR_OUT_OF_MEMORY && pump->desc.on_no_memory) {
+        pump->desc.on_no_memory(pump->desc.core.user);
+    }
     gpulap_os_shared_leave(pump->control_file);
     gpulap_os_shared_leave(pump->record_control_file);
     if (pump->desc.after_end) {
@@ -207,7 +227,7 @@ static bool await_round(gpulap_pump *pump, int64_t deadline_ns)
     gpulap_condition_wake_all(&pump->changed);
     for (uint64_t rounds = pump->rounds; pump->rounds == rounds;) {
         if (pump->session->stream.ended || pump->is_exiting || gpulap_os_now_ns() >= deadline_ns) {
-            return pump_once(pump);
+            return pump->gathered.size_bytes >= MAX_UNWRITTEN_BYTES || pump_once(pump);
         }
         gpulap_condition_wait(&pump->changed, &pump->lock, pump_interval_ns);
     }
@@ -231,11 +251,12 @@ void gpulap_pump_drain(gpulap_pump *pump, const gpulap_pump_wait *wait)
     }
 }
 
-static void flush_and_wait(gpulap_pump *pump)
+static void flush_and_wait(gpulap_pump *pump, int64_t deadline_ns)
 {
     gpulap_core_flush(pump->session, gpulap_os_now_ns());
     gpulap_condition_wake_all(&pump->changed);
-    for (uint64_t due_bytes = pump->gathered_bytes; pump->written_bytes < due_bytes && !pump->has_ended;) {
+    for (uint64_t due_bytes = pump->gathered_bytes;
+         pump->written_bytes < due_bytes && !pump->has_ended && gpulap_os_now_ns() < deadline_ns;) {
         gpulap_condition_wait(&pump->changed, &pump->lock, pump_interval_ns);
     }
 }
@@ -250,7 +271,7 @@ void gpulap_pump_close(gpulap_pump *pump, void (*close)(void *user), void *user)
         if (close) {
             close(user);
         }
-        flush_and_wait(pump);
+        flush_and_wait(pump, gpulap_os_now_ns() + close_write_ns);
         gpulap_mutex_unlock(&pump->lock);
     }
 }
@@ -266,7 +287,7 @@ gpulap_status gpulap_pump_end(gpulap_pump *pump)
     while (!gpulap_pump_has_ended(pump)) {
         gpulap_condition_wait(&pump->changed, &pump->lock, pump_interval_ns);
     }
-    gpulap_status status = pump->has_failed ? GPULAP_ERROR_IO : pump->session->write_status;
+    gpulap_status status = outcome(pump);
     gpulap_mutex_unlock(&pump->lock);
     return status;
 }
@@ -302,16 +323,23 @@ static void drain_at_exit(void)
             gpulap_pump_drain(pump, &(gpulap_pump_wait){exit_drain_ns, NULL, can_finish_unaided, pump->session});
             gpulap_mutex_lock(&pump->lock);
             pump->is_exiting = true;
-            flush_and_wait(pump);
+            flush_and_wait(pump, INT64_MAX);
             gpulap_mutex_unlock(&pump->lock);
         }
     }
     gpulap_mutex_unlock(&running_lock);
 }
 
+/* Each handler costs memory until the process ends, so past the first few they get ever rarer. */
 void gpulap_pump_drain_at_exit(void)
 {
-    gpulap_thread_before_exit_handlers(drain_at_exit);
+    static _Atomic uint64_t call_count;
+    static _Thread_local bool has_called;
+    uint64_t count = atomic_fetch_add(&call_count, 1) + 1;
+    if (count <= EXIT_HANDLERS_AT_ONCE || (count & (count - 1)) == 0 || !has_called) {
+        gpulap_thread_before_exit_handlers(drain_at_exit);
+    }
+    has_called = true;
 }
 
 static void end_and_join(gpulap_pump *pump)

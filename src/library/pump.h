@@ -21,7 +21,8 @@ typedef struct gpulap_pump_desc {
     uint64_t budget_bytes;
     int64_t drain_ns; /* how long a session that has stopped by itself waits for work in flight; 0 is without end */
     void (*after_pump)(void *user, const gpulap_session *session); /* optional; as the pump */
-    void (*after_end)(void *user);                                 /* optional; on the thread, after the last write */
+    void (*on_no_memory)(void *user); /* optional; on the thread, if the recording has stopped for lack of it */
+    void (*after_end)(void *user);    /* optional; on the thread, after the last write */
 } gpulap_pump_desc;
 
 /* What a drain waits for. */
@@ -40,8 +41,8 @@ gpulap_session *gpulap_pump_session(const gpulap_pump *pump);
 void gpulap_pump_drain(gpulap_pump *pump, const gpulap_pump_wait *wait);
 /* Calls `close`, if any, as the pump, and waits until what there is has been written. */
 void gpulap_pump_close(gpulap_pump *pump, void (*close)(void *user), void *user);
-/* Ends the stream, and waits for the thread's last write. GPULAP_ERROR_IO if any failed. It may be repeated.
- * A session that has stopped also ends by itself, once nothing is in flight. */
+/* Ends the stream, and waits for the thread's last write. An error if the capture was cut short. It may be
+ * repeated. A session that has stopped also ends by itself, once nothing is in flight. */
 gpulap_status gpulap_pump_end(gpulap_pump *pump);
 bool gpulap_pump_has_ended(const gpulap_pump *pump);
 /* Ends it first. */

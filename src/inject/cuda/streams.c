@@ -8,7 +8,9 @@
 #include <string.h>
 
 enum {
-    MAX_REMEMBERED_SITES = 65536
+    MAX_REMEMBERED_SITES = 65536,
+    /* CUPTI does not say when a stream is gone, so its queue lasts. Later streams share one on each device. */
+    MAX_OWN_QUEUES = 256
 };
 
 static const gpulap_site *intern_site(gpulap_session *session, const gpulap_cuda_record *work)
@@ -68,14 +70,23 @@ static gpulap_queue *queue_of(gpulap_cuda_streams *streams, const gpulap_cuda_re
 {
     uint64_t key = ~((uint64_t)work->context << 32 | work->stream);
     gpulap_queue *queue = gpulap_handles_find(&streams->queues, key);
+    bool is_shared = !queue && streams->queue_count >= MAX_OWN_QUEUES;
+    if (is_shared) {
+        key = (uint64_t)work->device + 1;
+        queue = gpulap_handles_find(&streams->queues, key);
+    }
     gpulap_device *device = queue ? NULL : device_of(streams, work->device);
     if (device) {
         char name[32];
         snprintf(name, sizeof name, "stream %u", work->stream);
-        gpulap_queue_desc desc = {
-            .size = sizeof desc, .name = name, .period_ns = 1, .valid_bits = 64, .calibrate = calibrate};
+        gpulap_queue_desc desc = {.size = sizeof desc,
+                                  .name = is_shared ? "later streams" : name,
+                                  .period_ns = 1,
+                                  .valid_bits = 64,
+                                  .calibrate = calibrate};
         if (gpulap_queue_create(device, &desc, &queue) == GPULAP_OK) {
             gpulap_handles_add(&streams->queues, key, queue);
+            streams->queue_count++;
         }
     }
     return queue;

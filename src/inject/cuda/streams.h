@@ -11,6 +11,7 @@ typedef struct gpulap_cuda_streams {
     gpulap_session *session;
     const gpulap_cuda_driver *driver;
     gpulap_handles devices;
+    uint32_t queue_count;
     gpulap_handles queues;
     gpulap_handles sites;
     uint32_t site_count;

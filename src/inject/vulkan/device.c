@@ -1,10 +1,12 @@
 /* Devices. Each is created with what timing needs, where the driver has it. */
+#include "core/device.h"
 #include "backends/vulkan/chain.h"
 #include "inject/vulkan/buffers.h"
 #include "inject/vulkan/objects.h"
 #include "os/os.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <vulkan/vk_layer.h>
 
 /* The program's create info with our additions, and what those need to stay alive. */
@@ -121,26 +123,35 @@ static void start_timing(gpulap_layer_device *device, gpulap_recorder *recorder,
     gpulap_recorder_drain_at_exit();
 }
 
+typedef struct device_memory {
+    gpulap_layer_device device;
+    gpulap_layer_buffer untracked;
+} device_memory;
+
+/* No call can be passed on without a device's table, and its creation must not fail for our sake. */
+static device_memory reserve;
+static atomic_bool is_reserve_taken;
+
 static void free_device(gpulap_layer_device *device)
 {
-    if (device) {
-        free(device->untracked);
+    if (device == &reserve.device) {
+        memset(&reserve, 0, sizeof reserve);
+        atomic_store(&is_reserve_taken, false);
+    } else {
         free(device);
     }
 }
 
 static gpulap_layer_device *allocate_device(void)
 {
-    gpulap_layer_device *device = calloc(1, sizeof *device);
-    if (device) {
-        device->untracked = calloc(1, sizeof *device->untracked);
-    }
-    if (!device || !device->untracked) {
-        free_device(device);
+    device_memory *memory = calloc(1, sizeof *memory);
+    if (!memory && atomic_exchange(&is_reserve_taken, true)) {
         return NULL;
     }
-    device->untracked->device = device;
-    return device;
+    memory = memory ? memory : &reserve;
+    memory->device.untracked = &memory->untracked;
+    memory->untracked.device = &memory->device;
+    return &memory->device;
 }
 
 VkResult gpulap_layer_create_device(VkPhysicalDevice physical_handle, const VkDeviceCreateInfo *info,
@@ -171,7 +182,7 @@ VkResult gpulap_layer_create_device(VkPhysicalDevice physical_handle, const VkDe
     if (result == VK_SUCCESS) {
         device->handle = *handle;
         gpulap_layer_load_next(device, &instance->vk);
-        if (!gpulap_handles_add(&gpulap_layer_devices, gpulap_layer_key(*handle), device)) {
+        if (!gpulap_layer_register(&gpulap_layer_devices, *handle, device)) {
             GPULAP_LAYER_NEXT(device, DestroyDevice)(*handle, allocator);
             result = VK_ERROR_OUT_OF_HOST_MEMORY;
         } else if (instance->recorder) {
@@ -190,8 +201,10 @@ VkResult gpulap_layer_create_device(VkPhysicalDevice physical_handle, const VkDe
 static void close_timing(void *user)
 {
     gpulap_layer_device *device = user;
+    gpulap_device *core = device->timing->core;
     gpulap_layer_destroy_queues(device);
     gpulap_vk_device_destroy(device->timing);
+    gpulap_device_retire(core);
 }
 
 static VKAPI_ATTR void VKAPI_CALL destroy_device(VkDevice handle, const VkAllocationCallbacks *allocator)

@@ -37,11 +37,31 @@ static VkLayerInstanceCreateInfo *find_link(const void *chain)
     return (VkLayerInstanceCreateInfo *)link; /* the loader's own, which each layer is meant to advance */
 }
 
+/* As for devices, so that the program's instance is made even without memory. */
+static gpulap_layer_instance reserve;
+static atomic_bool is_reserve_taken;
+
+static gpulap_layer_instance *allocate_instance(void)
+{
+    gpulap_layer_instance *instance = calloc(1, sizeof *instance);
+    return instance || atomic_exchange(&is_reserve_taken, true) ? instance : &reserve;
+}
+
+static void free_instance(gpulap_layer_instance *instance)
+{
+    if (instance == &reserve) {
+        reserve = (gpulap_layer_instance){0};
+        atomic_store(&is_reserve_taken, false);
+    } else {
+        free(instance);
+    }
+}
+
 VkResult gpulap_layer_create_instance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *allocator,
                                       VkInstance *handle)
 {
     VkLayerInstanceCreateInfo *link = find_link(info->pNext);
-    gpulap_layer_instance *instance = link ? calloc(1, sizeof *instance) : NULL;
+    gpulap_layer_instance *instance = link ? allocate_instance() : NULL;
     if (!instance) {
         return link ? VK_ERROR_OUT_OF_HOST_MEMORY : VK_ERROR_INITIALIZATION_FAILED;
     }
@@ -62,12 +82,12 @@ VkResult gpulap_layer_create_instance(const VkInstanceCreateInfo *info, const Vk
     VkResult result = ((PFN_vkCreateInstance)vk->get_function(NULL, "vkCreateInstance"))(&edited, allocator, handle);
     free(extensions);
 
-    if (result == VK_SUCCESS && !gpulap_handles_add(&gpulap_layer_instances, gpulap_layer_key(*handle), instance)) {
+    if (result == VK_SUCCESS && !gpulap_layer_register(&gpulap_layer_instances, *handle, instance)) {
         ((PFN_vkDestroyInstance)vk->get_function(*handle, "vkDestroyInstance"))(*handle, allocator);
         result = VK_ERROR_OUT_OF_HOST_MEMORY;
     }
     if (result != VK_SUCCESS) {
-        free(instance);
+        free_instance(instance);
         return result;
     }
     vk->handle = *handle;
@@ -82,6 +102,6 @@ void gpulap_layer_destroy_instance(VkInstance handle, const VkAllocationCallback
     if (instance) {
         gpulap_recorder_release(instance->recorder);
         ((PFN_vkDestroyInstance)instance->vk.get_function(handle, "vkDestroyInstance"))(handle, allocator);
-        free(instance);
+        free_instance(instance);
     }
 }

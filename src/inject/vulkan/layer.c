@@ -8,6 +8,21 @@
 gpulap_handles gpulap_layer_instances;
 gpulap_handles gpulap_layer_devices;
 
+bool gpulap_layer_register(gpulap_handles *map, const void *dispatchable, void *value)
+{
+    static gpulap_handle_entry reserve[16];
+    static atomic_uint taken_count;
+    if (gpulap_handles_add(map, gpulap_layer_key(dispatchable), value)) {
+        return true;
+    }
+    unsigned index = atomic_fetch_add(&taken_count, 1);
+    if (index >= sizeof reserve / sizeof *reserve) {
+        return false;
+    }
+    gpulap_handles_link(map, gpulap_layer_key(dispatchable), value, &reserve[index]);
+    return true;
+}
+
 /* Aliases come last. */
 static const struct {
     const char *name;

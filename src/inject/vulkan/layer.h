@@ -142,6 +142,9 @@ static inline uint64_t gpulap_layer_key(const void *dispatchable)
 extern gpulap_handles gpulap_layer_instances;
 extern gpulap_handles gpulap_layer_devices;
 
+/* Adds to one of those two, the first few times even without memory. */
+bool gpulap_layer_register(gpulap_handles *map, const void *dispatchable, void *value);
+
 static inline gpulap_layer_device *gpulap_layer_device_of(const void *dispatchable)
 {
     return gpulap_handles_find(&gpulap_layer_devices, gpulap_layer_key(dispatchable));
