@@ -284,6 +284,7 @@ static bool add_note(gpulap_analysis *analysis, const gpulap_note *note)
     analysis->has_kernel_filter |= strcmp(note->id, "kernel_filter") == 0;
     for (uint32_t i = 0; i < analysis->note_count; i++) {
         if (strcmp(analysis->notes[i].id, note->id) == 0 && strcmp(analysis->notes[i].message, note->message) == 0) {
+            analysis->notes[i].stream = note->stream;
             return true;
         }
     }
@@ -299,7 +300,7 @@ static bool add_note(gpulap_analysis *analysis, const gpulap_note *note)
     }
     memcpy(copy, note->id, id_bytes);
     memcpy(copy + id_bytes, note->message, message_bytes);
-    analysis->notes[analysis->note_count++] = (gpulap_kept_note){copy, copy + id_bytes};
+    analysis->notes[analysis->note_count++] = (gpulap_kept_note){copy, copy + id_bytes, note->stream};
     return true;
 }
 
