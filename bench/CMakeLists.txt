@@ -1,9 +1,9 @@
 add_library(gpulap_bench_common STATIC
-    common/captures.c common/compare.c common/footprint.c common/process.c common/statistics.c common/table.c
-    common/text.c)
+    common/captures.c common/compare.c common/footprint.c common/process.c common/report.c common/statistics.c
+    common/table.c common/targets.c common/text.c)
 target_include_directories(gpulap_bench_common PUBLIC .)
 target_compile_definitions(gpulap_bench_common PUBLIC _GNU_SOURCE)
-target_link_libraries(gpulap_bench_common PUBLIC gpulap_os)
+target_link_libraries(gpulap_bench_common PUBLIC gpulap_os ${GPULAP_JANSSON_STATIC} m)
 
 add_executable(gpulap-bench-peak common/peak.c)
 target_link_libraries(gpulap-bench-peak PRIVATE gpulap_bench_common)
@@ -22,5 +22,5 @@ configure_file(vulkan/null_driver/null_driver.json ${PROJECT_BINARY_DIR}/lib/ben
 
 add_executable(gpulap-bench
     main.c vulkan/capture_file.c vulkan/cpu_time.c vulkan/device.c vulkan/gpu_time.c vulkan/window_time.c)
-target_link_libraries(gpulap-bench PRIVATE gpulap_bench_common ${GPULAP_JANSSON_STATIC} m)
+target_link_libraries(gpulap-bench PRIVATE gpulap_bench_common)
 add_dependencies(gpulap-bench gpulap-bench-peak gpulap-bench-vulkan-worker gpulap_bench_null_driver)

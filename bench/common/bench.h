@@ -26,7 +26,7 @@ const char *bench_keep_scratch(void);
 
 /* Statistics */
 
-#define BENCH_MAX_SAMPLES 256
+#define BENCH_MAX_SAMPLES 1024
 
 typedef struct bench_samples {
     double values[BENCH_MAX_SAMPLES];
@@ -41,14 +41,28 @@ double bench_mean(const bench_samples *samples);
 /* Half of the distance between the quartiles. */
 double bench_spread(const bench_samples *samples);
 
+/* Each of `samples` over the one of `floor` from the same round, since a machine's speed drifts. */
+bench_samples bench_ratios(const bench_samples *samples, const bench_samples *floor);
+/* The standard error of the median, from the medians of equal parts. Each part came from processes of its own. */
+double bench_error_between(const bench_samples *samples, uint32_t part_count);
+
 /* Tables */
 
 /* Tabs separate the cells. The first row is the heading. */
 void bench_row(const char *format, ...) BENCH_PRINTF(1);
 /* Prints the rows so far, aligned, and forgets them. */
 void bench_print_table(void);
-/* The cell for a target, "TARGET: met" or "TARGET: MISSED". */
-const char *bench_verdict(bool is_met, const char *target);
+
+/* Targets. Each is also a line in the file that GPULAP_BENCH_RESULTS names, for the last table of scripts/bench. */
+
+/* Returns the cell for a target, "TARGET: met" or "TARGET: MISSED". */
+const char *bench_verdict(const char *figure, const char *value, const char *target, bool is_met);
+/* `unit` follows each number as it is: " ns", or "x". */
+const char *bench_at_most(const char *figure, double value, double limit, const char *unit);
+const char *bench_all_of(const char *figure, uint64_t count, uint64_t expected);
+/* Marks the verdicts from now on as saying nothing of a GPU. */
+void bench_note_software_device(void);
+/* Prints how many were met, unless scripts/bench will. */
 void bench_print_verdicts(void);
 
 /* Processes */
@@ -132,6 +146,15 @@ typedef struct bench_span_counts {
 
 /* With a name, `spans` and `timed` count only single dispatches of that name. */
 bench_span_counts bench_count_spans(const char *capture_path, const char *dispatch_name);
+
+typedef struct bench_row_totals {
+    double total_ns; /* on a budget, the estimate */
+    double count;
+    double timed;
+} bench_row_totals;
+
+/* Adds what `gpulap report` says of the rows of that name. */
+void bench_add_row_totals(bench_row_totals *totals, const char *capture_path, const char *name);
 
 /* Prints the bytes a span and the memory that gpulap adds to a program. If "{}" occurs in its arguments, it stands for
  * `length` in a short run and for ten times that in a long one. */

@@ -61,9 +61,9 @@ static void add_rows(const char *run, const char *const *arguments, uint64_t len
     bench_row("%s\tspans in the file\t\t%" PRIu64, run, counts->spans);
     bench_row("\tspans untimed or lost\t\t%" PRIu64, counts->spans - counts->timed + counts->missing);
     bench_row("\tbytes a span\t\t%.2f\t\t%s", span_bytes,
-              is_longest ? bench_verdict(span_bytes <= TARGET_SPAN_BYTES, "at most 8") : "");
+              is_longest ? bench_at_most("a span on disk", span_bytes, TARGET_SPAN_BYTES, " bytes") : "");
     bench_row("\tpeak resident MB\t%.1f\t%.1f\t%+.1f\t%s", bare.resident_mb, profiled.resident_mb, added_mb,
-              bench_verdict(added_mb <= TARGET_MEMORY_MB, "at most 32 added"));
+              bench_at_most(bench_text("added memory (%s)", run), added_mb, TARGET_MEMORY_MB, " MB"));
     if (bare.anonymous_mb > 0 && profiled.anonymous_mb > 0) {
         bench_row("\tpeak anonymous MB\t%.1f\t%.1f\t%+.1f", bare.anonymous_mb, profiled.anonymous_mb,
                   profiled.anonymous_mb - bare.anonymous_mb);

@@ -1,5 +1,6 @@
 #include "bench.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 void bench_add_sample(bench_samples *samples, double value)
@@ -43,4 +44,27 @@ double bench_mean(const bench_samples *samples)
 double bench_spread(const bench_samples *samples)
 {
     return (bench_quantile(samples, 0.75) - bench_quantile(samples, 0.25)) / 2;
+}
+
+bench_samples bench_ratios(const bench_samples *samples, const bench_samples *floor)
+{
+    bench_samples ratios = {0};
+    for (uint32_t i = 0; i < samples->count; i++) {
+        bench_add_sample(&ratios, samples->values[i] / floor->values[i]);
+    }
+    return ratios;
+}
+
+double bench_error_between(const bench_samples *samples, uint32_t part_count)
+{
+    double whole = bench_median(samples);
+    double squares = 0;
+    for (uint32_t part = 0; part < part_count; part++) {
+        bench_samples own = {0};
+        for (uint32_t i = samples->count * part / part_count; i < samples->count * (part + 1) / part_count; i++) {
+            bench_add_sample(&own, samples->values[i]);
+        }
+        squares += pow(bench_median(&own) - whole, 2);
+    }
+    return sqrt(squares / (part_count - 1) / part_count);
 }

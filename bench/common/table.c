@@ -9,8 +9,6 @@
 
 static char rows[MAX_ROWS][MAX_ROW_BYTES];
 static size_t row_count;
-static unsigned met_count;
-static unsigned missed_count;
 
 void bench_row(const char *format, ...)
 {
@@ -61,16 +59,4 @@ void bench_print_table(void)
         putchar('\n');
     }
     row_count = 0;
-}
-
-const char *bench_verdict(bool is_met, const char *target)
-{
-    met_count += is_met;
-    missed_count += !is_met;
-    return bench_text("%s: %s", target, is_met ? "met" : "MISSED");
-}
-
-void bench_print_verdicts(void)
-{
-    printf("Targets: %u met, %u missed.\n", met_count, missed_count);
 }

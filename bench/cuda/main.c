@@ -7,7 +7,7 @@
 enum {
     /* A process can be a few percent faster or slower than its twin all its life. */
     SETS = 4,
-    DEFAULT_ROUNDS = 15,
+    DEFAULT_ROUNDS = 20,
     REPORT_RUNS = 9
 };
 
@@ -15,6 +15,7 @@ typedef enum variant {
     ALONE,
     MINIMAL,
     SAME_RECORDS,
+    SWITCHED_OFF,
     GPULAP,
     TORCH_PROFILER,
     BEFORE_WINDOW,
@@ -27,11 +28,10 @@ static bench_process start_worker(variant chosen)
 {
     const char *worker = bench_program_path("../share/bench/cuda/worker");
     const char *bare = bench_text("CUDA_INJECTION64_PATH=%s", bench_program_path("../lib/tests/libbare_cupti.so"));
-    if (chosen == MINIMAL) {
-        return bench_start(BENCH_LIST("/usr/bin/env", bare, "python3", worker), NULL);
-    }
-    if (chosen == SAME_RECORDS) {
-        return bench_start(BENCH_LIST("/usr/bin/env", bare, "BARE_CUPTI_CALLS=1", "python3", worker), NULL);
+    static const char *const floors[VARIANT_COUNT] = {
+        [MINIMAL] = "BARE_CUPTI=work", [SAME_RECORDS] = "BARE_CUPTI=calls", [SWITCHED_OFF] = "BARE_CUPTI=off"};
+    if (floors[chosen]) {
+        return bench_start(BENCH_LIST("/usr/bin/env", bare, floors[chosen], "python3", worker), NULL);
     }
     static const char *const settings[VARIANT_COUNT] = {
         [BEFORE_WINDOW] = "GPULAP_DELAY=1000s", [AFTER_WINDOW] = "GPULAP_LIMIT=10", [BUDGET] = "GPULAP_BUDGET=1%"};
@@ -43,31 +43,47 @@ static bench_process start_worker(variant chosen)
     return bench_start(BENCH_LIST("/usr/bin/env", "python3", worker), chosen == GPULAP ? "pass" : NULL);
 }
 
+static double ratio(const bench_samples *steps_ms, variant chosen, variant floor)
+{
+    bench_samples ratios = bench_ratios(&steps_ms[chosen], &steps_ms[floor]);
+    return bench_median(&ratios);
+}
+
+static const char *verdict(const bench_samples *steps_ms, variant chosen)
+{
+    switch (chosen) {
+    case GPULAP:
+        return bench_at_most("a step, over bare CUPTI", ratio(steps_ms, chosen, SAME_RECORDS), 1.03, "x");
+    case TORCH_PROFILER:
+        return bench_at_most("a step, over torch.profiler", ratio(steps_ms, GPULAP, chosen), 1, "x");
+    case BEFORE_WINDOW:
+        return bench_at_most("before a window, over alone", ratio(steps_ms, chosen, ALONE), 1.01, "x");
+    case AFTER_WINDOW:
+        return bench_at_most("after a window, over alone", ratio(steps_ms, chosen, ALONE), 1.01, "x");
+    case BUDGET:
+        return bench_at_most("on a budget, over alone", ratio(steps_ms, chosen, ALONE), 1.02, "x");
+    default:
+        return "";
+    }
+}
+
 static void print_steps(const bench_samples *steps_ms)
 {
     static const char *const names[] = {"alone",
                                         "bare CUPTI, GPU records only",
                                         "bare CUPTI, the same records",
+                                        "bare CUPTI, switched off again",
                                         "gpulap record",
                                         "torch.profiler, CUDA only",
                                         "gpulap, before its window",
                                         "gpulap, after its window",
                                         "gpulap --budget 1%"};
-    double same_ms = bench_median(&steps_ms[SAME_RECORDS]);
-    bench_row("training step\tms\t+-\t/ alone\t/ same records\t");
-    for (int each = 0; each < VARIANT_COUNT; each++) {
-        double ms = bench_median(&steps_ms[each]);
-        const char *verdict = each == GPULAP ? bench_verdict(ms <= 1.03 * same_ms, "1.03x") : "";
-        if (each == TORCH_PROFILER) {
-            verdict = bench_verdict(bench_median(&steps_ms[GPULAP]) < ms, "gpulap is faster");
-        }
-        if (each == BEFORE_WINDOW || each == AFTER_WINDOW) {
-            verdict = bench_verdict(ms <= 1.01 * bench_median(&steps_ms[ALONE]), "1.01x alone");
-        } else if (each == BUDGET) {
-            verdict = bench_verdict(ms <= 1.02 * bench_median(&steps_ms[ALONE]), "1.02x alone");
-        }
-        bench_row("%s\t%.2f\t%.2f\t%.3f\t%.3f\t%s", names[each], ms, bench_spread(&steps_ms[each]),
-                  ms / bench_median(&steps_ms[ALONE]), ms / same_ms, verdict);
+    bench_row("training step\tms\t+-\t/ alone\t+-\t/ same records\ttarget");
+    for (variant each = 0; each < VARIANT_COUNT; each++) {
+        bench_samples over_alone = bench_ratios(&steps_ms[each], &steps_ms[ALONE]);
+        bench_row("%s\t%.2f\t%.2f\t%.3f\t%.3f\t%.3f\t%s", names[each], bench_median(&steps_ms[each]),
+                  bench_spread(&steps_ms[each]), bench_median(&over_alone), bench_error_between(&over_alone, SETS),
+                  ratio(steps_ms, each, SAME_RECORDS), verdict(steps_ms, each));
     }
     bench_print_table();
 }
@@ -86,6 +102,11 @@ static double time_report_ms(const char *capture_path)
     return bench_median(&samples);
 }
 
+static const char *hundredfold(const char *figure, double factor)
+{
+    return bench_verdict(figure, bench_text("%.0fx", factor), "at least 100x", factor >= 100);
+}
+
 static void print_reports(const char *capture_path, double table_ms, double trace_bytes)
 {
     bench_span_counts counts = bench_count_spans(capture_path, NULL);
@@ -96,9 +117,9 @@ static void print_reports(const char *capture_path, double table_ms, double trac
     double capture_bytes = (double)counts.file_bytes;
     bench_row("%llu GPU operations\tgpulap\ttorch.profiler\tratio\t", (unsigned long long)counts.timed);
     bench_row("table, ms\t%.1f\t%.0f\t%.0f\t%s", report_ms, table_ms, table_ms / report_ms,
-              bench_verdict(table_ms >= 100 * report_ms, "100x"));
+              hundredfold("the report, faster than torch.profiler's table by", table_ms / report_ms));
     bench_row("file, bytes\t%.0f\t%.0f\t%.0f\t%s", capture_bytes, trace_bytes, trace_bytes / capture_bytes,
-              bench_verdict(trace_bytes >= 100 * capture_bytes, "100x"));
+              hundredfold("the file, smaller than its trace by", trace_bytes / capture_bytes));
     bench_print_table();
 }
 
@@ -122,11 +143,11 @@ int main(int argument_count, char **arguments)
         bench_reply(&workers[i]);
     }
     static bench_samples steps_ms[VARIANT_COUNT];
-    for (long round = 0; round < rounds; round++) {
-        for (int turn = 0; turn < worker_count; turn++) {
-            int i = round % 2 ? worker_count - 1 - turn : turn;
-            const char *request = i % VARIANT_COUNT == TORCH_PROFILER ? "profile" : "run";
-            bench_add_sample(&steps_ms[i % VARIANT_COUNT], bench_ask_number(&workers[i], request));
+    for (long round = 0; round < SETS * rounds; round++) {
+        bench_process *set = &workers[round / rounds * VARIANT_COUNT];
+        for (int turn = 0; turn < VARIANT_COUNT; turn++) {
+            int i = round % 2 ? VARIANT_COUNT - 1 - turn : turn;
+            bench_add_sample(&steps_ms[i], bench_ask_number(&set[i], i == TORCH_PROFILER ? "profile" : "run"));
         }
     }
     print_steps(steps_ms);

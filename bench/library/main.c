@@ -135,9 +135,11 @@ static void print_figure(size_t index, const worker *workers, uint32_t thread_co
         }
     }
     double added_ns = bench_median(&samples[0]) - bench_median(&samples[1]);
-    bench_row("%s\t%u\t%.1f\t%.1f\t%.1f +- %.1f\t%s", figures[index].name, thread_count, bench_median(&samples[0]),
-              bench_median(&samples[1]), added_ns, bench_spread(&samples[0]) + bench_spread(&samples[1]),
-              bench_verdict(added_ns <= figures[index].target_ns, bench_text("%.0f ns", figures[index].target_ns)));
+    bench_row(
+        "%s\t%u\t%.1f\t%.1f\t%.1f +- %.1f\t%s", figures[index].name, thread_count, bench_median(&samples[0]),
+        bench_median(&samples[1]), added_ns, bench_spread(&samples[0]) + bench_spread(&samples[1]),
+        bench_at_most(bench_text("%s, %u thread%s", figures[index].name, thread_count, thread_count > 1 ? "s" : ""),
+                      added_ns, figures[index].target_ns, " ns"));
 }
 
 static void measure_scopes(uint32_t thread_count)
@@ -208,7 +210,9 @@ static void measure_allocations(uint32_t buffer_count)
     uint64_t first_count = count_allocations(&encoder, buffer_count);
     uint64_t steady_count = count_allocations(&encoder, buffer_count);
     bench_row("%u\t%llu\t%llu\t%s", buffer_count, (unsigned long long)first_count, (unsigned long long)steady_count,
-              first_count ? bench_verdict(steady_count == 0, "none") : "not counted in this build");
+              first_count ? bench_at_most(bench_text("allocations, with %u command buffers a frame", buffer_count),
+                                          (double)steady_count, 0, "")
+                          : "not counted in this build");
     gpulap_device_detach(encoder.device);
     gpulap_session_destroy(session);
 }

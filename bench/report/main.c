@@ -78,13 +78,14 @@ static void measure(const report_program *program, uint64_t millions, int target
         peak_mb = taken.peak_mb > peak_mb ? taken.peak_mb : peak_mb;
     }
     double floor_s = run_gpulap(BENCH_LIST("gpulap", "check", path), out_path).wall_s;
+    const char *figure = bench_text("%s, %.0f million spans", program->name, (double)millions);
     struct stat file = {0};
     stat(path, &file);
     bench_row("%s\t%.0fM\t%u\t%.0f\t%.2f\t%.2f\t%.2f\t%.0f\t%s\t%s", program->name, (double)spans / 1e6,
               program->labels * (program->label_spans + 1), (double)file.st_size / 1e6, floor_s, bench_median(&walls_s),
               bench_median(&cpus_s), peak_mb,
-              bench_verdict(bench_median(&walls_s) <= target_s, bench_text("%d s", target_s)),
-              bench_verdict(peak_mb <= TARGET_MB, "256 MB"));
+              bench_at_most(bench_text("%s: time", figure), bench_median(&walls_s), target_s, " s"),
+              bench_at_most(bench_text("%s: memory", figure), peak_mb, TARGET_MB, " MB"));
     if (!keeps) {
         unlink(path);
     }

@@ -68,6 +68,6 @@ void bench_vulkan_kill(uint32_t rounds)
         bench_add_sample(&lost_ms, kill_once(FIRST_KILL_NS + (int64_t)KILL_RANGE_NS * i / kills));
     }
     double worst_ms = bench_quantile(&lost_ms, 1);
-    bench_row("worst\t\t\t%.1f\t%s", worst_ms, bench_verdict(worst_ms <= TARGET_LOST_MS, "at most 250"));
+    bench_row("worst\t\t\t%.1f\t%s", worst_ms, bench_at_most("work lost to kill -9", worst_ms, TARGET_LOST_MS, " ms"));
     bench_print_table();
 }

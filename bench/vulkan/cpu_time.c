@@ -43,7 +43,7 @@ static uint32_t row_threads(size_t row)
     return thread_counts[row % BENCH_COUNT(thread_counts)];
 }
 
-static void print_recording(const bench_cell *cells)
+static void print_recording(const char *driver, const bench_cell *cells)
 {
     bench_row("command\tthreads\tbare\twith stamp\tsubmit\tpass\tdispatch\tpass adds\t+-\tat best\ttarget");
     for (size_t row = 0; row < RECORD_ROWS; row++, cells += VARIANT_COUNT) {
@@ -57,10 +57,11 @@ static void print_recording(const bench_cell *cells)
         double spread_ns = bench_spread(&cells[PASS].samples) + bench_spread(&cells[floor].samples);
         double at_best_ns = bench_quantile(&cells[PASS].samples, 0) - bench_quantile(&cells[floor].samples, 0);
         bool is_close = added_ns - spread_ns < TARGET_ADDED_NS && added_ns + spread_ns > TARGET_ADDED_NS;
-        const char *target = floor == STAMPED ? "at most 100 over stamp" : "at most 100 over bare";
+        const char *figure = bench_text("%s, %u thread%s, %s: added CPU time", case_names[row_case(row)],
+                                        row_threads(row), row_threads(row) > 1 ? "s" : "", driver);
         bench_row("%s\t%u\t%.0f\t%.0f\t%.0f\t%.0f\t%.0f\t%+.0f\t%.0f\t%+.0f\t%s%s", case_names[row_case(row)],
                   row_threads(row), time_ns[BARE], time_ns[STAMPED], time_ns[SUBMIT], time_ns[PASS], time_ns[DISPATCH],
-                  added_ns, spread_ns, at_best_ns, bench_verdict(added_ns <= TARGET_ADDED_NS, target),
+                  added_ns, spread_ns, at_best_ns, bench_at_most(figure, added_ns, TARGET_ADDED_NS, " ns"),
                   is_close ? ", within the noise" : "");
     }
     bench_print_table();
@@ -85,7 +86,7 @@ static void print_submits(const bench_cell *cells)
 }
 
 /* A layer that had run out of slots, or had stopped, would be cheap too. */
-static void print_losses(const bench_comparison_result *result)
+static void print_losses(const char *driver, const bench_comparison_result *result)
 {
     uint64_t requested = 0;
     uint64_t timed = 0;
@@ -95,10 +96,10 @@ static void print_losses(const bench_comparison_result *result)
         timed += counts.timed;
     }
     printf("\nMeanwhile, at --detail pass, %" PRIu64 " of %" PRIu64 " spans were timed (%s).\n", timed, requested,
-           bench_verdict(timed > 0 && timed == requested, "all"));
+           bench_all_of(bench_text("spans timed meanwhile, %s", driver), timed, requested));
 }
 
-static void measure(uint32_t commands, uint32_t rounds)
+static void measure(const char *driver, uint32_t commands, uint32_t rounds)
 {
     bench_cell cells[RECORD_CELLS + SUBMIT_CELLS + 1];
     for (size_t i = 0; i < RECORD_CELLS; i++) {
@@ -125,14 +126,15 @@ static void measure(uint32_t commands, uint32_t rounds)
            "%u.\n",
            bench_median(&clock_cell->samples) > 0 ? "CPU time" : "wall time (its CPU clock is too coarse here)",
            commands, sysconf(_SC_NPROCESSORS_ONLN), cells[0].samples.count);
-    print_recording(cells);
+    print_recording(driver, cells);
     print_submits(submit_cells);
-    print_losses(&result);
+    print_losses(driver, &result);
 }
 
 void bench_vulkan_cpu(uint32_t rounds)
 {
-    measure(bench_vulkan_introduce_device() ? SOFTWARE_COMMANDS : MAX_COMMANDS, rounds ? rounds : DEFAULT_ROUNDS);
+    measure("real driver", bench_vulkan_introduce_device() ? SOFTWARE_COMMANDS : MAX_COMMANDS,
+            rounds ? rounds : DEFAULT_ROUNDS);
 }
 
 void bench_vulkan_null(uint32_t rounds)
@@ -146,7 +148,7 @@ void bench_vulkan_null(uint32_t rounds)
         setenv(variables[i], bench_program_path("../lib/bench/null_driver.json"), 1);
     }
     puts("On a driver that does nothing, so that only the loader and the layer take time.");
-    measure(MAX_COMMANDS, rounds ? rounds : NULL_DRIVER_ROUNDS);
+    measure("null driver", MAX_COMMANDS, rounds ? rounds : NULL_DRIVER_ROUNDS);
     bench_vulkan_window_cpu(rounds ? rounds : NULL_DRIVER_ROUNDS);
     for (size_t i = 0; i < BENCH_COUNT(variables); i++) {
         if (earlier[i]) {

@@ -16,6 +16,9 @@ bool bench_vulkan_introduce_device(void)
         bench_finish(&worker, 0);
     }
     bool is_software = reply[0] == '1';
+    if (is_software) {
+        bench_note_software_device();
+    }
     printf("On%s%s.\n", reply + 1, is_software ? ", a software device: scaled down, and no guide to a GPU" : "");
     return is_software;
 }

@@ -93,9 +93,11 @@ static const char *judge(gpu_case which, double ratio, double added_ns, double s
 {
     switch (which) {
     case GPU_OVERLAPPING:
-        return bench_verdict(ratio <= TARGET_OVERLAPPING_RATIO, "ratio at most 1.05");
+        return bench_at_most("overlapping dispatches: GPU time", ratio, TARGET_OVERLAPPING_RATIO, "x");
     case GPU_BARRIERS:
-        return bench_verdict(added_ns <= TARGET_ADDED_RATIO * shared_added_ns, "added/shared at most 1.15");
+        return bench_verdict("with barriers: added GPU time, over that of shared stamps",
+                             bench_text("%.3fx", added_ns / shared_added_ns), "added/shared at most 1.15x",
+                             added_ns <= TARGET_ADDED_RATIO * shared_added_ns);
     default:
         return "";
     }
@@ -126,7 +128,7 @@ static void add_count_row(const bench_comparison_result *result, const gpu_scale
         timed += bench_count_spans(result->capture_paths[set][variants[variant].profiler], gpu_case_name(which)).timed;
     }
     bench_row("%s\t%s\t%" PRIu64 "\t%" PRIu64 "\t%s", gpu_case_name(which), variants[variant].name, ran, timed,
-              bench_verdict(timed == ran, "all"));
+              bench_all_of(bench_text("%s, %s: timed", gpu_case_name(which), variants[variant].name), timed, ran));
 }
 
 void bench_vulkan_gpu(uint32_t rounds)

@@ -2,8 +2,6 @@
 #include <math.h>
 #include <string.h>
 
-#include <jansson.h>
-
 #include "common/bench.h"
 #include "device.h"
 #include "gpu_time.h"
@@ -122,9 +120,12 @@ void bench_vulkan_window(uint32_t rounds)
         size_t state = i % state_count;
         double time_ns = bench_median(&cells[i].samples);
         double ratio = time_ns / bench_median(&cells[i - state].samples);
-        bench_row("%s\t%s\t%.3f\t%.3f\t%.3f\t%s", state ? "" : rows[i / state_count].name, state_names[state],
-                  time_ns / 1e3, bench_spread(&cells[i].samples) / 1e3, ratio,
-                  state ? bench_verdict(ratio <= TARGET_OUTSIDE_RATIO, "at most 1.01") : "");
+        bench_row(
+            "%s\t%s\t%.3f\t%.3f\t%.3f\t%s", state ? "" : rows[i / state_count].name, state_names[state], time_ns / 1e3,
+            bench_spread(&cells[i].samples) / 1e3, ratio,
+            state ? bench_at_most(bench_text("%s, window %s: GPU time", rows[i / state_count].name, state_names[state]),
+                                  ratio, TARGET_OUTSIDE_RATIO, "x")
+                  : "");
     }
     bench_print_table();
     print_cpu_rows(&rows[GPU_ROWS], state_count, &cells[GPU_ROWS * state_count]);
@@ -139,56 +140,16 @@ enum {
     WAY_COUNT
 };
 
-typedef struct row_totals {
-    double total_ns;
-    double count;
-    double timed;
-} row_totals;
-
-static json_t *read_report(const char *capture_path)
+static void print_estimates(const bench_comparison_result *result, const char *kernels)
 {
-    bench_process reporter =
-        bench_start(BENCH_LIST(bench_program_path("gpulap"), "report", "--json", capture_path), NULL);
-    json_error_t error;
-    json_t *report = json_loadf(reporter.replies, 0, &error);
-    bench_finish(&reporter, 0);
-    if (!report) {
-        bench_fail("cannot read the report of %s: %s", capture_path, error.text);
-    }
-    return report;
-}
-
-/* Adds up the dispatches of each of the kernels, over the sets of workers. */
-static void read_totals(const bench_comparison_result *result, size_t way, row_totals totals[MIXED_KERNEL_COUNT])
-{
-    for (size_t set = 0; set < BENCH_WORKER_SETS; set++) {
-        json_t *report = read_report(result->capture_paths[set][way]);
-        const json_t *rows = json_object_get(report, "rows");
-        for (size_t i = 0; i < json_array_size(rows) * MIXED_KERNEL_COUNT; i++) {
-            const json_t *each = json_array_get(rows, i / MIXED_KERNEL_COUNT);
-            size_t kernel = i % MIXED_KERNEL_COUNT;
-            if (strcmp(json_string_value(json_object_get(each, "name")), mixed_kernel_name(kernel)) == 0) {
-                double count = json_number_value(json_object_get(each, "count"));
-                const json_t *estimate = json_object_get(each, "estimated_total_ns");
-                totals[kernel].total_ns += json_is_number(estimate)
-                                               ? json_number_value(estimate)
-                                               : count * json_number_value(json_object_get(each, "mean_ns"));
-                totals[kernel].count += count;
-                totals[kernel].timed += json_number_value(json_object_get(each, "timed"));
-            }
-        }
-        json_decref(report);
-    }
-}
-
-static void print_estimates(const bench_comparison_result *result)
-{
-    row_totals sampled[MIXED_KERNEL_COUNT] = {0};
-    row_totals full[MIXED_KERNEL_COUNT] = {0};
-    read_totals(result, BUDGET, sampled);
-    read_totals(result, FULL, full);
+    bench_row_totals sampled[MIXED_KERNEL_COUNT] = {0};
+    bench_row_totals full[MIXED_KERNEL_COUNT] = {0};
     double all_ns = 0;
     for (size_t i = 0; i < MIXED_KERNEL_COUNT; i++) {
+        for (size_t set = 0; set < BENCH_WORKER_SETS; set++) {
+            bench_add_row_totals(&sampled[i], result->capture_paths[set][BUDGET], mixed_kernel_name(i));
+            bench_add_row_totals(&full[i], result->capture_paths[set][FULL], mixed_kernel_name(i));
+        }
         all_ns += full[i].total_ns;
     }
     bench_row("row\tshare\tdispatches\ttimed\testimate ms\tfull ms\terror\ttarget");
@@ -197,7 +158,10 @@ static void print_estimates(const bench_comparison_result *result)
         double error = sampled[i].total_ns / full[i].total_ns - 1;
         bench_row("%s\t%.0f%%\t%.0f\t%.0f\t%.2f\t%.2f\t%+.2f%%\t%s", mixed_kernel_name(i), 100 * share,
                   sampled[i].count, sampled[i].timed, sampled[i].total_ns / 1e6, full[i].total_ns / 1e6, 100 * error,
-                  share >= HEAVY_SHARE ? bench_verdict(fabs(error) <= TARGET_ESTIMATE_ERROR, "within 5%") : "");
+                  share >= HEAVY_SHARE
+                      ? bench_at_most(bench_text("%s, on a budget: error of %s", kernels, mixed_kernel_name(i)),
+                                      100 * fabs(error), 100 * TARGET_ESTIMATE_ERROR, "%")
+                      : "");
     }
     bench_print_table();
 }
@@ -226,10 +190,12 @@ static void run_under_budget(const gpu_scale *size, const char *kernels, uint32_
         double ratio = bench_mean(&cells[way].samples) / bench_mean(&cells[BARE].samples);
         bench_row("%s\t%.3f\t%.3f\t%.3f\t%s", names[way], bench_mean(&cells[way].samples) / 1e3,
                   bench_median(&cells[way].samples) / 1e3, ratio,
-                  way == BUDGET ? bench_verdict(ratio <= TARGET_BUDGET_RATIO, "at most 1.02") : "");
+                  way == BUDGET
+                      ? bench_at_most(bench_text("%s, on a budget: GPU time", kernels), ratio, TARGET_BUDGET_RATIO, "x")
+                      : "");
     }
     bench_print_table();
-    print_estimates(&result);
+    print_estimates(&result, kernels);
 }
 
 static void print_batch_costs(uint32_t rounds)
@@ -263,7 +229,7 @@ static void print_batch_costs(uint32_t rounds)
 void bench_vulkan_budget(uint32_t rounds)
 {
     gpu_scale size = bench_vulkan_scale();
-    run_under_budget(&size, "Three kernels of different weights", size.iterations, rounds ? rounds : 2 * size.rounds);
-    run_under_budget(&size, "The same, 16 times lighter", size.iterations / 16, rounds ? rounds : 8 * size.rounds);
+    run_under_budget(&size, "Three kernels", size.iterations, rounds ? rounds : 2 * size.rounds);
+    run_under_budget(&size, "Three kernels, 16 times lighter", size.iterations / 16, rounds ? rounds : 8 * size.rounds);
     print_batch_costs(rounds ? rounds : 4 * size.rounds);
 }

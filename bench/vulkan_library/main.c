@@ -119,11 +119,11 @@ static void measure(rig *r)
     uint64_t allocations = allocation_count;
     bench_row("%s\ttwo timestamps by hand\t%.1f ns\t", r->name, bench_median(&stamps));
     bench_row("\ta begin and an end, beyond those\t%.1f +- %.1f ns\t%s", bench_median(&added), bench_spread(&added),
-              bench_verdict(bench_median(&added) <= 40, "40 ns"));
+              bench_at_most(bench_text("a begin and an end, on %s", r->name), bench_median(&added), 40, " ns"));
     bench_row("\tthe same without a session\t%.1f ns\t%s", bench_median(&idle),
-              bench_verdict(bench_median(&idle) <= 2, "2 ns"));
+              bench_at_most(bench_text("no session, on %s", r->name), bench_median(&idle), 2, " ns"));
     bench_row("\tgpulap's allocations in %d frames\t%d\t%s", FRAMES, (int)allocations,
-              bench_verdict(allocations == 0, "none"));
+              bench_at_most(bench_text("allocations, on %s", r->name), (double)allocations, 0, ""));
     gpulap_vk_destroy(recorder);
     gpulap_vk_destroy(off);
     gpulap_session_destroy(desc->session);
@@ -133,7 +133,7 @@ int main(void)
 {
     bench_row("driver\tmedian over frames of %d scopes\t\ttarget", PAIRS);
     char null_commands;
-    measure(&(rig){.name = "null",
+    measure(&(rig){.name = "a null driver",
                    .desc = null_driver_desc(NULL),
                    .queue = null_driver_queue(0),
                    .commands = (VkCommandBuffer)(void *)&null_commands});

@@ -111,7 +111,7 @@ static void add_row(const char *what, const bench_samples *floor, const bench_sa
     bench_row("%s\t%s\t%.1f\t%.1f\t%.1f\t%.1f\t%s", what, floor ? bench_text("%.1f", bench_median(floor)) : "",
               bench_median(ours), added_ns, bench_spread(ours) + (floor ? bench_spread(floor) : 0),
               bench_quantile(ours, 0) - (floor ? bench_quantile(floor, 0) : 0),
-              target_ns > 0 ? bench_verdict(added_ns <= target_ns, bench_text("%.0f ns", target_ns)) : "");
+              target_ns > 0 ? bench_at_most(what, added_ns, target_ns, " ns") : "");
 }
 
 static void measure_recording(const rig *on)
@@ -186,7 +186,7 @@ static void count_allocations(const rig *on)
     }
     unsigned long count = atomic_load(&bench_allocations) - before;
     printf("\nAllocations by gpulap in %d frames, on all threads: %lu (%s)\n", STEADY_FRAMES, count,
-           bench_verdict(count == 0, "0"));
+           bench_at_most("allocations", (double)count, 0, ""));
 }
 
 static void open_rig(rig *on)

@@ -116,9 +116,9 @@ static const char plain_main[] = "fn main(@builtin(global_invocation_id) id: vec
                                  "}\n";
 
 static const char builtins_main[] =
-    "fn main(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: vec3u,\n"
+    "fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u,\n"
     "        @builtin(local_invocation_index) lane: u32) {\n"
-    "    if (group.y < groups.y) { convolve(i32(group.x * GROUP + lane), i32(group.y)); }\n"
+    "    convolve(i32(id.x - id.x % GROUP + lane), i32(min(id.y, groups.y - 1)));\n"
     "}\n";
 
 static WGPUComputePipeline create_pipeline(gpulap_wgpu *recorder, WGPUDevice device, const options *chosen)
