@@ -5,9 +5,29 @@
 
 #include <string.h>
 
-/* Processes share a window, and one that ends early cannot know that another will fill it. */
-static bool is_outdated(const gpulap_kept_note *note, const gpulap_summary *summary)
+/* By closing the window, or by working in it, after which it has left a note of its own if that still holds. */
+static bool has_later_word(const gpulap_finder *finder, const gpulap_stream_info *earlier)
 {
+    const gpulap_capture_info *capture = &finder->summary->capture;
+    for (uint32_t i = 0; i < capture->stream_count && i < finder->analysis->stream_capacity; i++) {
+        const gpulap_stream_info *stream = capture->streams[i];
+        const gpulap_stream_state *state = &finder->analysis->streams[i];
+        bool has_closed = state->window_count && state->windows[state->window_count - 1].end < stream->end_ns;
+        bool has_worked = state->window_count && stream->ended && stream->requested > 0;
+        if (stream->end_ns > earlier->end_ns && (has_closed || has_worked)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Processes share a window, and one that ends early cannot know that another will fill or close it. */
+static bool is_outdated(const gpulap_finder *finder, const gpulap_kept_note *note)
+{
+    const gpulap_summary *summary = finder->summary;
+    if (strcmp(note->id, "endless_window") == 0) {
+        return has_later_word(finder, note->stream);
+    }
     if (strcmp(note->id, "unseen_frame_mark") == 0) {
         return summary->recorded.frames_run > 0;
     }
@@ -59,7 +79,7 @@ void gpulap_find_notes(gpulap_finder *finder)
     const gpulap_analysis *analysis = finder->analysis;
     for (uint32_t i = 0; i < analysis->note_count; i++) {
         const gpulap_kept_note *note = &analysis->notes[i];
-        if (!is_outdated(note, finder->summary) && !is_repeated(note, finder->summary)) {
+        if (!is_outdated(finder, note) && !is_repeated(note, finder->summary)) {
             find_note(finder, note);
         }
     }

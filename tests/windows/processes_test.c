@@ -95,6 +95,24 @@ static void window_goes_on_from_one_process_to_the_next(void **state)
     assert_finishes_with(&process, path, "d e f");
 }
 
+static size_t count_endless_windows(const char *second_script)
+{
+    const char *path = test_scratch_path("run.gpulap");
+    test_process process = start_record(path, TEST_LIST("--until", "stop"),
+                                        TEST_LIST("sh", "-c", "\"$0\" a && \"$0\" \"$1\"", player(), second_script));
+    test_result result = test_wait(&process);
+    test_assert_status(&result, 0);
+    return test_count_matches(test_keep(json_dumps(test_report(path, NULL), 0)), "\"endless_window\"");
+}
+
+static void window_that_a_later_process_closes_is_not_endless(void **state)
+{
+    (void)state;
+    assert_int_equal(count_endless_windows("b !stop c"), 0);
+    assert_int_equal(count_endless_windows("!stop c"), 0);
+    assert_int_equal(count_endless_windows("b"), 1);
+}
+
 static void processes_at_once_share_one_limit(void **state)
 {
     (void)state;
@@ -241,6 +259,7 @@ int main(void)
         cmocka_unit_test(each_resume_gives_a_program_without_record_another_window),
         cmocka_unit_test(resume_says_why_it_cannot),
         cmocka_unit_test(window_goes_on_from_one_process_to_the_next),
+        cmocka_unit_test(window_that_a_later_process_closes_is_not_endless),
         cmocka_unit_test(processes_at_once_share_one_limit),
         cmocka_unit_test(control_file_of_a_killed_run_does_not_rule_the_next),
         cmocka_unit_test(resume_says_that_a_limit_has_been_reached),
