@@ -5,14 +5,18 @@
 #include "cli/doctor/doctor.h"
 #include "cli/export/export.h"
 #include "cli/merge/merge.h"
+#include "cli/record/clocks.h"
 #include "cli/record/record.h"
 #include "cli/report/report.h"
 #include "cli/top/top.h"
+#include "os/system.h"
 
 #include <gpulap/gpulap.h>
 
 #include <errno.h>
+#include <locale.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -90,10 +94,15 @@ static int run(int count, char **arguments)
 
 int main(int count, char **arguments)
 {
+    /* Names are UTF-8 whatever the user's locale, and their widths and letter case need a locale that knows it. */
+    setlocale(LC_CTYPE, GPULAP_OS_UTF8_LOCALE);
     int status = run(count, arguments);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == GPULAP_EXIT_OK) {
         gpulap_cli_message("cannot write to stdout: %s", strerror(errno));
-        return GPULAP_EXIT_USAGE;
+        status = GPULAP_EXIT_USAGE;
+    }
+    if (gpulap_clocks_are_still_watched()) {
+        _Exit(status);
     }
     return status;
 }

@@ -3,7 +3,7 @@ find_library(GPULAP_JANSSON_STATIC ${CMAKE_STATIC_LIBRARY_PREFIX}jansson${CMAKE_
 
 add_executable(gpulap_probe checks.c cuda.c main.c vulkan.c)
 target_compile_definitions(gpulap_probe PRIVATE _GNU_SOURCE)
-target_link_libraries(gpulap_probe PRIVATE gpulap_analysis gpulap_os ${GPULAP_JANSSON_STATIC} ${CMAKE_DL_LIBS})
+target_link_libraries(gpulap_probe PRIVATE gpulap_analysis gpulap_os_process ${GPULAP_JANSSON_STATIC} ${CMAKE_DL_LIBS})
 set_target_properties(gpulap_probe PROPERTIES
     OUTPUT_NAME probe RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/gpulap)
 gpulap_add_shaders(gpulap_probe FILES spin.comp)

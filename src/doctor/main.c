@@ -1,12 +1,11 @@
 /* The probe's command line and its reports. See protocol.h. */
 #include "doctor/probe.h"
+#include "os/process.h"
 
 #include <dlfcn.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 static const gpulap_probe_api *const apis[] = {
@@ -94,7 +93,7 @@ int main(int count, char **arguments)
         fputs("this program is for gpulap doctor to run\n", stderr);
         return 2;
     }
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    gpulap_os_process_tie_to_parent();
     const gpulap_probe_api *const *api = apis;
     while (*api && strcmp((*api)->name, arguments[1]) != 0) {
         api++;

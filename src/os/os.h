@@ -6,8 +6,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* The host clock of every capture: CLOCK_MONOTONIC, which all processes share. */
+/* The host clock of every capture, which all processes share: CLOCK_MONOTONIC on Linux, QueryPerformanceCounter on
+ * Windows and CLOCK_UPTIME_RAW on macOS. */
 int64_t gpulap_os_now_ns(void);
+/* A driver's reading of that clock, which is in the clock's own unit. */
+int64_t gpulap_os_clock_to_ns(uint64_t ticks);
 void gpulap_os_sleep_ns(int64_t duration_ns);
 
 uint32_t gpulap_os_process_id(void);
@@ -15,6 +18,13 @@ uint32_t gpulap_os_process_id(void);
 const char *gpulap_os_program_name(void);
 /* Differs between calls, processes and hosts. */
 uint64_t gpulap_os_unique_id(void);
+
+/* What follows the last folder, within `path`. */
+const char *gpulap_os_path_name(const char *path);
+bool gpulap_os_path_is_absolute(const char *path);
+/* These two belong to the environment. The home folder may be NULL. */
+const char *gpulap_os_home_folder(void);
+const char *gpulap_os_temporary_folder(void);
 
 /* A capture that several processes append to. Failures leave their cause in errno. */
 typedef struct gpulap_os_file gpulap_os_file;

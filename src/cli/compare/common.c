@@ -4,8 +4,6 @@
 #include "cli/report/input.h"
 #include "core/typed.h"
 
-#include <locale.h>
-
 int gpulap_compare_out_of_memory(void)
 {
     gpulap_cli_message("cannot compare: %s", gpulap_status_message(GPULAP_ERROR_OUT_OF_MEMORY));
@@ -14,7 +12,6 @@ int gpulap_compare_out_of_memory(void)
 
 int gpulap_compare_read_flags(const char *command, const gpulap_compare_flags *flags, gpulap_diff_desc *desc)
 {
-    setlocale(LC_CTYPE, "C.UTF-8");
     *desc = (gpulap_diff_desc){
         .has_gate = flags->fail_above != NULL,
         .margin = GPULAP_DIFF_MARGIN,

@@ -7,11 +7,10 @@
 #include "cli/doctor/recording.h"
 #include "core/typed.h"
 #include "os/process.h"
+#include "os/system.h"
 
 #include <ctype.h>
 #include <errno.h>
-#include <locale.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -253,12 +252,9 @@ int gpulap_cli_doctor(int count, char **arguments)
         return exit_status;
     }
     char *prefix = gpulap_os_process_prefix();
-    char *probe_path = gpulap_cli_format("%s/lib/gpulap/probe", prefix ? prefix : "");
+    char *probe_path = gpulap_cli_format("%s/lib/gpulap/probe" GPULAP_OS_PROGRAM_SUFFIX, prefix ? prefix : "");
     doctor.target.probe_path = probe_path;
     if (access(probe_path, X_OK) == 0) {
-        setlocale(LC_CTYPE, "C.UTF-8");
-        /* While it is ignored, the kernel throws exit statuses away. */
-        sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
         exit_status = examine(&doctor);
     } else {
         gpulap_cli_message("cannot run %s: %s; install gpulap again", probe_path, strerror(errno));

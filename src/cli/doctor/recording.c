@@ -2,11 +2,13 @@
 
 #include "analysis/describe.h"
 #include "cli/cli.h"
+#include "os/interrupts.h"
+#include "os/os.h"
+#include "os/process.h"
 
 #include <gpulap/reader.h>
 
 #include <errno.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -97,8 +99,7 @@ static json_t *judge(const json_t *run, const char *path, gpulap_detail detail)
 
 static json_t *record_once(const gpulap_doctor_target *target, gpulap_detail detail, uint32_t rounds)
 {
-    const char *parent = getenv("TMPDIR");
-    parent = parent && *parent ? parent : "/tmp";
+    const char *parent = gpulap_os_temporary_folder();
     char *folder = gpulap_cli_format("%s/gpulap-doctor.XXXXXX", parent);
     if (!mkdtemp(folder)) {
         char *cause = gpulap_cli_format("cannot make a folder in %s (TMPDIR): %s", parent, strerror(errno));
@@ -109,7 +110,7 @@ static json_t *record_once(const gpulap_doctor_target *target, gpulap_detail det
     }
     char *path = gpulap_cli_format("%s/probe.gpulap", folder);
     json_t *run =
-        gpulap_doctor_run(target, (const char *[]){"/proc/self/exe", "record", "-o", path, "--detail",
+        gpulap_doctor_run(target, (const char *[]){gpulap_os_process_executable(), "record", "-o", path, "--detail",
                                                    gpulap_detail_name(detail), "--", target->probe_path, target->api,
                                                    "work", target->index, gpulap_word_printf("%u", rounds).text, NULL});
     json_t *result = judge(run, path, detail);
@@ -124,18 +125,13 @@ static json_t *record_once(const gpulap_doctor_target *target, gpulap_detail det
 json_t *gpulap_doctor_check_recording(const gpulap_doctor_target *target, gpulap_detail detail, uint32_t rounds)
 {
     /* Ctrl-C waits until the capture has been removed. */
-    sigset_t interrupts;
-    sigset_t before;
-    sigemptyset(&interrupts);
-    sigaddset(&interrupts, SIGINT);
-    sigaddset(&interrupts, SIGTERM);
-    sigprocmask(SIG_BLOCK, &interrupts, &before);
+    gpulap_os_interrupts_hold();
     json_t *result = record_once(target, detail, rounds);
     /* A bad result must show again with longer jobs, beside which the host's delays are smaller. */
     if (gpulap_doctor_is(result, "wrong") || gpulap_doctor_is(result, "unclear")) {
         json_decref(result);
         result = record_once(target, detail, 8 * rounds);
     }
-    sigprocmask(SIG_SETMASK, &before, NULL);
+    gpulap_os_interrupts_release();
     return result;
 }

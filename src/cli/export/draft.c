@@ -1,37 +1,14 @@
 #include "cli/export/draft.h"
 
 #include "cli/cli.h"
+#include "os/interrupts.h"
+#include "os/os.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-static const char *volatile unfinished_path;
-
-static void remove_and_stop(int number)
-{
-    if (unfinished_path) {
-        unlink(unfinished_path);
-    }
-    signal(number, SIG_DFL);
-    raise(number);
-}
-
-static void remove_on_signals(const char *path)
-{
-    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
-    unfinished_path = path;
-    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
-        if (signal(numbers[i], remove_and_stop) == SIG_IGN) {
-            signal(numbers[i], SIG_IGN);
-        }
-    }
-    /* A limit on file size is then a failed write like any other. */
-    signal(SIGXFSZ, SIG_IGN);
-}
 
 static FILE *open_beside(gpulap_draft *draft, const struct stat *earlier)
 {
@@ -43,16 +20,16 @@ static FILE *open_beside(gpulap_draft *draft, const struct stat *earlier)
         return NULL;
     }
     /* With a folder in front, SQLite cannot take it for a URI. */
-    const char *slash = strrchr(draft->final_path, '/');
-    char *path = gpulap_cli_format("%s%.*s.gpulap-XXXXXX", *draft->final_path == '/' ? "" : "./",
-                                   slash ? (int)(slash + 1 - draft->final_path) : 0, draft->final_path);
+    int folder_length = (int)(gpulap_os_path_name(draft->final_path) - draft->final_path);
+    char *path = gpulap_cli_format("%s%.*s.gpulap-XXXXXX", gpulap_os_path_is_absolute(draft->final_path) ? "" : "./",
+                                   folder_length, draft->final_path);
     int descriptor = mkstemp(path);
     if (descriptor < 0) {
         free(path);
         return NULL;
     }
     draft->path = path;
-    remove_on_signals(path);
+    gpulap_os_interrupts_remove_file(path);
     mode_t mask = umask(0);
     umask(mask);
     (void)fchmod(descriptor, earlier ? earlier->st_mode & 0777 : 0666 & ~mask);
@@ -93,7 +70,7 @@ bool gpulap_draft_close(gpulap_draft *draft, bool is_whole)
     if (!is_kept && draft->path) {
         unlink(draft->path);
     }
-    unfinished_path = NULL;
+    gpulap_os_interrupts_remove_file(NULL);
     free(draft->path);
     free(draft->final_path);
     *draft = (gpulap_draft){0};

@@ -4,8 +4,8 @@
 #include "cli/report/input.h"
 #include "export/export.h"
 #include "export/first_bytes.h"
+#include "os/process.h"
 
-#include <stdio_ext.h>
 #include <strings.h>
 #include <sys/stat.h>
 
@@ -49,7 +49,7 @@ static bool write_draft(const char *path, const gpulap_summary *summary, const f
     if (status != GPULAP_OK) {
         gpulap_cli_read_error(path, status);
     } else {
-        __fsetlocking(draft->file, FSETLOCKING_BYCALLER);
+        gpulap_os_stream_forgo_locks(draft->file);
         is_done = chosen->write ? chosen->write(&source, draft->file) : gpulap_export_sqlite(&source, draft->path);
     }
     if (*source.failure) {

@@ -5,6 +5,7 @@
 #include "cli/merge/ranking.h"
 #include "cli/report/input.h"
 #include "os/os.h"
+#include "os/process.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -32,8 +33,8 @@ static gpulap_status rank_process(gpulap_merge *merge, uint32_t process, gpulap_
     }
     gpulap_reader *reader = NULL;
     gpulap_analysis *analysis = NULL;
-    char *path = gpulap_cli_format("/proc/self/fd/%d", fileno(own));
-    gpulap_status status = gpulap_merge_write(merge, process, own);
+    char *path = gpulap_os_process_path_of(fileno(own));
+    gpulap_status status = path ? gpulap_merge_write(merge, process, own) : GPULAP_ERROR_IO;
     status = status == GPULAP_OK ? gpulap_cli_analyse(path, &(gpulap_analysis_desc){0}, &analysis, &reader) : status;
     int cause = errno;
     if (status == GPULAP_OK) {
@@ -61,7 +62,7 @@ static bool print_processes(gpulap_merge *merge, bool as_json)
                                  (as_json ? gpulap_ranking_print_json : gpulap_ranking_print)(&ranking, stdout))) {
         status = GPULAP_ERROR_OUT_OF_MEMORY;
     }
-    bool is_done = status == GPULAP_OK || complain(merge, P_tmpdir, status);
+    bool is_done = status == GPULAP_OK || complain(merge, "a temporary file", status);
     gpulap_ranking_free(&ranking);
     return is_done;
 }

@@ -1,13 +1,13 @@
 #include "cli/record/clocks.h"
 
 #include "cli/cli.h"
-#include "os/thread.h"
+#include "os/poller.h"
+#include "os/system.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
     /* The program has been started by then, so it neither waits for NVML nor inherits its descriptors. */
@@ -63,15 +63,12 @@ typedef struct gpu {
 } gpu;
 
 static struct {
-    bool is_running;
-    gpulap_thread thread;
+    gpulap_poller poller;
+    bool has_listed;
     gpulap_mutex mutex; /* for all below; it is never held in a call to NVML */
-    gpulap_condition stopped;
-    bool is_stopping;
-    bool is_in_nvml;
     gpu *gpus[MAX_GPUS];
     unsigned gpu_count;
-} watch;
+} watch = {.mutex = GPULAP_MUTEX_INITIALIZER};
 
 static bool find(void *library, const char *name, void *function_pointer)
 {
@@ -82,7 +79,7 @@ static bool find(void *library, const char *name, void *function_pointer)
 
 static bool load_nvml(void)
 {
-    void *library = dlopen("libnvidia-ml.so.1", RTLD_LAZY | RTLD_LOCAL);
+    void *library = dlopen(GPULAP_OS_NVML_LIBRARY, RTLD_LAZY | RTLD_LOCAL);
     return library && find(library, "nvmlInit_v2", &nvml.init) &&
            find(library, "nvmlDeviceGetCount_v2", &nvml.get_count) &&
            find(library, "nvmlDeviceGetHandleByIndex_v2", &nvml.get_device) &&
@@ -146,40 +143,22 @@ static void sample(gpu *each)
     gpulap_mutex_unlock(&watch.mutex);
 }
 
-/* False once the watch has ended. */
-static bool rest(int64_t pause_ns)
+static int64_t poll_gpus(void)
 {
-    gpulap_mutex_lock(&watch.mutex);
-    watch.is_in_nvml = false;
-    if (!watch.is_stopping) {
-        gpulap_condition_wait(&watch.stopped, &watch.mutex, pause_ns);
-    }
-    bool goes_on = watch.is_in_nvml = !watch.is_stopping;
-    gpulap_mutex_unlock(&watch.mutex);
-    return goes_on;
-}
-
-static void *run(void *unused)
-{
-    if (rest(FIRST_PAUSE_NS)) {
+    if (!watch.has_listed) {
+        watch.has_listed = true;
         list_gpus();
+        return watch.gpu_count ? 0 : GPULAP_POLLER_DONE;
     }
-    for (int64_t pause_ns = 0; rest(pause_ns) && watch.gpu_count; pause_ns = PAUSE_NS) {
-        for (unsigned i = 0; i < watch.gpu_count; i++) {
-            sample(watch.gpus[i]);
-        }
+    for (unsigned i = 0; i < watch.gpu_count; i++) {
+        sample(watch.gpus[i]);
     }
-    gpulap_mutex_lock(&watch.mutex);
-    watch.is_in_nvml = false;
-    gpulap_mutex_unlock(&watch.mutex);
-    return unused;
+    return PAUSE_NS;
 }
 
 void gpulap_clocks_watch(void)
 {
-    gpulap_mutex_init(&watch.mutex);
-    gpulap_condition_init(&watch.stopped);
-    watch.is_running = gpulap_thread_start(&watch.thread, run, NULL);
+    gpulap_poller_start(&watch.poller, FIRST_PAUSE_NS, poll_gpus);
 }
 
 static unsigned usual_mhz(const clock_samples *samples, uint32_t busy_count)
@@ -269,34 +248,20 @@ static void write_notes(gpulap_output *output)
     }
 }
 
-/* NVML can take seconds to start, and its destructors must not run under a thread that is still in it. */
-static void exit_at_once(int status, void *unused)
-{
-    (void)unused;
-    fflush(NULL);
-    _exit(status);
-}
-
 void gpulap_clocks_stop(gpulap_output *output)
 {
-    if (!watch.is_running) {
-        return;
-    }
-    watch.is_running = false;
+    bool has_stopped = gpulap_poller_try_stop(&watch.poller);
     gpulap_mutex_lock(&watch.mutex);
-    watch.is_stopping = true;
-    gpulap_condition_wake_all(&watch.stopped);
-    bool is_in_nvml = watch.is_in_nvml;
     if (output && !output->is_device && watch.gpu_count) {
         write_notes(output);
     }
-    gpulap_mutex_unlock(&watch.mutex);
-    if (is_in_nvml) {
-        on_exit(exit_at_once, NULL);
-        return;
-    }
-    gpulap_thread_join(watch.thread);
-    while (watch.gpu_count) {
+    while (has_stopped && watch.gpu_count) {
         free(watch.gpus[--watch.gpu_count]);
     }
+    gpulap_mutex_unlock(&watch.mutex);
+}
+
+bool gpulap_clocks_are_still_watched(void)
+{
+    return watch.poller.is_running;
 }

@@ -10,5 +10,7 @@ void gpulap_clocks_watch(void);
 /* Ends the watch, if there is one, without waiting for NVML. Adds a note for each GPU that the capture has work on to
  * `output`, which may be NULL. */
 void gpulap_clocks_stop(gpulap_output *output);
+/* NVML can take seconds to start. If the thread was left in it, its destructors must not run: end with _Exit. */
+bool gpulap_clocks_are_still_watched(void);
 
 #endif

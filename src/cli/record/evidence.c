@@ -4,6 +4,7 @@
 #include "cli/cli.h"
 #include "cli/record/inject.h"
 #include "cli/record/level_zero.h"
+#include "os/os.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -79,7 +80,7 @@ static bool drops_environment(char *const *arguments)
     static const char *const launchers[] = {"sudo", "doas",   "su",     "pkexec", "ssh",         "flatpak",
                                             "snap", "docker", "podman", "bwrap",  "systemd-run", NULL};
     static const char *const clearing_options[] = {"-i", "-", "--ignore-environment", NULL};
-    const char *name = basename(arguments[0]);
+    const char *name = gpulap_os_path_name(arguments[0]);
     return is_one_of(name, launchers) ||
            (strcmp(name, "env") == 0 && arguments[1] && is_one_of(arguments[1], clearing_options));
 }
@@ -87,16 +88,7 @@ static bool drops_environment(char *const *arguments)
 /* What is known to have kept the layer out of the program, or NULL. */
 static const char *find_barrier(char *const *arguments)
 {
-    gpulap_os_program program = gpulap_os_program_inspect(arguments[0]);
-    if (drops_environment(arguments) || program.is_snap) {
-        return "runs programs in a sandbox or with a cleared environment, where gpulap's modules are not found; "
-               "run gpulap record inside it";
-    }
-    if (program.is_privileged) {
-        return "is setuid, setgid or has capabilities, so the Vulkan loader ignores gpulap's layer; "
-               "record a copy without them";
-    }
-    return program.is_32_bit ? "is a 32-bit program, which cannot load gpulap's 64-bit modules" : NULL;
+    return drops_environment(arguments) ? GPULAP_OS_BARRIER_SANDBOX : gpulap_os_program_find_barrier(arguments[0]);
 }
 
 static void explain_missing_module(char *const *arguments, const gpulap_os_exit *outcome)
@@ -108,8 +100,11 @@ static void explain_missing_module(char *const *arguments, const gpulap_os_exit 
     } else if (barrier) {
         gpulap_cli_message("nothing was captured: %s %s", arguments[0], barrier);
     } else {
-        gpulap_cli_message("nothing was captured: %s never started Vulkan or CUDA, and made no OpenCL queue",
-                           arguments[0]);
+        gpulap_cli_message("nothing was captured: %s %s", arguments[0], gpulap_inject_missed);
+        const char *suspect = gpulap_os_program_suspect_barrier();
+        if (suspect) {
+            gpulap_cli_message("%s", suspect);
+        }
         if (outcome->status == 0 && !outcome->left_processes) {
             gpulap_cli_message("if it does use one, that work was out of reach: in a process that was already "
                                "running, a sandbox, a 32-bit process or one with a cleared environment");
@@ -151,6 +146,9 @@ void gpulap_evidence_explain(const gpulap_evidence *evidence, char *const *argum
     if (outcome->signal) {
         gpulap_cli_message("it was ended by signal %d (%s), perhaps before its GPU work began", outcome->signal,
                            strsignal(outcome->signal));
+    } else if (outcome->status < 0) {
+        gpulap_cli_message("it was ended by exception 0x%08X, perhaps before its GPU work began",
+                           (unsigned)outcome->status);
     } else if (outcome->status) {
         gpulap_cli_message("it failed with exit status %d, perhaps before its GPU work began", outcome->status);
     }

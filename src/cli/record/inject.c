@@ -1,25 +1,45 @@
 #include "cli/record/inject.h"
 
 #include "cli/cli.h"
-#include "cli/record/inject_opencl.h"
 #include "os/process.h"
+#include "os/system.h"
 
 #include <errno.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
 static const char vulkan_layer_name[] = "VK_LAYER_GPULAP_record";
 
 /* `fallback` is what the variable's readers assume while it is unset or empty. */
-static void prepend_folder(const char *variable, const char *folder, const char *fallback)
+static void prepend(const char *variable, const char *folder, const char *fallback)
 {
     const char *folders = getenv(variable);
     folders = folders && *folders ? folders : fallback;
-    char *value = gpulap_cli_format("%s%s%s", folder, *folders ? ":" : "", folders);
+    char *value = gpulap_cli_format("%s%s%s", folder, *folders ? GPULAP_OS_LIST_SEPARATOR : "", folders);
     setenv(variable, value, 1);
     free(value);
+}
+
+static void add_implicit_layer(const char *data_folder, const char *layer_folder)
+{
+    prepend("XDG_DATA_DIRS", data_folder, "/usr/local/share:/usr/share");
+    /* Loaders that know this variable search nowhere else. */
+    if (getenv("VK_IMPLICIT_LAYER_PATH")) {
+        prepend("VK_IMPLICIT_LAYER_PATH", layer_folder, "");
+    }
+}
+
+/* Where an implicit layer would have to be registered for every program. The loader does not veto an explicit one. */
+static void add_explicit_layer(const char *layer_folder)
+{
+    /* The first, if it is set, is searched in place of the second. */
+    prepend(getenv("VK_LAYER_PATH") ? "VK_LAYER_PATH" : "VK_ADD_LAYER_PATH", layer_folder, "");
+    if (!gpulap_inject_vulkan_veto()) {
+        prepend("VK_INSTANCE_LAYERS", vulkan_layer_name, "");
+    }
 }
 
 static bool inject_vulkan(const char *prefix)
@@ -29,37 +49,21 @@ static bool inject_vulkan(const char *prefix)
     bool is_usable = false;
     if (access(layer_folder, R_OK) != 0) {
         gpulap_cli_message("cannot record Vulkan: the layer is not in %s: %s", layer_folder, strerror(errno));
-    } else if (strchr(prefix, ':')) {
-        gpulap_cli_message("cannot record Vulkan: its loader cannot search %s, which has a ':' in it", layer_folder);
+    } else if (strstr(prefix, GPULAP_OS_LIST_SEPARATOR)) {
+        gpulap_cli_message("cannot record Vulkan: its loader cannot search %s, which has a '" GPULAP_OS_LIST_SEPARATOR
+                           "' in it",
+                           layer_folder);
     } else {
-        prepend_folder("XDG_DATA_DIRS", data_folder, "/usr/local/share:/usr/share");
-        /* Loaders that know this variable search nowhere else. */
-        if (getenv("VK_IMPLICIT_LAYER_PATH")) {
-            prepend_folder("VK_IMPLICIT_LAYER_PATH", layer_folder, "");
+        if (GPULAP_OS_HAS_XDG_FOLDERS) {
+            add_implicit_layer(data_folder, layer_folder);
+        } else {
+            add_explicit_layer(layer_folder);
         }
         setenv("GPULAP_VULKAN", "1", 1);
         is_usable = true;
     }
     free(layer_folder);
     free(data_folder);
-    return is_usable;
-}
-
-static bool inject_cuda(const char *prefix)
-{
-    static const char cuda_variable[] = "CUDA_INJECTION64_PATH";
-    char *module = gpulap_cli_format("%s/lib/libgpulap_cuda.so", prefix);
-    const char *other = getenv(cuda_variable);
-    bool is_usable = access(module, R_OK) == 0;
-    if (is_usable && other && *other && strcmp(basename(other), basename(module)) != 0) {
-        gpulap_cli_message("cannot record CUDA: it takes one tool at a time, and %s already names %s", cuda_variable,
-                           other);
-        is_usable = false;
-    } else if (is_usable) {
-        setenv(cuda_variable, module, 1);
-        setenv("NVTX_INJECTION64_PATH", module, 1);
-    }
-    free(module);
     return is_usable;
 }
 
@@ -74,8 +78,7 @@ bool gpulap_inject(const char *capture_path)
         return false;
     }
     bool has_module = inject_vulkan(prefix);
-    has_module |= inject_cuda(prefix);
-    has_module |= gpulap_inject_opencl(prefix);
+    has_module |= gpulap_inject_compute(prefix);
     free(prefix);
     return has_module;
 }

@@ -11,4 +11,9 @@ bool gpulap_inject(const char *capture_path);
 /* The variable of the user's that switches the Vulkan layer off, or NULL. */
 const char *gpulap_inject_vulkan_veto(void);
 
+/* The part of gpulap_inject for CUDA and OpenCL, whose modules exist only on Linux. */
+bool gpulap_inject_compute(const char *prefix);
+/* What a program did not do if no module started, as the rest of a sentence that starts with its name. */
+extern const char gpulap_inject_missed[];
+
 #endif

@@ -2,7 +2,7 @@
 
 #include "capture/array.h"
 #include "cli/cli.h"
-#include "os/thread.h"
+#include "os/poller.h"
 
 #include <dirent.h>
 #include <fnmatch.h>
@@ -34,11 +34,7 @@ typedef struct process_table {
 } process_table;
 
 static struct {
-    bool is_running;
-    gpulap_thread thread;
-    gpulap_mutex mutex;
-    gpulap_condition stopped;
-    bool is_stopping;
+    gpulap_poller poller;
 
     /* The thread's, until it is joined. */
     char *extra_drivers; /* ZE_ENABLE_ALT_DRIVERS, with its links resolved, as in maps */
@@ -184,22 +180,14 @@ static int64_t thread_cpu_ns(void)
     return (int64_t)used.tv_sec * 1000 * 1000 * 1000 + used.tv_nsec;
 }
 
-static void *run(void *unused)
+static int64_t poll_processes(void)
 {
-    int64_t pause_ns = SHORTEST_PAUSE_NS;
-    gpulap_mutex_lock(&watch.mutex);
-    while (!watch.is_stopping && !*watch.user) {
-        gpulap_condition_wait(&watch.stopped, &watch.mutex, pause_ns);
-        int64_t before_ns = thread_cpu_ns();
-        if (!watch.is_stopping) {
-            look();
-        }
-        pause_ns = (thread_cpu_ns() - before_ns) * PAUSE_PER_WORK;
-        pause_ns = pause_ns > SHORTEST_PAUSE_NS ? pause_ns : SHORTEST_PAUSE_NS;
-        pause_ns = pause_ns < LONGEST_PAUSE_NS ? pause_ns : LONGEST_PAUSE_NS;
-    }
-    gpulap_mutex_unlock(&watch.mutex);
-    return unused;
+    int64_t before_ns = thread_cpu_ns();
+    look();
+    int64_t pause_ns = (thread_cpu_ns() - before_ns) * PAUSE_PER_WORK;
+    pause_ns = pause_ns > SHORTEST_PAUSE_NS ? pause_ns : SHORTEST_PAUSE_NS;
+    pause_ns = pause_ns < LONGEST_PAUSE_NS ? pause_ns : LONGEST_PAUSE_NS;
+    return *watch.user ? GPULAP_POLLER_DONE : pause_ns;
 }
 
 /* Each is followed by a comma. */
@@ -223,24 +211,16 @@ void gpulap_level_zero_watch(void)
 {
     watch.extra_drivers = resolve_extra_drivers();
     list_processes(false);
-    gpulap_mutex_init(&watch.mutex);
-    gpulap_condition_init(&watch.stopped);
-    watch.is_running = gpulap_thread_start(&watch.thread, run, NULL);
+    gpulap_poller_start(&watch.poller, SHORTEST_PAUSE_NS, poll_processes);
 }
 
 void gpulap_level_zero_stop(void)
 {
-    if (!watch.is_running) {
-        return;
-    }
-    watch.is_running = false;
-    gpulap_mutex_lock(&watch.mutex);
-    watch.is_stopping = true;
-    gpulap_condition_wake_all(&watch.stopped);
-    gpulap_mutex_unlock(&watch.mutex);
-    gpulap_thread_join(watch.thread);
+    gpulap_poller_stop(&watch.poller);
     free(watch.processes.items);
     free(watch.extra_drivers);
+    watch.processes = (process_table){0};
+    watch.extra_drivers = NULL;
 }
 
 bool gpulap_level_zero_explain(void)

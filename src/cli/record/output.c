@@ -15,8 +15,8 @@
 /* The program may change its working folder, so modules need an absolute path. */
 static char *absolute_path(const char *name)
 {
-    const char *home = getenv("HOME");
-    char *folder = name[0] == '/' ? NULL : getcwd(NULL, 0);
+    const char *home = gpulap_os_home_folder();
+    char *folder = gpulap_os_path_is_absolute(name) ? NULL : getcwd(NULL, 0);
     char *path = NULL;
     if (home && strncmp(name, "~/", 2) == 0) { /* shells leave the tilde of --output=~/FILE alone */
         path = gpulap_cli_format("%s%s", home, name + 1);

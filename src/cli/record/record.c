@@ -29,7 +29,7 @@ static int explain_failed_start(const char *program, int cause)
     if (is_missing && program[strcspn(program, "=/ ")] == '=') {
         gpulap_cli_message(
             "cannot run '%s': set variables in front of gpulap, as in NAME=VALUE gpulap record -- PROGRAM", program);
-    } else if (!is_missing || strchr(program, '/')) {
+    } else if (!is_missing || gpulap_os_path_name(program) != program) {
         gpulap_cli_message("cannot run '%s': %s", program, strerror(cause));
     } else if (strchr(program, ' ')) {
         gpulap_cli_message("cannot run '%s': not found on PATH; give the program and its arguments without quotes "

@@ -1,9 +1,12 @@
 #include "cli/record/request.h"
 
 #include "core/typed.h"
+#include "os/os.h"
+#include "os/system.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 static const char description[] =
     "Runs PROGRAM, times its Vulkan, CUDA and OpenCL work, and prints the report on stderr. Exits as PROGRAM did.\n"
@@ -56,9 +59,15 @@ static int read_output(gpulap_record_request *request, const char *flag)
     if (output && (length == 0 || strcmp(output, "-") == 0 || strcmp(output, "--") == 0)) {
         return gpulap_cli_usage_error("record", "-o needs a file's name, not '%s'", output);
     }
-    request->program_name = basename(request->arguments[0]);
-    request->output_name =
-        output ? gpulap_cli_format("%.*s", length, output) : gpulap_cli_format("%s.gpulap", request->program_name);
+    request->program_name = gpulap_os_path_name(request->arguments[0]);
+    size_t name_length = strlen(request->program_name);
+    size_t suffix_length = strlen(GPULAP_OS_PROGRAM_SUFFIX);
+    if (name_length > suffix_length &&
+        strcasecmp(request->program_name + name_length - suffix_length, GPULAP_OS_PROGRAM_SUFFIX) == 0) {
+        name_length -= suffix_length;
+    }
+    request->output_name = output ? gpulap_cli_format("%.*s", length, output)
+                                  : gpulap_cli_format("%.*s.gpulap", (int)name_length, request->program_name);
     return GPULAP_EXIT_OK;
 }
 

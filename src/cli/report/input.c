@@ -3,11 +3,11 @@
 #include "cli/report/relay.h"
 
 #include "analysis/print.h"
+#include "os/screen.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/stat.h>
 
 #define DEFAULT_WIDTH 120
@@ -65,9 +65,8 @@ gpulap_status gpulap_cli_analyse(const char *path, const gpulap_analysis_desc *d
 
 int gpulap_cli_width(FILE *out)
 {
-    struct winsize window = {0};
     const char *columns = getenv("COLUMNS");
-    long width = ioctl(fileno(out), TIOCGWINSZ, &window) == 0 ? window.ws_col : 0;
+    long width = gpulap_screen_columns_of(out);
     if (!width && columns) {
         width = strtol(columns, NULL, 10);
     }

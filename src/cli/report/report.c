@@ -7,7 +7,6 @@
 #include "cli/report/options.h"
 
 #include <inttypes.h>
-#include <locale.h>
 
 #define DEFAULT_ROW_LIMIT 30
 
@@ -47,9 +46,6 @@ static int print_summary(const gpulap_summary *summary, const gpulap_report_opti
 
 static int report(const gpulap_report_options *options, FILE *out)
 {
-    /* Names are UTF-8 whatever the user's locale, and their widths and letter case need a locale that knows it. */
-    setlocale(LC_CTYPE, "C.UTF-8");
-
     gpulap_reader *reader = NULL;
     gpulap_analysis *analysis = NULL;
     gpulap_status status = gpulap_cli_analyse(options->path, &options->analysis, &analysis, &reader);

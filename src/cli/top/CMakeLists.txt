@@ -1,1 +1,1 @@
-target_sources(gpulap PRIVATE follow.c held_output.c live.c page.c screen.c tallies.c top.c)
+target_sources(gpulap PRIVATE follow.c held_output.c live.c page.c tallies.c top.c)

@@ -1,32 +1,13 @@
 #include "cli/top/follow.h"
 
-#include "analysis/units.h"
+#include "os/os.h"
+#include "os/process.h"
 
-#include <dirent.h>
-#include <errno.h>
 #include <sys/stat.h>
 #include <time.h>
-#include <unistd.h>
 
 /* A writer in a container or on another host cannot be seen, except by its writes. */
 #define QUIET_S 3
-
-/* Its id alone would not do: that outlives a library session, and is used again. */
-static bool may_have_open(uint32_t process_id, const struct stat *file)
-{
-    DIR *descriptors = opendir(gpulap_word_printf("/proc/%u/fd", process_id).text);
-    if (!descriptors) {
-        return errno == EACCES;
-    }
-    bool has_it = false;
-    for (const struct dirent *entry; !has_it && (entry = readdir(descriptors));) {
-        struct stat other;
-        has_it = fstatat(dirfd(descriptors), entry->d_name, &other, 0) == 0 && other.st_dev == file->st_dev &&
-                 other.st_ino == file->st_ino;
-    }
-    closedir(descriptors);
-    return has_it;
-}
 
 bool gpulap_top_may_grow(int descriptor, const gpulap_capture_info *capture)
 {
@@ -37,7 +18,9 @@ bool gpulap_top_may_grow(int descriptor, const gpulap_capture_info *capture)
     bool has_open_stream = !capture || !capture->stream_count;
     for (uint32_t i = 0; capture && i < capture->stream_count; i++) {
         const gpulap_stream_info *stream = capture->streams[i];
-        if (!stream->ended && stream->process_id != (uint32_t)getpid() && may_have_open(stream->process_id, &file)) {
+        /* Its id alone would not do: that outlives a library session, and is used again. */
+        if (!stream->ended && stream->process_id != gpulap_os_process_id() &&
+            gpulap_os_process_may_have_open(stream->process_id, descriptor)) {
             return true;
         }
         has_open_stream |= !stream->ended;

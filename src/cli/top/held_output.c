@@ -1,84 +1,31 @@
 #include "cli/top/held_output.h"
 
 #include "cli/cli.h"
+#include "os/screen.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/stat.h>
-#include <termios.h>
 #include <unistd.h>
 
 enum {
-    BLOCK_BYTES = 4096,
-    WAIT_MS = 50,
-    LAST_BLOCKS = 64 /* more than a terminal buffers; a process that was left running may never stop */
+    BLOCK_BYTES = 4096
 };
-
-static bool copy_block(gpulap_held_output *held)
-{
-    char block[BLOCK_BYTES];
-    ssize_t count = read(held->master, block, sizeof block);
-    errno = ENOSPC; /* the cause of a short write */
-    if (count > 0 && write(held->file, block, (size_t)count) != count) {
-        held->write_error = errno;
-    }
-    return count > 0;
-}
-
-static void *copy_output(void *user)
-{
-    gpulap_held_output *held = user;
-    while (!held->is_stopping) {
-        if (!copy_block(held)) {
-            poll(&(struct pollfd){.fd = held->master, .events = POLLIN}, 1, WAIT_MS);
-        }
-    }
-    for (int i = 0; i < LAST_BLOCKS && copy_block(held); i++) {
-    }
-    return NULL;
-}
-
-static int open_terminal(gpulap_held_output *held)
-{
-    held->master = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC | O_NONBLOCK);
-    int terminal = held->master >= 0 && unlockpt(held->master) == 0
-                       ? open(ptsname(held->master), O_RDWR | O_NOCTTY | O_CLOEXEC)
-                       : -1;
-    struct termios modes;
-    struct winsize window;
-    if (terminal >= 0 && tcgetattr(terminal, &modes) == 0 && ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0) {
-        modes.c_oflag &= ~(tcflag_t)OPOST;
-        tcsetattr(terminal, TCSANOW, &modes);
-        ioctl(terminal, TIOCSWINSZ, &window);
-    }
-    return terminal;
-}
 
 bool gpulap_held_output_start(gpulap_held_output *held, const char *capture_path)
 {
-    *held = (gpulap_held_output){.path = gpulap_cli_format("%s.output.XXXXXX", capture_path), .master = -1};
+    held->path = gpulap_cli_format("%s.output.XXXXXX", capture_path);
     held->file = mkostemp(held->path, O_CLOEXEC);
-    int terminal = held->file >= 0 ? open_terminal(held) : -1;
-    int nothing = terminal >= 0 ? open("/dev/null", O_RDONLY | O_CLOEXEC) : -1;
-    bool has_started = nothing >= 0 && gpulap_thread_start(&held->thread, copy_output, held);
+    bool has_started = held->file >= 0 && gpulap_screen_divert_output(held->file);
     int cause = errno;
-    for (int standard = STDIN_FILENO; has_started && standard <= STDERR_FILENO; standard++) {
-        held->originals[standard] = isatty(standard) ? fcntl(standard, F_DUPFD_CLOEXEC, STDERR_FILENO + 1) : -1;
-        if (held->originals[standard] >= 0) {
-            dup2(standard == STDIN_FILENO ? nothing : terminal, standard);
-        }
-    }
-    close(terminal);
-    close(nothing);
-    if (!has_started) {
+    if (!has_started && held->file >= 0) {
         unlink(held->path);
         close(held->file);
-        close(held->master);
+    }
+    if (!has_started) {
         free(held->path);
     }
     errno = cause;
@@ -117,24 +64,16 @@ static bool replay(int file)
 
 void gpulap_held_output_release(gpulap_held_output *held)
 {
-    held->is_stopping = true;
-    gpulap_thread_join(held->thread);
-    for (int standard = STDIN_FILENO; standard <= STDERR_FILENO; standard++) {
-        if (held->originals[standard] >= 0) {
-            dup2(held->originals[standard], standard);
-            close(held->originals[standard]);
-        }
-    }
+    int write_error = gpulap_screen_restore_output();
     if (replay(held->file)) {
         unlink(held->path);
     } else {
         gpulap_cli_message("the program's output is in %s", held->path);
     }
-    if (held->write_error) {
+    if (write_error) {
         gpulap_cli_message("some of the program's output is lost: cannot write '%s': %s", held->path,
-                           strerror(held->write_error));
+                           strerror(write_error));
     }
     close(held->file);
-    close(held->master);
     free(held->path);
 }

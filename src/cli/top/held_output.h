@@ -1,22 +1,14 @@
-/* Holds what the program writes to the terminal while the table has it. The program gets a terminal of its own, so it
- * buffers and colours its output as usual, and a thread copies that to a file beside the capture. */
+/* Holds what the program writes to the terminal while the table has it, in a file beside the capture. */
 #ifndef GPULAP_CLI_TOP_HELD_OUTPUT_H
 #define GPULAP_CLI_TOP_HELD_OUTPUT_H
 
-#include "os/thread.h"
-
-#include <stdatomic.h>
+#include <stdbool.h>
 
 #define GPULAP_HELD_LINE_BYTES 512
 
 typedef struct gpulap_held_output {
     char *path;
     int file;
-    int master;
-    int originals[3]; /* of the standard descriptors; -1 for one that is no terminal */
-    int write_error;
-    gpulap_thread thread;
-    atomic_bool is_stopping;
 } gpulap_held_output;
 
 /* Takes the place of this process's standard descriptors that are terminals; stdin becomes empty. False, with the cause

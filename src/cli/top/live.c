@@ -2,12 +2,13 @@
 
 #include "cli/report/input.h"
 #include "cli/top/follow.h"
-#include "cli/top/screen.h"
 #include "os/os.h"
+#include "os/process.h"
+#include "os/screen.h"
 
 #include <ctype.h>
 #include <errno.h>
-#include <signal.h>
+#include <string.h>
 #include <unistd.h>
 
 enum {
@@ -32,7 +33,7 @@ static void obey_key(viewer *view, int key)
     switch (tolower(key)) {
     case 'q':
         if (live->has_program) {
-            kill(getpid(), SIGTERM); /* the main thread passes it on */
+            gpulap_os_process_stop_program();
         } else {
             live->is_stopping = true;
         }
@@ -66,6 +67,22 @@ static void wait_for_user(viewer *view, int wait_ms)
     }
 }
 
+/* Replaces the page with these lines, which must fit. */
+static void draw(const char *lines)
+{
+    /* Each line is cleared first: clearing after a full one would take its last character too. */
+    gpulap_text page = {0};
+    gpulap_text_add(&page, "\033[H");
+    for (const char *line = lines; *line;) {
+        int length = (int)strcspn(line, "\n");
+        gpulap_text_printf(&page, "%s\033[%c%.*s", line == lines ? "" : "\r\n",
+                           line[length] && line[length + 1] ? 'K' : 'J', length, line);
+        line += length + (line[length] != '\0');
+    }
+    gpulap_screen_write(gpulap_text_string(&page));
+    gpulap_text_free(&page);
+}
+
 static void show_page(viewer *view, const gpulap_capture_info *capture)
 {
     gpulap_top_live *live = view->live;
@@ -79,7 +96,7 @@ static void show_page(viewer *view, const gpulap_capture_info *capture)
     if (!gpulap_top_tallies_advance(&view->tallies, 0) || !gpulap_top_page_print(&text, &desc)) {
         view->is_out_of_memory = true;
     } else if (live->has_screen) {
-        gpulap_screen_draw(gpulap_text_string(&text));
+        draw(gpulap_text_string(&text));
     } else if (fputs(gpulap_text_string(&text), stdout) < 0 || fflush(stdout) != 0) {
         live->is_stopping = true;
     }

@@ -5,6 +5,8 @@
 #include "cli/top/held_output.h"
 #include "cli/top/page.h"
 
+#include <stdatomic.h>
+
 typedef struct gpulap_top_live {
     int descriptor; /* of the capture */
     gpulap_top_choices choices;

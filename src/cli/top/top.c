@@ -7,12 +7,12 @@
 #include "cli/report/options.h"
 #include "cli/report/report.h"
 #include "cli/top/live.h"
-#include "cli/top/screen.h"
+#include "os/process.h"
+#include "os/screen.h"
+#include "os/thread.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <locale.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -38,19 +38,10 @@ typedef struct watcher {
     const char *path;
 } watcher;
 
-/* Ctrl-Z goes to the thread that draws, so that no page is half drawn when the terminal is put back. */
-static void mask_suspension(int how)
-{
-    sigset_t suspension;
-    sigemptyset(&suspension);
-    sigaddset(&suspension, SIGTSTP);
-    pthread_sigmask(how, &suspension, NULL);
-}
-
 static void *watch(void *user)
 {
     watcher *top = user;
-    mask_suspension(SIG_UNBLOCK);
+    gpulap_screen_take_suspension(true);
     gpulap_status status = gpulap_top_live_run(&top->live);
     if (status != GPULAP_OK) {
         gpulap_cli_read_error(top->path, status);
@@ -68,7 +59,7 @@ static void stop_watching(void *user)
     if (top->live.has_screen) {
         gpulap_screen_close();
     }
-    mask_suspension(SIG_UNBLOCK);
+    gpulap_screen_take_suspension(true);
     if (top->live.held) {
         gpulap_held_output_release(&top->held);
     }
@@ -93,7 +84,7 @@ static void start_watching(void *user, const char *path)
         live->has_screen = false;
     }
     live->held = live->has_screen ? &top->held : NULL;
-    mask_suspension(SIG_BLOCK);
+    gpulap_screen_take_suspension(false);
     top->is_running = gpulap_thread_start(&top->thread, watch, top);
     if (!top->is_running) {
         gpulap_cli_message("there is no table, because its thread cannot start");
@@ -148,11 +139,11 @@ static int watch_file(gpulap_top_live *live, const char *path)
         gpulap_screen_close();
     }
     /* By now the name may belong to the next run's capture. */
-    char *same_file = gpulap_cli_format("/proc/self/fd/%d", live->descriptor);
+    char *same_file = gpulap_os_process_path_of(live->descriptor);
     errno = cause;
     int exit_status = status != GPULAP_OK ? gpulap_cli_read_error(path, status)
                       : live->is_stopping ? GPULAP_EXIT_OK
-                                          : gpulap_cli_report_file(same_file, stdout);
+                                          : gpulap_cli_report_file(same_file ? same_file : path, stdout);
     free(same_file);
     close(live->descriptor);
     return exit_status;
@@ -160,8 +151,7 @@ static int watch_file(gpulap_top_live *live, const char *path)
 
 static bool is_capture_name(const char *name)
 {
-    struct stat file;
-    return strstr(name, ".gpulap") || (stat(name, &file) == 0 && S_ISREG(file.st_mode) && access(name, X_OK) != 0);
+    return strstr(name, ".gpulap") || gpulap_os_program_is_data(name);
 }
 
 int gpulap_cli_top(int count, char **arguments)
@@ -205,6 +195,5 @@ int gpulap_cli_top(int count, char **arguments)
     }
     choices->is_since_start = given.since_start;
     choices->is_flat = given.flat;
-    setlocale(LC_CTYPE, "C.UTF-8");
     return path ? watch_file(&top.live, path) : watch_program(&top, options + OWN_OPTION_COUNT, operands);
 }

@@ -38,16 +38,24 @@ static bool is_32_bit(const char *path)
     return memcmp(identity, ELFMAG, SELFMAG) == 0 && identity[EI_CLASS] == ELFCLASS32;
 }
 
-gpulap_os_program gpulap_os_program_inspect(const char *name)
+const char *gpulap_os_program_find_barrier(const char *name)
 {
     char path[PATH_MAX];
     struct stat status;
     if (!find_program(name, path, &status)) {
-        return (gpulap_os_program){0};
+        return NULL;
     }
-    return (gpulap_os_program){
-        .is_privileged = (status.st_mode & (S_ISUID | S_ISGID)) || getxattr(path, "security.capability", NULL, 0) > 0,
-        .is_32_bit = is_32_bit(path),
-        .is_snap = strncmp(path, "/snap/", strlen("/snap/")) == 0,
-    };
+    if (strncmp(path, "/snap/", strlen("/snap/")) == 0) {
+        return GPULAP_OS_BARRIER_SANDBOX;
+    }
+    if ((status.st_mode & (S_ISUID | S_ISGID)) || getxattr(path, "security.capability", NULL, 0) > 0) {
+        return "is setuid, setgid or has capabilities, so the Vulkan loader ignores gpulap's layer; "
+               "record a copy without them";
+    }
+    return is_32_bit(path) ? GPULAP_OS_BARRIER_32_BIT : NULL;
+}
+
+const char *gpulap_os_program_suspect_barrier(void)
+{
+    return NULL;
 }

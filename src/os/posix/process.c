@@ -1,13 +1,15 @@
 #include "os/process.h"
 
 #include "os/os.h"
+#include "os/posix/flavour.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -46,16 +48,18 @@ void gpulap_os_process_prepare(void)
     /* While SIGCHLD is ignored, the kernel throws exit statuses away. */
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &original_child_action);
     /* Adopting orphans is how to learn that a launcher left the real program running. */
-    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    gpulap_flavour_adopt_orphans();
 }
 
 /* Not posix_spawn, which can neither ignore SIGCHLD again nor run a script that has no #! line. */
 static int start(char *const *arguments, pid_t *child)
 {
     int failure_pipe[2];
-    if (pipe2(failure_pipe, O_CLOEXEC) != 0) {
+    if (pipe(failure_pipe) != 0) {
         return errno;
     }
+    fcntl(failure_pipe[0], F_SETFD, FD_CLOEXEC);
+    fcntl(failure_pipe[1], F_SETFD, FD_CLOEXEC);
     *child = fork();
     int cause = *child < 0 ? errno : 0;
     if (*child == 0) {
@@ -75,13 +79,13 @@ static int start(char *const *arguments, pid_t *child)
 }
 
 /* Many programs take a second Ctrl-C as an order to quit without cleaning up. */
-static bool child_has_it_already(const siginfo_t *received, pid_t child)
+static bool child_has_it_already(int number, gpulap_sender sender, pid_t child)
 {
-    if (received->si_code != SI_KERNEL) {
-        return received->si_pid == child;
+    if (sender != GPULAP_SENDER_TERMINAL) {
+        return sender == GPULAP_SENDER_CHILD;
     }
     /* A terminal signals its whole foreground group, but tells only the session's leader of a hang-up. */
-    return getpgid(child) == getpgrp() && !(received->si_signo == SIGHUP && getsid(0) == getpid());
+    return getpgid(child) == getpgrp() && !(number == SIGHUP && getsid(0) == getpid());
 }
 
 /* Reaps every child that has exited, adopted ones too. True if `child` was among them. */
@@ -112,9 +116,9 @@ int gpulap_os_process_run(char *const *arguments, void (*before_stop)(void *user
     sigset_t awaited = passed_on_signals();
     sigaddset(&awaited, SIGCHLD);
     while (!reap(child, outcome)) {
-        siginfo_t received;
-        int number = sigwaitinfo(&awaited, &received);
-        if (number > 0 && number != SIGCHLD && !child_has_it_already(&received, child)) {
+        gpulap_sender sender = GPULAP_SENDER_OTHER;
+        int number = gpulap_flavour_await_signal(&awaited, child, &sender);
+        if (number > 0 && number != SIGCHLD && !child_has_it_already(number, sender, child)) {
             if (number != SIGUSR1 && number != SIGUSR2) {
                 before_stop(user);
             }
@@ -132,13 +136,32 @@ int gpulap_os_process_run(char *const *arguments, void (*before_stop)(void *user
 void gpulap_os_process_allow_interrupts(void)
 {
     sigset_t signals = passed_on_signals();
-    while (sigtimedwait(&signals, NULL, &(struct timespec){0}) > 0) {
+    for (int number = 1; number < NSIG; number++) {
+        struct sigaction earlier;
+        /* Ignoring a signal discards it if it is pending. */
+        if (sigismember(&signals, number) == 1 &&
+            sigaction(number, &(struct sigaction){.sa_handler = SIG_IGN}, &earlier) == 0) {
+            sigaction(number, &earlier, NULL);
+        }
     }
     sigprocmask(SIG_UNBLOCK, &signals, NULL);
 }
 
 char *gpulap_os_process_prefix(void)
 {
-    char *path = realpath("/proc/self/exe", NULL);
-    return path ? dirname(dirname(path)) : NULL;
+    char *path = realpath(gpulap_os_process_executable(), NULL);
+    char *prefix = path ? strdup(dirname(dirname(path))) : NULL;
+    free(path);
+    return prefix;
+}
+
+void gpulap_os_process_stop_program(void)
+{
+    kill(getpid(), SIGTERM); /* the main thread passes it on */
+}
+
+bool gpulap_os_program_is_data(const char *path)
+{
+    struct stat file;
+    return stat(path, &file) == 0 && S_ISREG(file.st_mode) && access(path, X_OK) != 0;
 }

@@ -1,20 +1,15 @@
-#include "cli/top/screen.h"
-
-#include "analysis/text.h"
+#include "os/screen.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <termios.h>
 #include <unistd.h>
-
-/* The alternate page, no cursor, and no wrapping. */
-#define ENTER "\033[?1049h\033[?25l\033[?7l"
-#define LEAVE "\033[?7h\033[?25h\033[?1049l"
 
 static const int caught_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGILL,  SIGABRT, SIGBUS,  SIGFPE,
                                      SIGSEGV, SIGUSR1, SIGUSR2, SIGALRM, SIGTERM, SIGXCPU, SIGTSTP};
@@ -40,7 +35,7 @@ static void put(const char *bytes)
 static void leave(void)
 {
     if (is_entered) {
-        put(LEAVE);
+        put(GPULAP_SCREEN_LEAVE);
         tcsetattr(terminal, TCSANOW, &found_modes);
         is_entered = false;
     }
@@ -58,7 +53,7 @@ static void enter(void)
     modes.c_cc[VMIN] = 0;
     modes.c_cc[VTIME] = 0;
     tcsetattr(terminal, TCSANOW, &modes);
-    put(ENTER);
+    put(GPULAP_SCREEN_ENTER);
 }
 
 /* Returns only after Ctrl-Z and fg. The next page then takes the terminal again. */
@@ -116,23 +111,26 @@ gpulap_screen_size gpulap_screen_measure(void)
     return (gpulap_screen_size){window.ws_col ? window.ws_col : 80, window.ws_row ? window.ws_row : 24};
 }
 
-void gpulap_screen_draw(const char *lines)
+int gpulap_screen_columns_of(FILE *out)
+{
+    struct winsize window = {0};
+    return ioctl(fileno(out), TIOCGWINSZ, &window) == 0 ? window.ws_col : 0;
+}
+
+void gpulap_screen_write(const char *text)
 {
     enter();
-    if (!is_entered) {
-        return;
+    if (is_entered) {
+        put(text);
     }
-    /* Each line is cleared first: clearing after a full one would take its last character too. */
-    gpulap_text page = {0};
-    gpulap_text_add(&page, "\033[H");
-    for (const char *line = lines; *line;) {
-        int length = (int)strcspn(line, "\n");
-        gpulap_text_printf(&page, "%s\033[%c%.*s", line == lines ? "" : "\r\n",
-                           line[length] && line[length + 1] ? 'K' : 'J', length, line);
-        line += length + (line[length] != '\0');
-    }
-    put(gpulap_text_string(&page));
-    gpulap_text_free(&page);
+}
+
+void gpulap_screen_take_suspension(bool takes_it)
+{
+    sigset_t suspension;
+    sigemptyset(&suspension);
+    sigaddset(&suspension, SIGTSTP);
+    pthread_sigmask(takes_it ? SIG_UNBLOCK : SIG_BLOCK, &suspension, NULL);
 }
 
 char gpulap_screen_read_key(int wait_ms)
