@@ -80,6 +80,9 @@ if(GPULAP_BUILD_TOOLS)
 endif()
 if(GPULAP_INSTALL)
     include(cmake/Install.cmake)
+    if(GPULAP_BUILD_TOOLS)
+        add_subdirectory(packaging)
+    endif()
 endif()
 if(GPULAP_BUILD_TESTS)
     enable_testing()
@@ -87,5 +90,6 @@ if(GPULAP_BUILD_TESTS)
         tests/support tests/capture tests/reflect tests/core tests/analysis tests/cli tests/library tests/vulkan
         tests/webgpu tests/opencl tests/cuda tests/level_zero tests/export tests/windows tests/compare tests/ring
         tests/doctor tests/top tests/findings tests/programs tests/vulkan_library tests/package tests/fuzz
+        tests/compatibility
         bench bench/library bench/webgpu bench/opencl bench/cuda bench/report bench/compare bench/vulkan_library)
 endif()
