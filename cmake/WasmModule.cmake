@@ -22,3 +22,6 @@ foreach(name capture core reflect analysis)
     add_subdirectory(src/${name})
     target_sources(gpulap_wasm PRIVATE $<TARGET_OBJECTS:gpulap_${name}>)
 endforeach()
+
+add_subdirectory(src/json)
+add_subdirectory(src/inspect)

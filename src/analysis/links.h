@@ -6,6 +6,8 @@
 #include "analysis/family.h"
 #include "capture/ticks.h"
 
+#include <string.h>
+
 /* Starts as zeros. Ids count from 1 without gaps. A parent gets its id with its first child, and may never come. */
 typedef struct gpulap_links {
     uint64_t last_id;
@@ -36,6 +38,28 @@ static inline gpulap_interval gpulap_span_drawn_ns(const gpulap_span *span)
 static inline int64_t gpulap_span_known_ns(const gpulap_span *span)
 {
     return gpulap_clamp_time(gpulap_max(span->submit_ns, span->stream->start_ns));
+}
+
+/* The latest end of a frame in a stream. Starts as zeros. */
+typedef struct gpulap_frame_end {
+    uint64_t frame; /* 0 if the next frame's start is unknown */
+    uint64_t gaps;
+    int64_t time_ns;
+} gpulap_frame_end;
+
+/* Takes each of a stream's marks, and returns where it begins. A frame is drawn from the end of the one before, if
+ * nothing was left out between them. Otherwise it is only a mark, and begins where it ends. */
+static inline int64_t gpulap_follow_frames(gpulap_frame_end *last, const gpulap_mark *mark)
+{
+    int64_t end_ns = gpulap_clamp_time(mark->host_ns);
+    if (mark->site) {
+        last->frame = strcmp(mark->site->api, GPULAP_OWN_API) == 0 ? 0 : last->frame;
+        return end_ns;
+    }
+    bool follows = last->frame && last->frame + 1 == mark->frame && last->gaps == mark->stream->gaps;
+    int64_t start_ns = follows ? gpulap_min(last->time_ns, end_ns) : end_ns;
+    *last = (gpulap_frame_end){mark->frame, mark->stream->gaps, end_ns};
+    return start_ns;
 }
 
 /* The flags of a timed span that follow from its queue as it is at the end of the capture. */

@@ -1,6 +1,7 @@
 #include "export/timeline.h"
 
 #include "analysis/keys.h"
+#include "analysis/links.h"
 #include "analysis/map.h"
 #include "export/lanes.h"
 #include "export/sorter.h"
@@ -25,21 +26,15 @@ typedef enum role {
     ROLE_COUNT
 } role;
 
-typedef struct frame_end {
-    uint64_t frame; /* 0 if the next frame's start is unknown */
-    uint64_t gaps;
-    int64_t time_ns;
-} frame_end;
-
 typedef struct layout {
     gpulap_source *source;
     FILE *out;
     const gpulap_timeline_format *format;
     void *user;
     gpulap_sorter *sorter;
-    frame_end *last_frames; /* by stream */
-    bool *has_batches;      /* by queue */
-    int64_t origin_ns;      /* 0, unless a time is negative */
+    gpulap_frame_end *last_frames; /* by stream */
+    bool *has_batches;             /* by queue */
+    int64_t origin_ns;             /* 0, unless a time is negative */
 
     gpulap_index_map known_processes;
     gpulap_fields fields;
@@ -75,21 +70,6 @@ static role role_of(const gpulap_item *item)
     return item->site->kind == GPULAP_KIND_SUBMIT ? ROLE_BATCHES : ROLE_WORK;
 }
 
-/* A frame is drawn from the end of the one before, if nothing was left out between them. Otherwise it is
- * only a mark. */
-static void follow_frames(layout *lay, gpulap_item *item)
-{
-    frame_end *last = &lay->last_frames[item->stream->index];
-    if (item->type == GPULAP_ITEM_MARK) {
-        last->frame = strcmp(item->site->api, GPULAP_OWN_API) == 0 ? 0 : last->frame;
-        return;
-    }
-    if (last->frame && last->frame + 1 == item->frame && last->gaps == item->stream->gaps) {
-        item->start_ns = gpulap_min(last->time_ns, item->end_ns);
-    }
-    *last = (frame_end){item->frame, item->stream->gaps, item->end_ns};
-}
-
 static bool gather(void *user, const gpulap_item *given)
 {
     layout *lay = user;
@@ -98,7 +78,11 @@ static bool gather(void *user, const gpulap_item *given)
         return true;
     }
     if (item.type == GPULAP_ITEM_FRAME || item.type == GPULAP_ITEM_MARK) {
-        follow_frames(lay, &item);
+        const gpulap_mark mark = {.stream = item.stream,
+                                  .site = item.type == GPULAP_ITEM_MARK ? item.site : NULL,
+                                  .frame = item.frame,
+                                  .host_ns = item.end_ns};
+        item.start_ns = gpulap_follow_frames(&lay->last_frames[item.stream->index], &mark);
     }
     role own = role_of(&item);
     if (own == ROLE_BATCHES) {

@@ -2,40 +2,25 @@
 import {createHash} from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import {fileURLToPath} from 'node:url';
 
-import {build} from 'esbuild';
+import {bundle, sources} from './bundle.js';
 
 const [wasm, output] = process.argv.slice(2);
 if (!output) {
   console.error('Usage: node build.js ENGINE.wasm OUT.html');
   process.exit(2);
 }
-const sources = fileURLToPath(new URL('src/', import.meta.url));
-
-/** @param {string} entry @returns {Promise<string>} */
-async function bundle(entry) {
-  const {outputFiles} = await build({
-    entryPoints: [path.join(sources, entry)],
-    alias: {'inspector.wasm': path.resolve(wasm)},
-    loader: {'.wasm': 'binary'},
-    bundle: true,
-    minify: true,
-    target: ['chrome111', 'firefox121', 'safari16.4'],
-    write: false,
-  });
-  return outputFiles[0].text;
-}
 
 /** @param {string} text @returns {string} */
 const hash = (text) => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
 
-const [script, style] = await Promise.all([bundle('main.ts'), bundle('styles/index.css')]);
+const [script, style] = await Promise.all([bundle('main.ts', wasm), bundle('styles/index.css', wasm)]);
 // Only this script and this style may run, and they can fetch nothing.
 const policy = [
   "default-src 'none'",
   `script-src ${hash(script)} 'wasm-unsafe-eval'`,
   `style-src ${hash(style)}`,
+  'worker-src blob:',
   'img-src data:',
   "base-uri 'none'",
   "form-action 'none'",

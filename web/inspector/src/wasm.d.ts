@@ -3,3 +3,6 @@ declare module 'inspector.wasm' {
   const bytes: Uint8Array<ArrayBuffer>;
   export default bytes;
 }
+
+/** engine/worker.ts, bundled. */
+declare const WORKER_SOURCE: string;

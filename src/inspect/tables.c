@@ -1,0 +1,162 @@
+#include "inspect/tables.h"
+
+#include "analysis/columns.h"
+#include "analysis/describe.h"
+#include "analysis/print.h"
+#include "json/report.h"
+
+#include <string.h>
+
+#define NAMED_MEMBERS 16
+
+static gpulap_row_ref ref_of(const gpulap_summary *summary, const gpulap_row *row)
+{
+    return (gpulap_row_ref){row->key, summary->devices[row->device].info ? row->device : GPULAP_NO_INDEX,
+                            row->is_library, summary->is_flat};
+}
+
+static uint32_t look_of_finding(const gpulap_finding *finding)
+{
+    static const struct {
+        const char *id;
+        uint32_t look;
+    } looks[] = {
+        {"untimed", GPULAP_LOOK_UNTIMED},           {"unknown_period", GPULAP_LOOK_UNTIMED},
+        {"device_lost", GPULAP_LOOK_UNTIMED},       {"unfinished", GPULAP_LOOK_UNTIMED},
+        {"implausible", GPULAP_LOOK_EXCLUDED},      {"parent_shorter_than_child", GPULAP_LOOK_EXCLUDED},
+        {"wrong_clock_rate", GPULAP_LOOK_EXCLUDED}, {"clock_unaligned", GPULAP_LOOK_DOUBTFUL},
+        {"under_debugger", GPULAP_LOOK_DOUBTFUL},
+    };
+    for (size_t i = 0; i < sizeof looks / sizeof *looks; i++) {
+        if (strcmp(finding->id, looks[i].id) == 0) {
+            return looks[i].look;
+        }
+    }
+    return 0;
+}
+
+static json_t *finding_spans_json(const gpulap_summary *summary, const gpulap_finding *finding)
+{
+    uint32_t look = look_of_finding(finding);
+    if (finding->row != GPULAP_NO_INDEX) {
+        return OBJECT({"row", ref_json(ref_of(summary, &summary->rows[finding->row]))}, {"flags", json_integer(look)});
+    }
+    if (strcmp(finding->id, "frame_spike") == 0 && summary->slowest_frame) {
+        return OBJECT({"frame", count_json(summary->slowest_frame)});
+    }
+    return look ? OBJECT({"flags", json_integer(look)}) : json_null();
+}
+
+typedef struct facts {
+    bool has_title;
+    json_t *title;
+    json_t *lines;
+} facts;
+
+static void take_fact(void *user, const char *label, const char *text)
+{
+    facts *found = user;
+    if (found->has_title) {
+        found->lines = appended(found->lines, OBJECT({"label", json_string(label)}, {"text", string_json(text)}));
+    } else {
+        found->has_title = true;
+        found->title = string_json(text);
+    }
+}
+
+static json_t *summary_json(const gpulap_study *study, const gpulap_summary *analysed)
+{
+    gpulap_summary summary = *analysed;
+    summary.desc.first_frame = gpulap_study_has_time_range(study) ? 0 : summary.desc.first_frame;
+    facts found = {.lines = json_array()};
+    json_t *object = gpulap_list_facts(&summary, take_fact, &found) ? json_object() : NULL;
+    json_t *spans = json_array();
+    for (uint32_t i = 0; i < summary.finding_count; i++) {
+        spans = appended(spans, finding_spans_json(&summary, &summary.findings[i]));
+    }
+    object = with(with(object, "title", found.title), "facts", found.lines);
+    return with(with(object, "report", gpulap_summary_json(&summary)), "finding_spans", spans);
+}
+
+json_t *gpulap_overview_json(gpulap_study *study)
+{
+    const gpulap_summary *summary = gpulap_study_summary(study, false);
+    if (!summary) {
+        return NULL;
+    }
+    json_t *devices = json_array();
+    for (uint32_t i = 0; i < summary->queue_count; i++) {
+        devices = appended(devices, json_integer(summary->queues[i].device));
+    }
+    json_t *leads = json_array();
+    for (uint32_t i = 0; i < summary->capture.stream_count; i++) {
+        leads = appended(leads, json_integer(summary->lead_streams[i]));
+    }
+    return OBJECT({"summary", summary_json(study, summary)}, {"queue_devices", devices}, {"lead_streams", leads});
+}
+
+static json_t *cells_json(const gpulap_summary *summary, const gpulap_line *line)
+{
+    static const char *const names[GPULAP_COLUMN_END] = {"frame_ms", "frame_calls", "share",  "total", "self",
+                                                         "count",    "mean",        "median", "p95"};
+    json_t *cells = json_object();
+    for (int i = 0; i < GPULAP_COLUMN_END; i++) {
+        cells = with(cells, names[i], json_string(gpulap_column_value((gpulap_column)i, summary, line).text));
+    }
+    return cells;
+}
+
+static json_t *line_json(const gpulap_summary *summary, const gpulap_line *line)
+{
+    const gpulap_row *row = line->row;
+    gpulap_text name = {0};
+    gpulap_text workload = {0};
+    gpulap_text caveats = {0};
+    gpulap_text members = {0};
+    if (row) {
+        gpulap_text_add_escaped(&name, row->site->name);
+        gpulap_text_add(&name, gpulap_describe_namesake(row).text);
+        gpulap_describe_workload(&workload, row);
+        gpulap_describe_caveats(&caveats, summary, row);
+        gpulap_describe_members(&members, summary, row, NAMED_MEMBERS);
+    } else {
+        gpulap_text_printf(&name, "(%s)", gpulap_word_counted(line->folded_count, "more row").text);
+    }
+    return OBJECT({"row", row ? gpulap_row_json(summary, row) : json_null()},
+                  {"ref", ref_json(ref_of(summary, row ? row : line->neighbour))}, {"depth", json_integer(line->depth)},
+                  {"folded", json_integer(line->folded_count)}, {"name", text_json(&name)},
+                  {"cells", cells_json(summary, line)}, {"workload", text_json(&workload)},
+                  {"caveats", text_json(&caveats)}, {"members", text_json(&members)});
+}
+
+json_t *gpulap_table_json(gpulap_study *study, bool is_flat, const char *sort, const char *filter, uint32_t row_limit)
+{
+    gpulap_view_desc desc = {.filter = *filter ? filter : NULL, .row_limit = row_limit};
+    for (int i = 0; i < GPULAP_SORT_END; i++) {
+        desc.sort = strcmp(sort, gpulap_sort_name((gpulap_sort)i)) == 0 ? (gpulap_sort)i : desc.sort;
+    }
+    const gpulap_summary *summary = gpulap_study_summary(study, is_flat);
+    gpulap_view view = {0};
+    json_t *table = NULL;
+    if (summary && gpulap_view_build(&view, summary, &desc)) {
+        json_t *lines = json_array();
+        for (uint32_t i = 0; i < view.line_count; i++) {
+            lines = appended(lines, line_json(summary, &view.lines[i]));
+        }
+        table = OBJECT({"summary", summary_json(study, summary)}, {"lines", lines});
+    }
+    gpulap_view_free(&view);
+    return table;
+}
+
+json_t *gpulap_line_json(gpulap_study *study, GPULAP_REF_PARAMETERS)
+{
+    const gpulap_summary *summary = gpulap_study_summary(study, is_flat);
+    for (uint32_t i = 0; summary && i < summary->row_count; i++) {
+        const gpulap_row *row = &summary->rows[i];
+        if (gpulap_ref_fits(GPULAP_REF_OF_PARAMETERS, row->key, row->device, row->is_library)) {
+            return line_json(summary, &(gpulap_line){.row = row, .neighbour = row, .depth = row->depth});
+        }
+    }
+    return summary ? json_null() : NULL;
+}
