@@ -83,12 +83,26 @@ install_node_modules() {
         (cd web && npm ci --ignore-scripts --no-audit --no-fund --include=optional "${1:---include=dev}" >/dev/null)
 }
 
+# Fails on Ubuntu 22.04, which does not offer clang's wasm32 runtime.
+install_wasm_toolchain() {
+    [[ $(os_field VERSION_CODENAME) != jammy ]] || return 1
+    install_packages clang=clang lld wasi-libc && has_command clang &&
+        install_packages "libclang-rt-$(clang -dumpversion | cut -d . -f 1)-dev-wasm32"
+}
+
+# install_inspector_tools [--omit=dev]: without them, CMake says that it leaves the inspector out.
+# shellcheck disable=SC2120
+install_inspector_tools() {
+    { install_wasm_toolchain && install_node_modules "$@"; } || true
+}
+
 # All that the tests and benchmarks are built with.
 install_test_sdks() {
     local packages=("${build_packages[@]}" 'g++=g++' libcmocka-dev spirv-tools=spirv-as ocl-icd-opencl-dev)
     # Ubuntu 22.04 has no Level Zero.
     [[ $(os_field VERSION_CODENAME) == jammy ]] || packages+=(libze-dev)
     install_packages "${packages[@]}"
+    install_inspector_tools
     conda_prefix GPULAP_TEST_WGPU_PREFIX wgpu wgpu-native=27.0.4.0
     conda_prefix GPULAP_TEST_WEBGPU_2024_PREFIX webgpu-2024 webgpu-headers=0.0.0.2024.11.12.bac5208
     conda_prefix GPULAP_TEST_CUDA12_PREFIX cuda12 cuda-{cupti-dev,nvtx-dev,cudart-dev_linux-64,crt-dev_linux-64}=12.9

@@ -7,12 +7,11 @@ imports_nothing() {
 }
 
 stage_wasm() {
-    if [[ $(os_field VERSION_CODENAME) == jammy ]]; then
+    if ! install_wasm_toolchain; then
         record skipped "wasm: needs clang's wasm32 runtime, which Ubuntu 22.04 does not offer"
         return
     fi
-    install_packages "${build_packages[@]}" clang=clang lld wasi-libc wabt=wasm-objdump
-    install_packages "libclang-rt-$(clang -dumpversion | cut -d . -f 1)-dev-wasm32"
+    install_packages "${build_packages[@]}" wabt=wasm-objdump
     build_or_fail wasm "$build_folder/wasm" || return 0
     check "wasm: the module imports nothing" imports_nothing "$build_folder/wasm/bin/gpulap.wasm"
 }

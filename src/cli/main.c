@@ -9,6 +9,7 @@
 #include "cli/record/record.h"
 #include "cli/report/report.h"
 #include "cli/top/top.h"
+#include "cli/view/view.h"
 #include "os/system.h"
 
 #include <gpulap/gpulap.h>
@@ -29,6 +30,7 @@ typedef struct subcommand {
 static const subcommand subcommands[] = {
     {"record", gpulap_cli_record, "run a program, time its GPU work and print the report"},
     {"report", gpulap_cli_report, "print the report of a capture"},
+    {"view", gpulap_cli_view, "open a capture in the inspector, in your browser"},
     {"top", gpulap_cli_top, "show a live table of a program, or of a capture being written"},
     {"diff", gpulap_cli_diff, "compare captures: did it get faster?"},
     {"ab", gpulap_cli_ab, "run commands in turn until it can tell which is faster"},

@@ -13,7 +13,7 @@ if(WIN32)
 else()
     target_sources(gpulap_os PRIVATE posix/file.c posix/os.c posix/shared.c posix/thread.c)
     target_sources(gpulap_os_process PRIVATE
-        posix/child.c posix/divert.c posix/group.c posix/interrupts.c posix/process.c posix/screen.c)
+        posix/browser.c posix/child.c posix/divert.c posix/group.c posix/interrupts.c posix/process.c posix/screen.c)
 endif()
 if(APPLE)
     target_sources(gpulap_os PRIVATE macos/os.c macos/thread.c relative_wait.c)
