@@ -102,6 +102,9 @@ static bool add_lane(gpulap_tracks *tracks, gpulap_track_lane added)
 
 static bool arrange_strip(gpulap_tracks *tracks, const gpulap_strip *strip)
 {
+    if (strip->count && !strip->is_tangled) {
+        return add_lane(tracks, (gpulap_track_lane){.strip = strip, .ids = strip->ids, .count = strip->count});
+    }
     uint32_t *scratch = malloc(((size_t)strip->count + 1) * sizeof *scratch);
     bool has_memory = scratch != NULL;
     if (has_memory) {
@@ -136,18 +139,22 @@ static int compare_strips(const void *left, const void *right)
     return a->role != b->role ? GPULAP_COMPARE(a->role, b->role) : GPULAP_COMPARE(a->depth, b->depth);
 }
 
-bool gpulap_tracks_arrange(gpulap_tracks *tracks)
+gpulap_status gpulap_tracks_arrange(gpulap_tracks *tracks, uint32_t item_count)
 {
-    tracks->origin_ns = gpulap_origin_ns(gpulap_reader_capture(tracks->input.reader));
-    for (uint32_t id = 1; id <= tracks->links.last_id; id++) {
-        GPULAP_ITEM(tracks, look, id) = settle_look(tracks, id);
+    if (tracks->settled_count < tracks->links.last_id) {
+        for (; item_count && tracks->settled_count < tracks->links.last_id; item_count--) {
+            uint32_t id = ++tracks->settled_count;
+            GPULAP_ITEM(tracks, look, id) = settle_look(tracks, id);
+        }
+        return GPULAP_OK;
     }
-    if (tracks->strip_count) {
+    if (tracks->arranged_strip_count == tracks->strip_count) {
+        tracks->origin_ns = gpulap_origin_ns(gpulap_reader_capture(tracks->input.reader));
+        return GPULAP_END;
+    }
+    if (!tracks->arranged_strip_count) {
         qsort(tracks->strips, tracks->strip_count, sizeof *tracks->strips, compare_strips);
     }
-    bool has_memory = true;
-    for (uint32_t i = 0; i < tracks->strip_count && has_memory; i++) {
-        has_memory = arrange_strip(tracks, &tracks->strips[i]);
-    }
-    return has_memory;
+    return arrange_strip(tracks, &tracks->strips[tracks->arranged_strip_count++]) ? GPULAP_OK
+                                                                                  : GPULAP_ERROR_OUT_OF_MEMORY;
 }

@@ -76,6 +76,9 @@ static inline bool add_item(gpulap_tracks *tracks, uint32_t id, uint32_t shape, 
     if (!GPULAP_RESERVE(strip->ids, strip->capacity, strip->count + 1)) {
         return false;
     }
+    strip->is_tangled |= strip->count && (times_ns.begin < strip->last_end_ns ||
+                                          (times_ns.end == strip->last_end_ns && id < strip->ids[strip->count - 1]));
+    strip->last_end_ns = times_ns.end;
     strip->ids[strip->count++] = id;
     GPULAP_ITEM(tracks, shape, id) = shape;
     GPULAP_ITEM(tracks, times_ns, id) = times_ns;
@@ -121,6 +124,9 @@ static bool add_mark(gpulap_tracks *tracks, const gpulap_mark *mark)
 
 gpulap_status gpulap_tracks_step(gpulap_tracks *tracks, uint32_t event_count)
 {
+    if (tracks->is_read) {
+        return gpulap_tracks_arrange(tracks, event_count);
+    }
     gpulap_status status = tracks->input.reader ? GPULAP_OK : gpulap_input_rewind(&tracks->input);
     for (; event_count && status == GPULAP_OK; event_count--) {
         const gpulap_event *event = NULL;
@@ -130,7 +136,8 @@ gpulap_status gpulap_tracks_step(gpulap_tracks *tracks, uint32_t event_count)
             status = GPULAP_ERROR_OUT_OF_MEMORY;
         }
     }
-    return status == GPULAP_END && !gpulap_tracks_arrange(tracks) ? GPULAP_ERROR_OUT_OF_MEMORY : status;
+    tracks->is_read = status == GPULAP_END;
+    return tracks->is_read ? GPULAP_OK : status;
 }
 
 double gpulap_tracks_progress(const gpulap_tracks *tracks)

@@ -66,6 +66,8 @@ typedef struct gpulap_strip {
     uint32_t *ids;
     uint32_t count;
     uint32_t capacity;
+    int64_t last_end_ns;
+    bool is_tangled; /* some item begins before the one before it has ended, or comes before it in order */
 } gpulap_strip;
 
 /* Sums up items that follow each other in a lane. */
@@ -114,6 +116,9 @@ struct gpulap_tracks {
     uint32_t *queue_devices;
     uint32_t queue_device_capacity;
 
+    bool is_read;
+    uint32_t settled_count;
+    uint32_t arranged_strip_count;
     int64_t origin_ns;
     gpulap_track_lane *lanes;
     uint32_t lane_count;
@@ -214,8 +219,8 @@ static inline void gpulap_node_join(gpulap_node *node, const gpulap_node *next)
 uint32_t gpulap_shape_of_span(gpulap_tracks *tracks, const gpulap_span *span);
 uint32_t gpulap_shape_of_mark(gpulap_tracks *tracks, const gpulap_mark *mark, gpulap_role role);
 
-/* arrange.c: false without memory. */
-bool gpulap_tracks_arrange(gpulap_tracks *tracks);
+/* arrange.c: a step, as gpulap_tracks_step, once all items are read. */
+gpulap_status gpulap_tracks_arrange(gpulap_tracks *tracks, uint32_t item_count);
 
 /* lanes.c */
 /* The number of the lane's items that precede the place. */
