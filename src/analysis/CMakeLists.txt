@@ -10,6 +10,6 @@ add_library(gpulap_analysis STATIC
     # Live trees
     frame.c frame_feed.c frame_tree.c frame_format.c
     # Text out
-    view.c print.c table.c columns.c describe.c text.c units.c verify.c)
+    view.c print.c table.c columns.c describe.c text.c path_text.c units.c verify.c)
 target_link_libraries(gpulap_analysis PUBLIC gpulap_capture m)
 add_subdirectory(compare)

@@ -1,7 +1,7 @@
 /* The oldest work that was submitted and never finished, which is where to look for a hang. */
 #include "analysis/findings.h"
 
-#include "analysis/text.h"
+#include "analysis/path_text.h"
 #include "analysis/units.h"
 
 #include <inttypes.h>
@@ -32,15 +32,6 @@ void gpulap_pending_add(gpulap_analysis *analysis, const gpulap_span *span)
     list->oldest[place] = (gpulap_pending_span){span->path, span->queue, span->frame, span->submit_ns};
 }
 
-static void add_path(gpulap_text *text, const gpulap_path_info *path)
-{
-    if (path->parent) {
-        add_path(text, path->parent);
-        gpulap_text_add(text, "/");
-    }
-    gpulap_text_add(text, path->site->name);
-}
-
 static void add_list(gpulap_text *text, const gpulap_pending *list)
 {
     const gpulap_pending_span *end =
@@ -48,7 +39,7 @@ static void add_list(gpulap_text *text, const gpulap_pending *list)
     for (const gpulap_pending_span *span = list->oldest; span != end; span++) {
         gpulap_text_separate(text, ", ");
         gpulap_text_add(text, "\"");
-        add_path(text, span->path);
+        gpulap_text_add_path(text, span->path);
         gpulap_text_add(text, "\"");
         if (span + 1 == end || span[1].queue != span->queue || span[1].frame != span->frame) {
             bool has_frames = span->queue->device->stream->frames;

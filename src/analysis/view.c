@@ -1,6 +1,6 @@
 #include "analysis/view.h"
 
-#include "analysis/text.h"
+#include "analysis/path_text.h"
 
 #include <stdlib.h>
 #include <strings.h>
@@ -35,15 +35,6 @@ const char *gpulap_sort_name(gpulap_sort sort)
     return names[sort];
 }
 
-static void add_path(gpulap_text *text, const gpulap_summary *summary, const gpulap_row *row)
-{
-    if (row->parent != GPULAP_NO_INDEX) {
-        add_path(text, summary, &summary->rows[row->parent]);
-        gpulap_text_add(text, "/");
-    }
-    gpulap_text_add(text, row->site->name);
-}
-
 static bool row_matches(const gpulap_view *view, const gpulap_row *row, const char *filter, gpulap_text *path)
 {
     for (uint32_t i = 0; i < row->member_count; i++) {
@@ -52,7 +43,7 @@ static bool row_matches(const gpulap_view *view, const gpulap_row *row, const ch
         }
     }
     gpulap_text_clear(path);
-    add_path(path, view->summary, row);
+    gpulap_text_add_row_path(path, view->summary, row);
     return gpulap_text_matches(row->site->name, filter) ||
            (*row->site->full_name && gpulap_text_matches(row->site->full_name, filter)) ||
            gpulap_text_matches(gpulap_text_string(path), filter);

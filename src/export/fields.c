@@ -20,24 +20,6 @@ gpulap_word gpulap_word_key(uint64_t key)
     return gpulap_word_printf("%016" PRIx64, key);
 }
 
-void gpulap_text_add_row_path(gpulap_text *text, const gpulap_summary *summary, const gpulap_row *row)
-{
-    if (row->parent != GPULAP_NO_INDEX) {
-        gpulap_text_add_row_path(text, summary, &summary->rows[row->parent]);
-        gpulap_text_add(text, "/");
-    }
-    gpulap_text_add(text, row->site->name);
-}
-
-static void add_path(gpulap_text *text, const gpulap_path_info *path)
-{
-    if (path->parent) {
-        add_path(text, path->parent);
-        gpulap_text_add(text, "/");
-    }
-    gpulap_text_add(text, path->site->name);
-}
-
 static gpulap_value text_if_any(const char *text)
 {
     return *text ? GPULAP_TEXT(text) : GPULAP_NO_VALUE;
@@ -69,7 +51,7 @@ static void fill_workload(gpulap_fields *fields, const gpulap_item *item)
 static void fill_span(gpulap_fields *fields, const gpulap_item *item)
 {
     gpulap_value *values = fields->values;
-    add_path(&fields->path, item->path);
+    gpulap_text_add_path(&fields->path, item->path);
     for (unsigned bit = 0; bit < GPULAP_FLAG_COUNT; bit++) {
         if (item->flags >> bit & 1) {
             gpulap_text_separate(&fields->flags, " ");

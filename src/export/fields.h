@@ -2,7 +2,7 @@
 #ifndef GPULAP_EXPORT_FIELDS_H
 #define GPULAP_EXPORT_FIELDS_H
 
-#include "analysis/text.h"
+#include "analysis/path_text.h"
 #include "analysis/units.h"
 #include "export/source.h"
 
@@ -78,7 +78,5 @@ bool gpulap_field_is_listed(const gpulap_fields *fields, unsigned field);
 
 /* A row's key, as the report's JSON has it. */
 gpulap_word gpulap_word_key(uint64_t key);
-/* Adds "post/blur". */
-void gpulap_text_add_row_path(gpulap_text *text, const gpulap_summary *summary, const gpulap_row *row);
 
 #endif
