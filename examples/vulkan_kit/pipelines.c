@@ -1,7 +1,6 @@
 #include "vulkan_kit.h"
 
-static VkPipelineShaderStageCreateInfo create_stage(const vulkan_kit *kit, VkShaderStageFlagBits stage,
-                                                    kit_shader shader)
+VkPipelineShaderStageCreateInfo kit_create_stage(const vulkan_kit *kit, VkShaderStageFlagBits stage, kit_shader shader)
 {
     VkShaderModuleCreateInfo module = {
         .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = shader.size_bytes, .pCode = shader.code};
@@ -88,7 +87,7 @@ kit_pipeline kit_create_compute(const vulkan_kit *kit, const kit_compute_desc *d
     VkSpecializationInfo specialization = {desc->constant_count, entries, desc->constant_count * sizeof(uint32_t),
                                            desc->constants};
     VkComputePipelineCreateInfo info = {.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-                                        .stage = create_stage(kit, VK_SHADER_STAGE_COMPUTE_BIT, desc->shader),
+                                        .stage = kit_create_stage(kit, VK_SHADER_STAGE_COMPUTE_BIT, desc->shader),
                                         .layout = pipeline.layout};
     info.stage.pSpecializationInfo = desc->constant_count ? &specialization : NULL;
     if (desc->entry_point) {
@@ -114,8 +113,9 @@ kit_pipeline kit_create_graphics(const vulkan_kit *kit, const kit_graphics_desc 
 {
     kit_pipeline pipeline = create_layout(kit, VK_PIPELINE_BIND_POINT_GRAPHICS, desc->bindings);
     const kit_image *image = &desc->target->image;
-    VkPipelineShaderStageCreateInfo stages[] = {create_stage(kit, VK_SHADER_STAGE_VERTEX_BIT, desc->vertex_shader),
-                                                create_stage(kit, VK_SHADER_STAGE_FRAGMENT_BIT, desc->fragment_shader)};
+    VkPipelineShaderStageCreateInfo stages[] = {
+        kit_create_stage(kit, VK_SHADER_STAGE_VERTEX_BIT, desc->vertex_shader),
+        kit_create_stage(kit, VK_SHADER_STAGE_FRAGMENT_BIT, desc->fragment_shader)};
     VkViewport viewport = {0, 0, (float)image->extent.width, (float)image->extent.height, 0, 1};
     VkRect2D scissor = {.extent = image->extent};
     VkPipelineViewportStateCreateInfo viewports = {.sType = VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,

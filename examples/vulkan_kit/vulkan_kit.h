@@ -184,6 +184,8 @@ typedef struct kit_pipeline {
     VkDescriptorSet set; /* VK_NULL_HANDLE without bindings */
 } kit_pipeline;
 
+/* For a pipeline of your own. Destroy its module afterwards. */
+VkPipelineShaderStageCreateInfo kit_create_stage(const vulkan_kit *kit, VkShaderStageFlagBits stage, kit_shader shader);
 kit_pipeline kit_create_compute(const vulkan_kit *kit, const kit_compute_desc *desc);
 kit_pipeline kit_create_graphics(const vulkan_kit *kit, const kit_graphics_desc *desc);
 void kit_destroy_pipeline(const vulkan_kit *kit, const kit_pipeline *pipeline);

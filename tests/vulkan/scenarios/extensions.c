@@ -15,7 +15,7 @@ static void replace_paint(const vulkan_kit *kit, canvas *picture, VkPipelineShad
                           const void *next, VkPipelineCreateFlags flags)
 {
     VkPipelineShaderStageCreateInfo stages[] = {
-        stage, create_stage(kit, VK_SHADER_STAGE_FRAGMENT_BIT, canvas_fragment_shader)};
+        stage, kit_create_stage(kit, VK_SHADER_STAGE_FRAGMENT_BIT, canvas_fragment_shader)};
     VkPipelineViewportStateCreateInfo viewports = {.sType = VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
                                                    .viewportCount = 1,
                                                    .pViewports = &(VkViewport){0, 0, CANVAS_WIDTH, CANVAS_HEIGHT, 0, 1},
@@ -75,8 +75,8 @@ static void mesh_shaders(void)
         .meshShader = VK_TRUE};
     vulkan_kit kit = open_device(3, LIST("VK_EXT_mesh_shader"), &features);
     canvas picture = canvas_create(&kit, "mesh pass", 1, false);
-    replace_paint(&kit, &picture, create_stage(&kit, VK_SHADER_STAGE_MESH_BIT_EXT, (kit_shader)KIT_SHADER(cover_mesh)),
-                  NULL, 0);
+    replace_paint(&kit, &picture,
+                  kit_create_stage(&kit, VK_SHADER_STAGE_MESH_BIT_EXT, (kit_shader)KIT_SHADER(cover_mesh)), NULL, 0);
     kit_name(&kit, VK_OBJECT_TYPE_PIPELINE, (uint64_t)picture.paint.pipeline, "meshlets");
     kit_buffer grid = kit_create_host_buffer(&kit, sizeof(VkDrawMeshTasksIndirectCommandEXT));
     *(VkDrawMeshTasksIndirectCommandEXT *)grid.mapped = (VkDrawMeshTasksIndirectCommandEXT){2, 1, 1};
@@ -105,8 +105,8 @@ static void pipeline_library(void)
         .flags = VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT};
     vulkan_kit kit = open_device(3, LIST("VK_KHR_pipeline_library", "VK_EXT_graphics_pipeline_library"), &features);
     canvas picture = canvas_create(&kit, "linked pass", 1, false);
-    replace_paint(&kit, &picture, create_stage(&kit, VK_SHADER_STAGE_VERTEX_BIT, canvas_vertex_shader), &all_but_input,
-                  VK_PIPELINE_CREATE_LIBRARY_BIT_KHR);
+    replace_paint(&kit, &picture, kit_create_stage(&kit, VK_SHADER_STAGE_VERTEX_BIT, canvas_vertex_shader),
+                  &all_but_input, VK_PIPELINE_CREATE_LIBRARY_BIT_KHR);
     VkPipeline library = picture.paint.pipeline;
     VkPipelineLibraryCreateInfoKHR libraries = {.sType = VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR,
                                                 .pNext = &only_input,
@@ -178,7 +178,7 @@ static kit_buffer create_binding_table(const vulkan_kit *kit, VkDeviceSize size_
 static VkPipeline create_ray_pipeline(const vulkan_kit *kit, VkPipelineLayout layout)
 {
     VkPipelineShaderStageCreateInfo stage =
-        create_stage(kit, VK_SHADER_STAGE_RAYGEN_BIT_KHR, (kit_shader)KIT_SHADER(count_rgen));
+        kit_create_stage(kit, VK_SHADER_STAGE_RAYGEN_BIT_KHR, (kit_shader)KIT_SHADER(count_rgen));
     VkRayTracingShaderGroupCreateInfoKHR group = {.sType = VK_STRUCTURE_TYPE_RAY_TRACING_SHADER_GROUP_CREATE_INFO_KHR,
                                                   .closestHitShader = VK_SHADER_UNUSED_KHR,
                                                   .anyHitShader = VK_SHADER_UNUSED_KHR,

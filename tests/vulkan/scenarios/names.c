@@ -9,7 +9,7 @@ static kernel create_from_named_module(const vulkan_kit *kit, const char *module
     kernel work = kernel_create(kit, NULL);
     vkDestroyPipeline(kit->device, work.pipeline.pipeline, NULL);
     VkComputePipelineCreateInfo info = {.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-                                        .stage = create_stage(kit, VK_SHADER_STAGE_COMPUTE_BIT, kernel_shader),
+                                        .stage = kit_create_stage(kit, VK_SHADER_STAGE_COMPUTE_BIT, kernel_shader),
                                         .layout = work.pipeline.layout};
     kit_name(kit, VK_OBJECT_TYPE_SHADER_MODULE, (uint64_t)info.stage.module, module_name);
     KIT_CHECK(vkCreateComputePipelines(kit->device, VK_NULL_HANDLE, 1, &info, NULL, &work.pipeline.pipeline));

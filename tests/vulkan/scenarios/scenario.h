@@ -63,9 +63,6 @@ void finish(const vulkan_kit *kit, VkCommandBuffer commands);
 /* Allocated from the kit's pool. With a target, it continues that render pass. */
 VkCommandBuffer begin_secondary(const vulkan_kit *kit, VkCommandBufferUsageFlags usage, const kit_target *target);
 
-/* The caller destroys its module. */
-VkPipelineShaderStageCreateInfo create_stage(const vulkan_kit *kit, VkShaderStageFlagBits stage, kit_shader shader);
-
 /* Compute work. Each kernel has a buffer of its own, so different kernels may overlap. */
 
 enum {

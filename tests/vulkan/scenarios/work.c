@@ -9,16 +9,6 @@ const kit_shader kernel_shader = KIT_SHADER(spin_comp);
 const kit_shader canvas_vertex_shader = KIT_SHADER(cover_vert);
 const kit_shader canvas_fragment_shader = KIT_SHADER(count_frag);
 
-VkPipelineShaderStageCreateInfo create_stage(const vulkan_kit *kit, VkShaderStageFlagBits stage, kit_shader shader)
-{
-    VkShaderModuleCreateInfo module = {
-        .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = shader.size_bytes, .pCode = shader.code};
-    VkPipelineShaderStageCreateInfo info = {
-        .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, .stage = stage, .pName = "main"};
-    KIT_CHECK(vkCreateShaderModule(kit->device, &module, NULL, &info.module));
-    return info;
-}
-
 kernel kernel_create(const vulkan_kit *kit, const char *name)
 {
     kernel work = {.rounds = 8, .workgroups = 2};
