@@ -30,7 +30,7 @@ foreach(topic command_buffers detail faults graphics names programs windows)
     gpulap_add_test(test_vulkan_${topic}_gpu ${parts} LABELS gpu)
 endforeach()
 
-gpulap_add_test(test_vulkan_quirks SOURCES test_quirks.c LIBRARIES gpulap_vulkan)
+gpulap_add_test(test_vulkan_quirks SOURCES test_quirks.c)
 
 add_library(test_mock_cuda SHARED debuggers/mock_cuda.c)
 set_target_properties(test_mock_cuda PROPERTIES

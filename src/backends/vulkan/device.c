@@ -43,17 +43,22 @@ static bool is_enabled(const VkDeviceCreateInfo *info, const char *extension)
     return false;
 }
 
+bool gpulap_vk_enables_host_reset(const VkDeviceCreateInfo *info)
+{
+    const VkPhysicalDeviceVulkan12Features *core =
+        gpulap_vk_chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
+    const VkPhysicalDeviceHostQueryResetFeatures *own =
+        gpulap_vk_chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_HOST_QUERY_RESET_FEATURES);
+    return (core && core->hostQueryReset) || (own && own->hostQueryReset);
+}
+
 static void load_functions(gpulap_vk_device *device, const gpulap_vk_device_desc *desc)
 {
 #define LOAD(name) device->vk.name = (PFN_vk##name)desc->get_function(desc->handle, "vk" #name);
     GPULAP_VK_FUNCTIONS(LOAD)
 #undef LOAD
     const VkDeviceCreateInfo *info = desc->create_info;
-    const VkPhysicalDeviceVulkan12Features *core =
-        gpulap_vk_chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
-    const VkPhysicalDeviceHostQueryResetFeatures *own =
-        gpulap_vk_chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_HOST_QUERY_RESET_FEATURES);
-    if ((core && core->hostQueryReset) || (own && own->hostQueryReset)) {
+    if (gpulap_vk_enables_host_reset(info)) {
         bool is_extension = is_enabled(info, VK_EXT_HOST_QUERY_RESET_EXTENSION_NAME);
         device->vk.ResetQueryPool = (PFN_vkResetQueryPool)desc->get_function(
             desc->handle, is_extension ? "vkResetQueryPoolEXT" : "vkResetQueryPool");
@@ -134,7 +139,9 @@ gpulap_vk_device *gpulap_vk_device_create(const gpulap_vk_device_desc *desc)
     device->handle = desc->handle;
     device->adopt_object = desc->adopt_object;
     device->physical = *desc->physical;
-    device->quirks = gpulap_vk_quirks_of(&desc->physical->properties);
+    const VkPhysicalDeviceProperties *driver = &desc->physical->properties;
+    device->quirks = gpulap_quirks_of(driver->vendorID, driver->deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU,
+                                      VK_API_VERSION_MAJOR(driver->driverVersion));
     device->session = desc->session;
     device->detail = desc->detail;
     load_functions(device, desc);

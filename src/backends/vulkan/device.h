@@ -3,7 +3,7 @@
 #define GPULAP_BACKENDS_VULKAN_DEVICE_H
 
 #include "backends/vulkan/physical.h"
-#include "backends/vulkan/quirks.h"
+#include "backends/webgpu/quirks.h"
 #include "os/thread.h"
 
 #include <gpulap/backend.h>
@@ -71,7 +71,7 @@ typedef struct gpulap_vk_device {
     } vk;
     VkResult(VKAPI_PTR *adopt_object)(VkDevice device, void *object);
     gpulap_vk_physical physical;
-    gpulap_vk_quirks quirks;
+    gpulap_quirks quirks;
     /* One more than there are, for a family beyond those that were listed. */
     gpulap_vk_family families[GPULAP_VK_MAX_FAMILIES + 1];
 
@@ -107,5 +107,7 @@ static inline VkQueryPool gpulap_vk_pool(const gpulap_slot_range *slots)
 /* Writes a stamp outside a render pass, once all earlier work is done. If it `isolates`, later work waits for it. */
 void gpulap_vk_write_stamp(const gpulap_vk_device *device, VkCommandBuffer buffer, const gpulap_slot_range *slots,
                            bool isolates);
+
+bool gpulap_vk_enables_host_reset(const VkDeviceCreateInfo *info);
 
 #endif

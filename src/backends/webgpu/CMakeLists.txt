@@ -1,6 +1,6 @@
 # webgpu.h differs between implementations and versions, so this back end is compiled into whatever links it. That
 # target must also bring webgpu.h and its library.
-set(sources encoders.c flights.c names.c pipelines.c readback.c recorder.c scopes.c table.c work.c)
+set(sources encoders.c flights.c names.c passes.c pipelines.c readback.c recorder.c scopes.c table.c work.c)
 set(folder share/gpulap/webgpu)
 
 add_library(gpulap_webgpu INTERFACE)
@@ -13,5 +13,6 @@ endforeach()
 target_compile_features(gpulap_webgpu INTERFACE c_std_11)
 target_link_libraries(gpulap_webgpu INTERFACE gpulap::gpulap)
 if(GPULAP_INSTALL)
-    install(FILES ${sources} encoders.h identity.h names.h readback.h recorder.h table.h DESTINATION ${folder})
+    install(FILES ${sources} commands.h encoders.h identity.h names.h quirks.h readback.h recorder.h table.h
+        DESTINATION ${folder})
 endif()

@@ -1,5 +1,6 @@
 /* A recorder's life: what its device can do, and its coming and going in sessions. */
 #include "encoders.h"
+#include "quirks.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -8,8 +9,7 @@
 
 enum {
     MAX_QUERIES_IN_A_SET = 4096,
-    METAL_MAX_SLOTS = 16 * MAX_QUERIES_IN_A_SET,
-    MESA_VENDOR_ID = 0x10005
+    METAL_MAX_SLOTS = 16 * MAX_QUERIES_IN_A_SET
 };
 
 const char *gpulap_wgpu_text(WGPUStringView view, char *text, size_t capacity_bytes)
@@ -221,7 +221,6 @@ gpulap_status gpulap_wgpu_attach_call(gpulap_wgpu *recorder, gpulap_session *ses
 
 /* Recorders */
 
-/* Each driver's quirk, with its symptom. */
 static void allow_for_quirks(gpulap_wgpu *recorder)
 {
     WGPUAdapterInfo info = {0};
@@ -231,15 +230,13 @@ static void allow_for_quirks(gpulap_wgpu *recorder)
         recorder->desc.resolves_late = true;
         recorder->desc.max_slots = recorder->desc.max_slots ? recorder->desc.max_slots : METAL_MAX_SLOTS;
     }
-    /* lavapipe. Once the queue has run a render pass, a stamp is written only when the rasteriser next flushes, so a
-     * 100 ms dispatch reads 0.1 ms. A barrier forces the flush, but not inside a pass. In Mesa 26 only the stamp after
-     * the render pass is late. */
+    /* WebGPU has a driver's version only in its description. */
     char driver[256];
     const char *mesa = strstr(gpulap_wgpu_text(info.description, driver, sizeof driver), "Mesa ");
-    if (info.vendorID == MESA_VENDOR_ID && info.adapterType == WGPUAdapterType_CPU && mesa) {
-        recorder->needs_barrier_after_stamp = true;
-        recorder->stamps_in_passes &= strtol(mesa + strlen("Mesa "), NULL, 10) >= 26;
-    }
+    uint32_t major_version = mesa ? (uint32_t)strtoul(mesa + strlen("Mesa "), NULL, 10) : 0;
+    gpulap_quirks quirks = gpulap_quirks_of(info.vendorID, info.adapterType == WGPUAdapterType_CPU, major_version);
+    recorder->needs_barrier_after_stamp = quirks.needs_barrier_after_stamp;
+    recorder->stamps_in_passes &= !quirks.has_wrong_stamps_in_passes;
     wgpuAdapterInfoFreeMembers(info);
 }
 

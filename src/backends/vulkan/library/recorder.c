@@ -65,10 +65,6 @@ static void choose_calibration(gpulap_vk_physical *physical, const VkDeviceCreat
 
 static void keep_features(gpulap_vk_device_facts *facts, const VkDeviceCreateInfo *info)
 {
-    const VkPhysicalDeviceVulkan12Features *core =
-        gpulap_vk_chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
-    const VkPhysicalDeviceHostQueryResetFeatures *own =
-        gpulap_vk_chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_HOST_QUERY_RESET_FEATURES);
     const VkDeviceGroupDeviceCreateInfo *group =
         gpulap_vk_chain_find(info->pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_DEVICE_CREATE_INFO);
     facts->group = (VkDeviceGroupDeviceCreateInfo){
@@ -78,7 +74,7 @@ static void keep_features(gpulap_vk_device_facts *facts, const VkDeviceCreateInf
     facts->host_reset = (VkPhysicalDeviceHostQueryResetFeatures){
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_HOST_QUERY_RESET_FEATURES,
         .pNext = &facts->group,
-        .hostQueryReset = (core && core->hostQueryReset) || (own && own->hostQueryReset),
+        .hostQueryReset = gpulap_vk_enables_host_reset(info),
     };
     facts->info.pNext = &facts->host_reset;
 }
