@@ -38,6 +38,36 @@ fixture *fixture_open_as(const char *file_path, const char *producer, const char
     return capture;
 }
 
+static bool is_dropping;
+
+static bool write_unless_dropping(void *file, const void *bytes, size_t size_bytes)
+{
+    return is_dropping || gpulap_os_file_write(file, bytes, size_bytes);
+}
+
+static void ignore_segment(void *user)
+{
+    (void)user;
+}
+
+fixture *fixture_open_ring(void)
+{
+    fixture *capture = fixture_open(NULL);
+    gpulap_writer_destroy(capture->writer);
+    capture->writer = gpulap_writer_create(&(gpulap_writer_desc){.write = write_unless_dropping,
+                                                                 .begin_segment = ignore_segment,
+                                                                 .user = capture->file,
+                                                                 .stream = &capture->stream});
+    return capture;
+}
+
+void fixture_set_dropping(fixture *capture, bool drops, int64_t now_ns)
+{
+    assert_int_equal(gpulap_writer_flush(capture->writer, now_ns), GPULAP_OK);
+    gpulap_writer_cut(capture->writer);
+    is_dropping = drops;
+}
+
 const gpulap_queue_info *fixture_thread(fixture *capture)
 {
     gpulap_device_info *host = test_keep(malloc(sizeof *host));

@@ -24,6 +24,9 @@ typedef struct fixture {
 fixture *fixture_open(const char *file_path);
 /* The same, in a process that all such streams share. */
 fixture *fixture_open_as(const char *file_path, const char *producer, const char *api);
+/* A new capture that, like a ring's, lacks what is written while it is set to drop. */
+fixture *fixture_open_ring(void);
+void fixture_set_dropping(fixture *capture, bool drops, int64_t now_ns);
 /* Makes the second queue a thread of the host. */
 const gpulap_queue_info *fixture_thread(fixture *capture);
 /* Both return the capture's path. An abandoned stream never ends, as if its process was killed. */

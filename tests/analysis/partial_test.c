@@ -194,34 +194,10 @@ static void lost_work_is_listed_oldest_first(void **state)
     test_assert_contains(fixture_finding(report, "unfinished"), "\"submit\" (compute)");
 }
 
-static bool is_dropping;
-
-static bool write_unless_dropping(void *file, const void *bytes, size_t size_bytes)
-{
-    return is_dropping || gpulap_os_file_write(file, bytes, size_bytes);
-}
-
-static void ignore_segment(void *user)
-{
-    (void)user;
-}
-
-static void set_dropping(fixture *capture, bool drops, int64_t now_ms)
-{
-    assert_int_equal(gpulap_writer_flush(capture->writer, now_ms * MS), GPULAP_OK);
-    gpulap_writer_cut(capture->writer);
-    is_dropping = drops;
-}
-
 static void ring_pairs_nothing_across_its_gap(void **state)
 {
     (void)state;
-    fixture *capture = fixture_open(NULL);
-    gpulap_writer_destroy(capture->writer);
-    capture->writer = gpulap_writer_create(&(gpulap_writer_desc){.write = write_unless_dropping,
-                                                                 .begin_segment = ignore_segment,
-                                                                 .user = capture->file,
-                                                                 .stream = &capture->stream});
+    fixture *capture = fixture_open_ring();
     const gpulap_path_info *blur = fixture_path(capture, NULL, GPULAP_KIND_DISPATCH, "blur");
     const gpulap_path_info *post = fixture_path(capture, NULL, GPULAP_KIND_SCOPE, "post");
     const gpulap_path_info *tick = fixture_path(capture, NULL, GPULAP_KIND_SCOPE, "tick");
@@ -231,9 +207,9 @@ static void ring_pairs_nothing_across_its_gap(void **state)
                                .submit_ns = 21 * MS, .parent_link = 1));
     fixture_frame(capture, 30 * MS);
     fixture_frame(capture, 40 * MS);
-    set_dropping(capture, true, 40);
+    fixture_set_dropping(capture, true, 40 * MS);
     play_frame(capture, blur, 50);
-    set_dropping(capture, false, 900);
+    fixture_set_dropping(capture, false, 900 * MS);
     capture->stream.frames = 90;
     fixture_span(capture, SPAN(tick, 905 * MS, 906 * MS, .submit_ns = 905 * MS, .link = 1));
     fixture_frame(capture, 910 * MS);

@@ -32,35 +32,16 @@ static void windows_around_the_same_work_have_a_total(void **state)
     assert_text(total_of(answer), "gate", "fail");
 }
 
-static bool is_dropping;
-
-static bool write_unless_dropping(void *file, const void *bytes, size_t size_bytes)
-{
-    return is_dropping || gpulap_os_file_write(file, bytes, size_bytes);
-}
-
-static void ignore_segment(void *user)
-{
-    (void)user;
-}
-
 /* Of a hundred calls, the first and the last few are kept. */
 static const char *const *record_rings(int kept_count)
 {
     const char *const *files = NULL;
     for (int run = 0; run < 3; run++) {
-        fixture *capture = fixture_open(NULL);
-        gpulap_writer_destroy(capture->writer);
-        capture->writer = gpulap_writer_create(&(gpulap_writer_desc){.write = write_unless_dropping,
-                                                                     .begin_segment = ignore_segment,
-                                                                     .user = capture->file,
-                                                                     .stream = &capture->stream});
+        fixture *capture = fixture_open_ring();
         const gpulap_path_info *blur = fixture_path(capture, NULL, GPULAP_KIND_DISPATCH, "blur");
         for (int call = 0; call < 100; call++) {
             if (call == 1 || call == 100 - kept_count) {
-                assert_int_equal(gpulap_writer_flush(capture->writer, (int64_t)capture->next_ticks), GPULAP_OK);
-                gpulap_writer_cut(capture->writer);
-                is_dropping = call == 1;
+                fixture_set_dropping(capture, call == 1, (int64_t)capture->next_ticks);
             }
             fixture_run(capture, blur, 100000);
         }
