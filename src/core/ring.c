@@ -258,6 +258,11 @@ void gpulap_ring_see_mark(gpulap_ring *ring, const gpulap_mark *mark)
     ring->last_frame = *mark;
 }
 
+void gpulap_ring_see_interrupt(gpulap_ring *ring)
+{
+    trigger(ring, gpulap_core_current_frame(ring->session), NULL, "was interrupted", 0);
+}
+
 /* Saving */
 
 bool gpulap_ring_keep_note(gpulap_ring *ring, const gpulap_note *note)

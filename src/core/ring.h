@@ -14,6 +14,8 @@ void gpulap_ring_destroy(gpulap_ring *ring);
 /* These look for the trigger, and for a lost device. */
 void gpulap_ring_see_span(gpulap_ring *ring, const gpulap_site *site, const gpulap_span *span);
 void gpulap_ring_see_mark(gpulap_ring *ring, const gpulap_mark *mark);
+/* Has it saved, since the program is about to be ended. */
+void gpulap_ring_see_interrupt(gpulap_ring *ring);
 /* Returns whether it has kept the note for the next save, since its segment might be dropped. */
 bool gpulap_ring_keep_note(gpulap_ring *ring, const gpulap_note *note);
 

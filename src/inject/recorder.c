@@ -67,6 +67,7 @@ static gpulap_recorder *start(const char *producer, const char *path, gpulap_det
         .core = GPULAP_CORE_DESC(.write = write_chunks, .user = recorder, .producer = producer, .detail = detail,
                                  .frame_mark = getenv("GPULAP_FRAME_MARK")),
         .on_no_memory = say_no_memory,
+        .saves_when_interrupted = true,
         .rules = rules,
         .path = recorder->path,
         .view = GPULAP_WINDOW_OF_MODULES,

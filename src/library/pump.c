@@ -4,6 +4,7 @@
 #include "core/queue.h"
 #include "library/control_file.h"
 #include "library/debugger.h"
+#include "library/last_save.h"
 #include "os/os.h"
 #include "os/thread.h"
 
@@ -183,9 +184,14 @@ static void *run(void *argument)
     gpulap_pump *pump = argument;
     const gpulap_session *session = pump->session;
     buffer writing = {0};
+    gpulap_last_save last_save = {0};
     pump_of_thread = pump;
     gpulap_mutex_lock(&pump->lock);
     while (!session->stream.ended || pump->gathered.size_bytes > 0) {
+        if (session->ring && pump->desc.saves_when_interrupted && gpulap_last_save_step(&last_save, pump->session) &&
+            pump->gathered.size_bytes > 0) {
+            write_gathered(pump, &writing);
+        }
         if (pump->rounds % ROUNDS_BETWEEN_LOOKS_FOR_KILLED == 0) {
             forget_killed_streams(pump);
         }
@@ -203,6 +209,7 @@ static void *run(void *argument)
     gpulap_status status = outcome(pump);
     gpulap_mutex_unlock(&pump->lock);
     free(writing.bytes);
+    gpulap_last_save_end(&last_save);
     if (status == GPULAP_ERROR_OUT_OF_MEMORY && pump->desc.on_no_memory) {
         pump->desc.on_no_memory(pump->desc.core.user);
     }
@@ -364,6 +371,7 @@ __attribute__((destructor(101))) static void end_at_exit(void)
 static void forget_in_child(void)
 {
     gpulap_mutex_init(&running_lock);
+    gpulap_last_save_forget_in_child();
     for (; running; running = running->next) {
         gpulap_core_stop(running->session);
     }

@@ -18,6 +18,7 @@ typedef struct gpulap_pump_desc {
     gpulap_window_view view;
     bool (*on_window)(void *user, bool is_open);
     void *window_user;
+    bool saves_when_interrupted; /* if it has a ring; this sets signal handlers */
     uint64_t budget_bytes;
     int64_t drain_ns; /* how long a session that has stopped by itself waits for work in flight; 0 is without end */
     void (*after_pump)(void *user, const gpulap_session *session); /* optional; as the pump */

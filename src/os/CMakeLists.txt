@@ -9,9 +9,10 @@ add_library(gpulap_os_process STATIC poller.c)
 target_link_libraries(gpulap_os_process PUBLIC gpulap_os)
 
 if(WIN32)
+    target_sources(gpulap_os PRIVATE windows/reprieve.c)
     add_subdirectory(windows)
 else()
-    target_sources(gpulap_os PRIVATE posix/file.c posix/os.c posix/shared.c posix/thread.c)
+    target_sources(gpulap_os PRIVATE posix/file.c posix/os.c posix/reprieve.c posix/shared.c posix/thread.c)
     target_sources(gpulap_os_process PRIVATE
         posix/browser.c posix/child.c posix/divert.c posix/group.c posix/interrupts.c posix/process.c posix/screen.c)
 endif()

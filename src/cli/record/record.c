@@ -73,10 +73,8 @@ static void conclude(const gpulap_record_request *request, gpulap_output *output
     } else {
         if (evidence.status == GPULAP_END) {
             gpulap_evidence_explain(&evidence, request->arguments, outcome);
-            if (request->rules.ring_ns && outcome->signal) {
-                gpulap_cli_message(
-                    "a ring is lost to a signal that the program does not handle; run 'gpulap save %s' first",
-                    output->name);
+            if (request->rules.ring_ns && outcome->signal && !outcome->was_interrupted) {
+                gpulap_cli_message("a ring is lost to a crash or a SIGKILL; run 'gpulap save %s' first", output->name);
             }
         } else {
             gpulap_cli_message("cannot read '%s' back: %s", output->name,
