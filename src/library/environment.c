@@ -62,7 +62,9 @@ gpulap_status gpulap_session_start_from_environment_call(gpulap_session **sessio
     }
     char *path = copy_path(output);
     desc.path = path;
-    gpulap_status status = path ? gpulap_library_start(&desc, &rules, session) : GPULAP_ERROR_OUT_OF_MEMORY;
+    gpulap_status status =
+        path ? gpulap_library_start(&desc, &rules, session)
+             : gpulap_library_report(NULL, GPULAP_ERROR_OUT_OF_MEMORY, "cannot start a session: no memory");
     free(path);
     return status;
 }

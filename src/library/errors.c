@@ -1,7 +1,8 @@
-/* Tells the program of misuse and failures. */
-#include "analysis/text.h"
+/* Tells the program of misuse and failures, also when there is no memory. */
 #include "library/library.h"
+#include "library/say.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 
 enum {
@@ -20,22 +21,17 @@ void gpulap_library_on_error(void *library, gpulap_status status, const char *me
         return;
     }
     bool is_last = is_misuse && atomic_fetch_add(&own->printed_errors, 1) + 1 == MAX_PRINTED_ERRORS;
-    gpulap_text text = {0};
-    gpulap_text_add_escaped(&text, message);
-    /* The program's own stream locks may be held by a thread that waits for us, so this goes around them. */
-    dprintf(2, "gpulap: %s%s\n", gpulap_text_string(&text), is_last ? "; no more misuse will be printed" : "");
-    gpulap_text_free(&text);
+    gpulap_say("%s%s", message, is_last ? "; no more misuse will be printed" : "");
 }
 
 gpulap_status gpulap_library_report(gpulap_library *library, gpulap_status status, const char *format, ...)
 {
-    gpulap_text text = {0};
+    char message[GPULAP_MAX_MESSAGE_BYTES];
     va_list arguments;
     va_start(arguments, format);
-    gpulap_text_vprintf(&text, format, arguments);
+    vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    gpulap_library_on_error(library, status, text.failed ? gpulap_status_message(status) : gpulap_text_string(&text));
-    gpulap_text_free(&text);
+    gpulap_library_on_error(library, status, message);
     return status;
 }
 

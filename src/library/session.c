@@ -40,6 +40,11 @@ static bool write_capture(void *user, const void *bytes, size_t size_bytes)
     return false;
 }
 
+static void report_no_memory(void *library)
+{
+    gpulap_library_on_error(library, GPULAP_ERROR_OUT_OF_MEMORY, "recording stopped: out of memory");
+}
+
 static void close_outputs(void *library)
 {
     gpulap_outputs_close(&((gpulap_library *)library)->outputs);
@@ -62,7 +67,7 @@ void gpulap_library_release(gpulap_library *library)
     free(library);
 }
 
-static gpulap_status start(gpulap_library *library, const gpulap_rules *rules)
+static gpulap_status start(gpulap_library *library, const gpulap_rules *rules, bool is_users_choice)
 {
     const gpulap_session_desc *desc = &library->desc;
     if (!gpulap_outputs_open(&library->outputs, desc->path, desc->to_memory)) {
@@ -79,7 +84,9 @@ static gpulap_status start(gpulap_library *library, const gpulap_rules *rules)
         .budget_bytes = desc->budget_bytes,
         .drain_ns = gpulap_library_drain_ns(library),
         .after_pump = desc->live ? gpulap_live_publish : NULL,
+        .on_no_memory = report_no_memory,
         .after_end = close_outputs,
+        .saves_when_interrupted = is_users_choice,
         .rules = rules,
         .path = desc->path,
         .view = GPULAP_WINDOW_OF_LIBRARY,
@@ -102,7 +109,9 @@ gpulap_status gpulap_library_start(const gpulap_session_desc *desc, const gpulap
     *session = NULL;
     gpulap_library *library = calloc(1, sizeof *library);
     if (!library) {
-        return GPULAP_ERROR_OUT_OF_MEMORY;
+        gpulap_library unstarted = {0};
+        gpulap_desc_copy(&unstarted.desc, sizeof unstarted.desc, desc);
+        return gpulap_library_report(&unstarted, GPULAP_ERROR_OUT_OF_MEMORY, "cannot start a session: no memory");
     }
     library->references = 1;
     library->process_id = gpulap_os_process_id();
@@ -118,7 +127,7 @@ gpulap_status gpulap_library_start(const gpulap_session_desc *desc, const gpulap
     } else if (!rules && !gpulap_rules_from_desc(&own_rules, library->desc.window, problem)) {
         gpulap_library_report(library, status, "%s", problem);
     } else {
-        status = start(library, rules ? rules : &own_rules);
+        status = start(library, rules ? rules : &own_rules, rules != NULL);
     }
     if (status == GPULAP_OK) {
         *session = library->session;

@@ -1,5 +1,6 @@
 #include "backends/cuda/events.h"
 #include "backends/outlook.h"
+#include "backends/unattached.h"
 #include "core/handles.h"
 #include "core/text.h"
 
@@ -55,7 +56,7 @@ gpulap_status gpulap_cuda_attach_call(gpulap_cuda *recorder, gpulap_session *ses
         gpulap_device_attach(recorder->device, &GPULAP_ATTACH_DESC(.user = recorder));
         recorder->session = session;
     }
-    return status;
+    return gpulap_tell_if_no_memory(session, status);
 }
 
 void gpulap_cuda_destroy_call(gpulap_cuda *recorder)
@@ -87,7 +88,7 @@ gpulap_status gpulap_cuda_create_call(const gpulap_cuda_desc *desc, gpulap_cuda 
                                    : GPULAP_ERROR_OUT_OF_MEMORY;
     if (status != GPULAP_OK) {
         free(created);
-        return status;
+        return gpulap_tell_if_no_memory(own.session, status);
     }
     gpulap_mutex_init(&created->streams_lock);
     status = gpulap_cuda_attach_call(created, own.session);

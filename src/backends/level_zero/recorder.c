@@ -4,6 +4,7 @@
 #include "backends/level_zero/immediate.h"
 #include "backends/level_zero/lane.h"
 #include "backends/level_zero/tape.h"
+#include "backends/unattached.h"
 #include "core/text.h"
 
 #include <stdio.h>
@@ -40,7 +41,7 @@ gpulap_status gpulap_ze_create_call(const gpulap_ze_desc *desc, gpulap_ze **reco
     }
     gpulap_ze *created = calloc(1, sizeof *created);
     if (!created) {
-        return GPULAP_ERROR_OUT_OF_MEMORY;
+        return gpulap_tell_if_no_memory(own.session, GPULAP_ERROR_OUT_OF_MEMORY);
     }
     created->desc = own;
     if (!gpulap_ze_api_open(&created->api) || !read_properties(created)) {
@@ -139,7 +140,7 @@ gpulap_status gpulap_ze_attach_call(gpulap_ze *recorder, gpulap_session *session
     gpulap_ze_strays_sweep(recorder);
     gpulap_status status = session ? create_device(recorder, session) : GPULAP_OK;
     if (!session || status != GPULAP_OK) {
-        return status;
+        return gpulap_tell_if_no_memory(session, status);
     }
     gpulap_device_attach(recorder->device, &GPULAP_ATTACH_DESC(.user = recorder));
     if (recorder->clock.is_period_rounded) {

@@ -2,6 +2,7 @@
 #include "backends/opencl/clock.h"
 #include "backends/opencl/device.h"
 #include "backends/outlook.h"
+#include "backends/unattached.h"
 #include "core/text.h"
 #include "os/thread.h"
 
@@ -311,7 +312,7 @@ gpulap_status gpulap_cl_create_call(const gpulap_cl_desc *desc, gpulap_cl **reco
     }
     gpulap_cl *created = calloc(1, sizeof *created);
     if (!created) {
-        return GPULAP_ERROR_OUT_OF_MEMORY;
+        return gpulap_tell_if_no_memory(own.session, GPULAP_ERROR_OUT_OF_MEMORY);
     }
     gpulap_mutex_init(&created->lock);
     gpulap_status status = GPULAP_ERROR_IO;
@@ -359,7 +360,7 @@ gpulap_status gpulap_cl_attach_call(gpulap_cl *recorder, gpulap_session *session
         gpulap_device_attach(recorder->device, &GPULAP_ATTACH_DESC(.progress = flush_queues, .user = recorder));
         recorder->session = session;
     }
-    return status;
+    return gpulap_tell_if_no_memory(session, status);
 }
 
 void gpulap_cl_destroy_call(gpulap_cl *recorder)

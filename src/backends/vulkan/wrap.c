@@ -64,9 +64,12 @@ static void add_bounds(gpulap_vk_flight *flight, bool can_stamp, bool is_probed,
 {
     gpulap_vk_queue *queue = flight->queue;
     const gpulap_vk_device *device = queue->device;
-    own->recording =
-        is_wanted(&flight->batches[flight->batch_count - 1]) ? gpulap_recording_create(device->core) : NULL;
+    if (!is_wanted(&flight->batches[flight->batch_count - 1])) {
+        return;
+    }
+    own->recording = gpulap_recording_create(device->core);
     if (!own->recording) {
+        gpulap_core_lose(device->session, GPULAP_UNTIMED_OUT_OF_MEMORY, 1);
         return;
     }
     uint32_t count = is_probed ? GPULAP_VK_PROBE_STAMPS + 1 : 2;

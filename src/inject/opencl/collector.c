@@ -1,5 +1,6 @@
 #include "inject/opencl/collector.h"
 
+#include "capture/format.h"
 #include "inject/opencl/layer.h"
 #include "inject/recorder.h"
 #include "os/os.h"
@@ -260,7 +261,7 @@ static void start_once(void)
         if (acquired && gpulap_thread_start(&thread, run, NULL)) {
             recorder = acquired;
         } else if (acquired) {
-            gpulap_core_note(gpulap_recorder_session(acquired), "opencl_unrecorded",
+            gpulap_core_note(gpulap_recorder_session(acquired), GPULAP_NOTE_UNCOUNTED_LOSS,
                              "OpenCL was not recorded: gpulap could not start a thread.");
         }
         atomic_store(&has_started, true);

@@ -1,4 +1,5 @@
 /* The life of a recorder, and its moves from one session to the next. */
+#include "backends/unattached.h"
 #include "backends/vulkan/chain.h"
 #include "backends/vulkan/library/buffers.h"
 #include "core/text.h"
@@ -163,10 +164,10 @@ gpulap_status gpulap_vk_create_call(const gpulap_vk_desc *desc, gpulap_vk **reco
     }
     gpulap_vk *created = calloc(1, sizeof *created);
     if (!created) {
-        return GPULAP_ERROR_OUT_OF_MEMORY;
+        return gpulap_tell_if_no_memory(own.session, GPULAP_ERROR_OUT_OF_MEMORY);
     }
     created->desc = own;
-    gpulap_status status = learn_device(created);
+    gpulap_status status = gpulap_tell_if_no_memory(own.session, learn_device(created));
     if (status == GPULAP_OK) {
         status = gpulap_vk_attach_call(created, own.session);
     }
@@ -214,7 +215,7 @@ gpulap_status gpulap_vk_attach_call(gpulap_vk *recorder, gpulap_session *session
         /* The wrappers now go blind, so nothing that is known of a buffer would stay true. */
         gpulap_vk_buffers_empty(recorder);
     }
-    return session && !link ? GPULAP_ERROR_OUT_OF_MEMORY : GPULAP_OK;
+    return gpulap_tell_if_no_memory(session, session && !link ? GPULAP_ERROR_OUT_OF_MEMORY : GPULAP_OK);
 }
 
 void gpulap_vk_destroy_call(gpulap_vk *recorder)
