@@ -89,7 +89,7 @@ if(GPULAP_BUILD_TESTS)
     gpulap_add_folders(
         tests/support tests/capture tests/reflect tests/core tests/analysis tests/cli tests/library tests/vulkan
         tests/webgpu tests/opencl tests/cuda tests/level_zero tests/export tests/windows tests/compare tests/ring
-        tests/doctor tests/top tests/findings tests/programs tests/vulkan_library tests/package tests/fuzz
+        tests/doctor tests/top tests/findings tests/programs tests/vulkan_library tests/package tests/fuzz tests/faults
         tests/compatibility
         bench bench/library bench/webgpu bench/opencl bench/cuda bench/report bench/compare bench/vulkan_library)
 endif()

@@ -55,10 +55,10 @@ struct CUevent_st {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void (*tracer)(const simulated_record *record);
-static struct CUctx_st contexts[32];
-static struct CUstream_st streams[128] = {{.id = 7}};
+static struct CUctx_st contexts[1024];
+static struct CUstream_st streams[4096] = {{.id = 7}};
 static struct CUgraph_st graphs[8];
-static struct CUfunc_st functions[64];
+static struct CUfunc_st functions[2048];
 static uint8_t memory[8192];
 static uint32_t context_count, stream_count = 1, graph_count, function_count;
 static atomic_uint correlation_count, capture_count;

@@ -1,0 +1,33 @@
+/* Loads libgpulap as a plug-in would, and unloads it with a session still running: fault-unload LIBRARY CAPTURE. */
+#include <gpulap/gpulap.h>
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define CALL(name, ...) (__extension__(__typeof__(name) *) dlsym(library, #name))(__VA_ARGS__)
+
+int main(int argument_count, char **arguments)
+{
+    for (int round = 0; round < 3 && argument_count == 3; round++) {
+        void *library = dlopen(arguments[1], RTLD_NOW);
+        gpulap_session *session;
+        if (!library || CALL(gpulap_session_start_call, &GPULAP_SESSION_DESC(.path = arguments[2]), &session)) {
+            return 1;
+        }
+        CALL(gpulap_cpu_end_call, session, CALL(gpulap_cpu_begin_call, session, GPULAP_NAMED("work")));
+        if (round < 2) {
+            CALL(gpulap_session_destroy_call, session);
+        }
+        dlclose(library);
+        /* Time for a thread that was left behind to run code that is gone. */
+        usleep(20000);
+        if (fork() == 0) {
+            _exit(0);
+        }
+        wait(NULL);
+    }
+    puts("done");
+    return 0;
+}
