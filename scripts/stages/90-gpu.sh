@@ -4,7 +4,7 @@
 # A GPU slices its time between processes, which stretches their spans. These tests assert nothing that this upsets, and
 # spend most of their time on making devices.
 gpu_sharing_tests='^(test_vulkan_(command_buffers|faults|graphics|names|programs|windows)_gpu|webgpu_(losses|sessions|threads)_gpu_test)$'
-gpu_sharing_jobs=4
+gpu_sharing_jobs=6
 
 # run_built_tests JOBS LOG: the programs' names come from stdin.
 run_built_tests() {

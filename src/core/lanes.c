@@ -101,40 +101,69 @@ static gpulap_timing turn_page(gpulap_lane *lane)
     return GPULAP_TIMED;
 }
 
-static void publish(gpulap_lane *lane, int64_t host_ns)
+static inline void publish(gpulap_lane *lane, int64_t host_ns)
 {
-    gpulap_prefetch_ahead_of(&lane->writing->events[lane->written_count]);
-    lane->writing->events[lane->written_count].host_ns = host_ns;
-    atomic_store_explicit(&lane->writing->count, ++lane->written_count, memory_order_release);
+    page *writing = lane->writing;
+    uint32_t index = lane->written_count++;
+    gpulap_prefetch_ahead_of(&writing->events[index]);
+    writing->events[index].host_ns = host_ns;
+    atomic_store_explicit(&writing->count, index + 1, memory_order_release);
 }
 
-static void end_down_to(gpulap_lane *lane, uint32_t depth, int64_t host_ns)
+static inline void end_innermost(gpulap_lane *lane, int64_t host_ns)
 {
-    for (; lane->stack.depth > depth; lane->stack.depth--) {
-        lane->writing->events[lane->written_count].site = NULL;
-        publish(lane, host_ns);
+    lane->stack.depth--;
+    lane->writing->events[lane->written_count].site = NULL;
+    publish(lane, host_ns);
+}
+
+static void cut_off_down_to(gpulap_lane *lane, uint32_t depth)
+{
+    while (lane->stack.depth > depth) {
+        end_innermost(lane, 0);
     }
+}
+
+/* A page always has room for the ends of all open scopes, so that none can be lost. */
+static inline bool is_page_full(const gpulap_lane *lane)
+{
+    return lane->written_count + lane->stack.depth + 2 > PAGE_EVENTS;
+}
+
+static inline bool has_earlier_frames(const gpulap_lane *lane, uint64_t frame)
+{
+    return lane->stack.depth > 0 && lane->stack.open[0].place != frame;
+}
+
+/* What few begins need. False if the scope is lost. */
+__attribute__((noinline)) static bool make_way(gpulap_lane *lane, const gpulap_site *site, uint64_t frame,
+                                               int64_t (*now_ns)(void), bool *is_chosen)
+{
+    gpulap_session *session = lane->session;
+    if (has_earlier_frames(lane, frame)) {
+        cut_off_down_to(lane, gpulap_scope_stack_find_leak(&lane->stack, session, site, frame));
+    }
+    *is_chosen = !gpulap_session_has_window(session) || gpulap_core_enter_scope(session, site, now_ns());
+    gpulap_timing loss = lane->stack.depth == GPULAP_MAX_DEPTH ? GPULAP_UNTIMED_UNSUPPORTED : GPULAP_TIMED;
+    if (loss == GPULAP_TIMED && is_page_full(lane)) {
+        loss = turn_page(lane);
+    }
+    if (loss != GPULAP_TIMED) {
+        gpulap_core_lose(session, loss, *is_chosen);
+        return false;
+    }
+    return gpulap_scope_stack_reserve(&lane->stack, session);
 }
 
 gpulap_scope gpulap_lane_begin(gpulap_lane *lane, const gpulap_scope_desc *desc, int64_t (*now_ns)(void))
 {
     gpulap_session *session = lane->session;
-    const gpulap_site *site = gpulap_site_of_scope(session, desc, GPULAP_KIND_CPU, host_api);
+    const gpulap_site *site = gpulap_sites_of_scope(&session->sites, desc, GPULAP_KIND_CPU, host_api);
     uint64_t frame = atomic_load_explicit(&session->frames, memory_order_relaxed) + 1;
-    if (lane->stack.depth > 0 && lane->stack.open[0].place != frame) {
-        end_down_to(lane, gpulap_scope_stack_find_leak(&lane->stack, session, site, frame), 0);
-    }
-    bool is_chosen = !gpulap_session_has_window(session) || gpulap_core_enter_scope(session, site, now_ns());
-    /* A page always has room for the ends of all open scopes, so that none can be lost. */
-    gpulap_timing loss = lane->stack.depth == GPULAP_MAX_DEPTH ? GPULAP_UNTIMED_UNSUPPORTED : GPULAP_TIMED;
-    if (loss == GPULAP_TIMED && lane->written_count + lane->stack.depth + 2 > PAGE_EVENTS) {
-        loss = turn_page(lane);
-    }
-    if (loss != GPULAP_TIMED) {
-        gpulap_core_lose(session, loss, is_chosen);
-        return gpulap_no_scope();
-    }
-    if (!gpulap_scope_stack_reserve(&lane->stack, session)) {
+    bool is_chosen = true;
+    if ((has_earlier_frames(lane, frame) || gpulap_session_has_window(session) ||
+         lane->stack.depth == GPULAP_MAX_DEPTH || is_page_full(lane) || !gpulap_scope_stack_has_room(&lane->stack)) &&
+        !make_way(lane, site, frame, now_ns, &is_chosen)) {
         return gpulap_no_scope();
     }
     gpulap_scope scope = gpulap_scope_stack_push(&lane->stack, site, frame);
@@ -143,16 +172,14 @@ gpulap_scope gpulap_lane_begin(gpulap_lane *lane, const gpulap_scope_desc *desc,
     return scope;
 }
 
-gpulap_status gpulap_lane_end(gpulap_lane *lane, gpulap_scope scope, int64_t now_ns)
+__attribute__((noinline)) static gpulap_status end_any(gpulap_lane *lane, gpulap_scope scope, int64_t now_ns)
 {
     gpulap_status status = GPULAP_OK;
     bool is_open = true;
-    if (!gpulap_scope_stack_has_on_top(&lane->stack, scope)) {
-        end_down_to(lane, gpulap_scope_stack_find(&lane->stack, lane->session, scope, &is_open, &status), 0);
-    }
+    cut_off_down_to(lane, gpulap_scope_stack_find(&lane->stack, lane->session, scope, &is_open, &status));
     if (is_open) {
         const gpulap_site *site = lane->stack.open[lane->stack.depth - 1].site;
-        end_down_to(lane, lane->stack.depth - 1, now_ns);
+        end_innermost(lane, now_ns);
         if (site->is_after) {
             gpulap_core_leave_scope(lane->session, site, now_ns);
         }
@@ -163,10 +190,22 @@ gpulap_status gpulap_lane_end(gpulap_lane *lane, gpulap_scope scope, int64_t now
     return status;
 }
 
+gpulap_status gpulap_lane_end(gpulap_lane *lane, gpulap_scope scope, int64_t now_ns)
+{
+    if (gpulap_scope_stack_has_on_top(&lane->stack, scope)) {
+        const gpulap_site *site = lane->stack.open[lane->stack.depth - 1].site;
+        if (!site->is_after && !site->is_frame_mark) {
+            end_innermost(lane, now_ns);
+            return GPULAP_OK;
+        }
+    }
+    return end_any(lane, scope, now_ns);
+}
+
 gpulap_status gpulap_lane_end_unclosed(gpulap_lane *lane)
 {
     gpulap_status status = gpulap_scope_stack_report_open(&lane->stack, lane->session, 0);
-    end_down_to(lane, 0, 0);
+    cut_off_down_to(lane, 0);
     return status;
 }
 

@@ -53,12 +53,13 @@ void gpulap_recording_unpack(const gpulap_recording *recording, const gpulap_ste
 
 void gpulap_recording_begin_label(gpulap_recording *recording, const gpulap_site *site)
 {
-    gpulap_recording_open(recording, GPULAP_STEP_BEGIN_LABEL, site, GPULAP_DERIVED, 0);
+    gpulap_recording_add_step(recording,
+                              gpulap_recording_open(recording, GPULAP_STEP_BEGIN_LABEL, site, GPULAP_DERIVED, 0));
 }
 
 void gpulap_recording_end_label(gpulap_recording *recording)
 {
-    gpulap_recording_close(recording, GPULAP_STEP_END_LABEL, GPULAP_DERIVED);
+    gpulap_recording_add_step(recording, gpulap_recording_close(recording, GPULAP_STEP_END_LABEL, GPULAP_DERIVED));
 }
 
 void gpulap_recording_mark(gpulap_recording *recording, const gpulap_site *site)
@@ -72,13 +73,13 @@ void gpulap_recording_begin_span(gpulap_recording *recording, const gpulap_site 
                                  uint32_t flags)
 {
     gpulap_recording_leave_group(recording, stamp);
-    gpulap_recording_open(recording, GPULAP_STEP_BEGIN_SPAN, site, stamp, flags);
+    gpulap_recording_add_step(recording, gpulap_recording_open(recording, GPULAP_STEP_BEGIN_SPAN, site, stamp, flags));
 }
 
 void gpulap_recording_end_span(gpulap_recording *recording, gpulap_stamp stamp)
 {
     gpulap_recording_leave_group(recording, stamp);
-    gpulap_recording_close(recording, GPULAP_STEP_END_SPAN, stamp);
+    gpulap_recording_add_step(recording, gpulap_recording_close(recording, GPULAP_STEP_END_SPAN, stamp));
 }
 
 void gpulap_recording_begin_group(gpulap_recording *recording, gpulap_stamp stamp, uint32_t flags)

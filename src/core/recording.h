@@ -78,7 +78,8 @@ struct gpulap_recording {
     uint32_t last_packed;
 
     gpulap_block *block;
-    uint32_t block_used;
+    gpulap_slot_range *run; /* the last range, if it ends where the block's unused slots begin */
+    uint32_t block_left;
 
     /* What a spare recording keeps */
     struct gpulap_recording_arrays {

@@ -1,4 +1,5 @@
-/* The user's scopes, passes and tags in a recording. A begin and an end are the cost that every scope pays. */
+/* The user's scopes, passes and tags in a recording. A begin and an end are the cost that every scope pays, so the
+ * usual ones make no call, and the rest is kept apart from them. */
 #include "core/parents.h"
 #include "core/recording_steps.h"
 
@@ -21,25 +22,45 @@ static void add_extras(gpulap_recording *recording, const gpulap_site *site, con
     gpulap_recording_pack(recording, &amounts);
 }
 
-gpulap_scope gpulap_recording_begin_scope(gpulap_recording *recording, const gpulap_site *site,
-                                          const gpulap_scope_desc *desc, gpulap_stamp stamp)
+static inline bool has_extras(const gpulap_scope_desc *desc)
 {
-    gpulap_scope_stack *stack = &recording->arrays.stack;
-    if (!gpulap_scope_stack_reserve(stack, recording->device->session)) {
+    return desc && (desc->parent.id | desc->bytes | desc->items | desc->flops);
+}
+
+static inline gpulap_scope push(gpulap_recording *recording, const gpulap_site *site, bool is_derived)
+{
+    return gpulap_scope_stack_push(&recording->arrays.stack, site, (uint64_t)recording->step_count << 1 | is_derived);
+}
+
+__attribute__((noinline)) static gpulap_scope begin_any(gpulap_recording *recording, const gpulap_site *site,
+                                                        const gpulap_scope_desc *desc, gpulap_stamp stamp)
+{
+    if (!gpulap_scope_stack_reserve(&recording->arrays.stack, recording->device->session)) {
         return gpulap_no_scope();
     }
     gpulap_recording_leave_group(recording, stamp);
-    if (desc && (desc->parent.id | desc->bytes | desc->items | desc->flops)) {
+    if (has_extras(desc)) {
         add_extras(recording, site, desc);
     }
     if (gpulap_site_is_pass(site)) {
         recording->pass_work = NULL;
         recording->has_other_pass_work = false;
     }
-    gpulap_scope scope =
-        gpulap_scope_stack_push(stack, site, (uint64_t)recording->step_count << 1 | (stamp == GPULAP_DERIVED));
-    gpulap_recording_open(recording, stamp == GPULAP_DERIVED ? GPULAP_STEP_BEGIN_LABEL : GPULAP_STEP_BEGIN_SPAN, site,
-                          stamp, 0);
+    gpulap_scope scope = push(recording, site, stamp == GPULAP_DERIVED);
+    gpulap_step_type type = stamp == GPULAP_DERIVED ? GPULAP_STEP_BEGIN_LABEL : GPULAP_STEP_BEGIN_SPAN;
+    gpulap_recording_add_step(recording, gpulap_recording_open(recording, type, site, stamp, 0));
+    return scope;
+}
+
+gpulap_scope gpulap_recording_begin_scope(gpulap_recording *recording, const gpulap_site *site,
+                                          const gpulap_scope_desc *desc, gpulap_stamp stamp)
+{
+    if (recording->is_in_group || has_extras(desc) || site->info.kind != GPULAP_KIND_SCOPE || stamp == GPULAP_DERIVED ||
+        !gpulap_scope_stack_has_room(&recording->arrays.stack) || !gpulap_recording_has_room(recording, 1)) {
+        return begin_any(recording, site, desc, stamp);
+    }
+    gpulap_scope scope = push(recording, site, false);
+    gpulap_recording_put_step(recording, gpulap_recording_open(recording, GPULAP_STEP_BEGIN_SPAN, site, stamp, 0));
     return scope;
 }
 
@@ -63,6 +84,23 @@ static void adopt_identity(gpulap_recording *recording, gpulap_step *pass)
     pass->site = site->is_stand_in ? pass->site : site;
 }
 
+static inline gpulap_step closing_step(gpulap_recording *recording, const gpulap_stacked_scope *scope,
+                                       gpulap_stamp stamp)
+{
+    return gpulap_recording_close(recording, scope->place & 1 ? GPULAP_STEP_END_LABEL : GPULAP_STEP_END_SPAN, stamp);
+}
+
+__attribute__((noinline)) static void end_any(gpulap_recording *recording, gpulap_stamp stamp,
+                                              const gpulap_stacked_scope *scope)
+{
+    if (recording->pass_work && !recording->has_other_pass_work && gpulap_site_is_pass(scope->site) &&
+        !recording->lacks_steps) {
+        adopt_identity(recording, &recording->arrays.steps[scope->place >> 1]);
+    }
+    gpulap_recording_leave_group(recording, stamp);
+    gpulap_recording_add_step(recording, closing_step(recording, scope, stamp));
+}
+
 void gpulap_recording_end_scope(gpulap_recording *recording, gpulap_stamp stamp)
 {
     gpulap_scope_stack *stack = &recording->arrays.stack;
@@ -70,12 +108,12 @@ void gpulap_recording_end_scope(gpulap_recording *recording, gpulap_stamp stamp)
         return;
     }
     const gpulap_stacked_scope *scope = &stack->open[--stack->depth];
-    if (recording->pass_work && !recording->has_other_pass_work && gpulap_site_is_pass(scope->site) &&
-        !recording->lacks_steps) {
-        adopt_identity(recording, &recording->arrays.steps[scope->place >> 1]);
+    if (recording->is_in_group || scope->site->info.kind != GPULAP_KIND_SCOPE ||
+        !gpulap_recording_has_room(recording, 1)) {
+        end_any(recording, stamp, scope);
+    } else {
+        gpulap_recording_put_step(recording, closing_step(recording, scope, stamp));
     }
-    gpulap_recording_leave_group(recording, stamp);
-    gpulap_recording_close(recording, scope->place & 1 ? GPULAP_STEP_END_LABEL : GPULAP_STEP_END_SPAN, stamp);
 }
 
 static void end_down_to(gpulap_recording *recording, uint32_t depth, gpulap_timing reason)
@@ -90,16 +128,23 @@ void gpulap_recording_cut_off(gpulap_recording *recording, gpulap_timing reason)
     end_down_to(recording, 0, reason);
 }
 
+__attribute__((noinline)) static bool unwind_misused(gpulap_recording *recording, gpulap_scope scope,
+                                                     gpulap_status *status)
+{
+    bool is_open = true;
+    uint32_t depth =
+        gpulap_scope_stack_find(&recording->arrays.stack, recording->device->session, scope, &is_open, status);
+    end_down_to(recording, depth, GPULAP_UNTIMED_MISUSE);
+    return is_open;
+}
+
 bool gpulap_recording_unwind(gpulap_recording *recording, gpulap_scope scope, gpulap_status *status)
 {
     *status = GPULAP_OK;
-    bool is_open = true;
-    if (!gpulap_scope_stack_has_on_top(&recording->arrays.stack, scope)) {
-        uint32_t depth =
-            gpulap_scope_stack_find(&recording->arrays.stack, recording->device->session, scope, &is_open, status);
-        end_down_to(recording, depth, GPULAP_UNTIMED_MISUSE);
+    if (gpulap_scope_stack_has_on_top(&recording->arrays.stack, scope)) {
+        return true;
     }
-    return is_open;
+    return unwind_misused(recording, scope, status);
 }
 
 gpulap_status gpulap_recording_end_unclosed(gpulap_recording *recording)

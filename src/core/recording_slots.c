@@ -5,6 +5,7 @@ bool gpulap_recording_add_range(gpulap_recording *recording, gpulap_slot_range r
 {
     struct gpulap_recording_arrays *arrays = &recording->arrays;
     uint32_t count = recording->range_count;
+    recording->run = NULL;
     gpulap_slot_range *last = count ? &arrays->ranges[count - 1] : NULL;
     if (count > 0 && last->page == range.page && last->first + last->count == range.first) {
         last->count += range.count;
@@ -36,50 +37,37 @@ static gpulap_timing take_block(gpulap_recording *recording, uint32_t min_slots)
     }
     arrays->blocks[recording->block_count++] = block;
     recording->block = block;
-    recording->block_used = 0;
+    recording->block_left = block->slots.count;
     return GPULAP_TIMED;
 }
 
 /* Apart, so that the usual stamp saves no registers. */
-__attribute__((noinline)) static gpulap_stamp stamp_anywhere(gpulap_recording *recording, uint32_t slot_count,
-                                                             gpulap_slot_range *slots)
+__attribute__((noinline)) gpulap_stamp gpulap_recording_start_run(gpulap_recording *recording, uint32_t slot_count,
+                                                                  gpulap_slot_range *slots)
 {
-    if (!recording->block || recording->block_used + slot_count > recording->block->slots.count) {
+    if (!recording->block || slot_count > recording->block_left) {
         gpulap_timing timing = take_block(recording, slot_count);
         if (timing != GPULAP_TIMED) {
             return GPULAP_NO_STAMP(timing);
         }
     }
     const gpulap_block *block = recording->block;
+    uint32_t used = block->slots.count - recording->block_left;
     gpulap_stamp stamp = recording->slot_count;
-    gpulap_slot_range range = {block->slots.page, block->slots.first + recording->block_used, slot_count};
-    if (!gpulap_recording_add_range(recording, range, &block->previous_ticks[recording->block_used])) {
+    gpulap_slot_range range = {block->slots.page, block->slots.first + used, slot_count};
+    if (!gpulap_recording_add_range(recording, range, &block->previous_ticks[used])) {
         return GPULAP_NO_STAMP(GPULAP_UNTIMED_OUT_OF_MEMORY);
     }
     *slots = range;
-    recording->block_used += slot_count;
+    recording->run = &recording->arrays.ranges[recording->range_count - 1];
+    recording->block_left -= slot_count;
     recording->stamp_count++;
     return stamp;
 }
 
 gpulap_stamp gpulap_recording_stamp(gpulap_recording *recording, uint32_t slot_count, gpulap_slot_range *slots)
 {
-    const gpulap_block *block = recording->block;
-    if (!block || recording->range_count == 0 || recording->block_used + slot_count > block->slots.count) {
-        return stamp_anywhere(recording, slot_count, slots);
-    }
-    gpulap_slot_range *last = &recording->arrays.ranges[recording->range_count - 1];
-    uint32_t first = block->slots.first + recording->block_used;
-    if (last->page != block->slots.page || last->first + last->count != first) {
-        return stamp_anywhere(recording, slot_count, slots);
-    }
-    gpulap_stamp stamp = recording->slot_count;
-    last->count += slot_count;
-    recording->slot_count += slot_count;
-    recording->block_used += slot_count;
-    recording->stamp_count++;
-    *slots = (gpulap_slot_range){block->slots.page, first, slot_count};
-    return stamp;
+    return gpulap_recording_take_slots(recording, slot_count, slots);
 }
 
 const gpulap_slot_range *gpulap_recording_ranges(const gpulap_recording *recording, uint32_t *range_count,
@@ -112,6 +100,7 @@ void gpulap_recording_drop_stamps(gpulap_recording *recording, gpulap_timing rea
         }
     }
     recording->group_begin = dropped(recording->group_begin, reason);
+    recording->run = NULL;
     recording->range_count = 0;
     recording->slot_count = 0;
     recording->stamp_count = 0;

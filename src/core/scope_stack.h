@@ -32,16 +32,23 @@ static inline bool gpulap_session_owns(const gpulap_session *session, uint64_t i
 
 /* Before a push. False without memory, after counting the scope as lost. */
 bool gpulap_scope_stack_grow(gpulap_scope_stack *stack, gpulap_session *session);
-static inline bool gpulap_scope_stack_reserve(gpulap_scope_stack *stack, gpulap_session *session)
+
+static inline bool gpulap_scope_stack_has_room(const gpulap_scope_stack *stack)
 {
     bool has_id = stack->next_id & ((1U << GPULAP_ID_BLOCK_SHIFT) - 1);
-    return (has_id && stack->depth < stack->capacity) || gpulap_scope_stack_grow(stack, session);
+    return has_id && stack->depth < stack->capacity;
+}
+
+static inline bool gpulap_scope_stack_reserve(gpulap_scope_stack *stack, gpulap_session *session)
+{
+    return gpulap_scope_stack_has_room(stack) || gpulap_scope_stack_grow(stack, session);
 }
 
 static inline gpulap_scope gpulap_scope_stack_push(gpulap_scope_stack *stack, const gpulap_site *site, uint64_t place)
 {
-    stack->open[stack->depth++] = (gpulap_stacked_scope){stack->next_id, site, place};
-    return (gpulap_scope){.id = stack->next_id++, .site = site->info.index};
+    uint64_t id = stack->next_id++;
+    stack->open[stack->depth++] = (gpulap_stacked_scope){id, site, place};
+    return (gpulap_scope){.id = id, .site = site->info.index};
 }
 
 static inline bool gpulap_scope_stack_has_on_top(const gpulap_scope_stack *stack, gpulap_scope scope)

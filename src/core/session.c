@@ -153,9 +153,8 @@ bool gpulap_core_is_frame_mark(const gpulap_session *session, const char *name)
 const gpulap_site *gpulap_site_of_scope(gpulap_session *session, const gpulap_scope_desc *desc, gpulap_kind kind,
                                         const char *api)
 {
-    static const gpulap_scope_desc nameless = {.size = sizeof nameless};
-    return gpulap_sites_of_scope(&session->sites, desc ? desc : &nameless,
-                                 (unsigned)kind < GPULAP_KIND_COUNT ? kind : GPULAP_KIND_SCOPE, api);
+    return gpulap_sites_of_scope(&session->sites, desc, (unsigned)kind < GPULAP_KIND_COUNT ? kind : GPULAP_KIND_SCOPE,
+                                 api);
 }
 
 const gpulap_site *gpulap_site_intern(gpulap_session *session, const gpulap_site_desc *desc)

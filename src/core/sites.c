@@ -190,8 +190,8 @@ const gpulap_site *gpulap_sites_intern(gpulap_sites *sites, const gpulap_site_de
     return site ? site : &sites->last_resort[desc->kind];
 }
 
-__attribute__((noinline)) static const gpulap_site *look_up_scope(gpulap_sites *sites, const gpulap_scope_desc *desc,
-                                                                  gpulap_kind kind, const char *api)
+static const gpulap_site *look_up_scope(gpulap_sites *sites, const gpulap_scope_desc *desc, gpulap_kind kind,
+                                        const char *api)
 {
     uint64_t hash = hash_name(desc->name, kind, desc->line);
     const gpulap_site *site = find(atomic_load(&sites->buckets[hash % GPULAP_SITE_BUCKETS]), hash, api, desc->file);
@@ -205,16 +205,14 @@ static bool is_same_text(const char *text, const char *kept)
     return text ? strcmp(text, kept) == 0 : !*kept;
 }
 
-const gpulap_site *gpulap_sites_of_scope(gpulap_sites *sites, const gpulap_scope_desc *desc, gpulap_kind kind,
-                                         const char *api)
+const gpulap_site *gpulap_sites_find_scope(gpulap_sites *sites, const gpulap_scope_desc *desc, gpulap_kind kind,
+                                           const char *api)
 {
-    uint64_t key = ((uintptr_t)desc->name + ((uint64_t)desc->line << 32)) * 0x9e3779b97f4a7c15U;
-    _Atomic(const gpulap_site *) *place = &sites->guesses[key >> (64 - GPULAP_SITE_GUESS_BITS)];
+    _Atomic(const gpulap_site *) *place = gpulap_sites_guess(sites, desc);
     const gpulap_site *guess = atomic_load_explicit(place, memory_order_acquire);
     if (guess && guess->info.line == desc->line && guess->info.kind == kind &&
-        is_same_text(desc->name, guess->info.name) &&
-        (desc->file == guess->given_file || is_same_text(desc->file, guess->info.file)) &&
-        (api == guess->given_api || is_same_text(api, guess->info.api))) {
+        is_same_text(desc->name, guess->info.name) && is_same_text(desc->file, guess->info.file) &&
+        is_same_text(api, guess->info.api)) {
         return guess;
     }
     const gpulap_site *site = look_up_scope(sites, desc, kind, api);

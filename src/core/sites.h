@@ -8,6 +8,7 @@
 #include <gpulap/reader.h>
 
 #include <stdatomic.h>
+#include <string.h>
 
 /* The pump's record of a site under one chain of parents. */
 typedef struct gpulap_path {
@@ -61,10 +62,34 @@ static inline bool gpulap_site_is_pass(const gpulap_site *site)
 void gpulap_sites_init(gpulap_sites *sites, const char *frame_mark, const gpulap_rules *rules);
 void gpulap_sites_free(gpulap_sites *sites);
 const gpulap_site *gpulap_sites_intern(gpulap_sites *sites, const gpulap_site_desc *desc);
-/* The same, quicker for one that has been seen. */
-const gpulap_site *gpulap_sites_of_scope(gpulap_sites *sites, const gpulap_scope_desc *desc, gpulap_kind kind,
-                                         const char *api);
+const gpulap_site *gpulap_sites_find_scope(gpulap_sites *sites, const gpulap_scope_desc *desc, gpulap_kind kind,
+                                           const char *api);
 /* Slow: for messages. */
 const char *gpulap_sites_name(gpulap_sites *sites, uint32_t index);
+
+static inline _Atomic(const gpulap_site *) *gpulap_sites_guess(gpulap_sites *sites, const gpulap_scope_desc *desc)
+{
+    uint64_t key = ((uintptr_t)desc->name + ((uint64_t)desc->line << 32)) * 0x9e3779b97f4a7c15U;
+    return &sites->guesses[key >> (64 - GPULAP_SITE_GUESS_BITS)];
+}
+
+/* gpulap_sites_intern for a scope, and quicker for one that has been seen. `desc` may be NULL. */
+static inline const gpulap_site *gpulap_sites_of_scope(gpulap_sites *sites, const gpulap_scope_desc *desc,
+                                                       gpulap_kind kind, const char *api)
+{
+    if (!desc || !desc->name) {
+        static const gpulap_scope_desc nameless = {.size = sizeof nameless};
+        return gpulap_sites_find_scope(sites, desc ? desc : &nameless, kind, api);
+    }
+    const gpulap_site *guess = atomic_load_explicit(gpulap_sites_guess(sites, desc), memory_order_acquire);
+    if (!guess || guess->info.line != desc->line || guess->info.kind != kind || guess->given_file != desc->file ||
+        guess->given_api != api) {
+        return gpulap_sites_find_scope(sites, desc, kind, api);
+    }
+    /* The guess's own kind and API are the same, and need no registers kept across the call. */
+    return strcmp(desc->name, guess->info.name) == 0
+               ? guess
+               : gpulap_sites_find_scope(sites, desc, guess->info.kind, guess->given_api);
+}
 
 #endif

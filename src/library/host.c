@@ -45,10 +45,8 @@ gpulap_status gpulap_parent_end_call(gpulap_session *session, gpulap_parent pare
     return session ? gpulap_core_end_parent(session, parent) : GPULAP_OK;
 }
 
-/* NULL if the thread has none, or can have none. */
-static gpulap_lane *find_lane(gpulap_library *library, bool creates)
+__attribute__((noinline)) static gpulap_lane *take_lane(gpulap_library *library, gpulap_seat seat, bool creates)
 {
-    gpulap_seat seat = gpulap_thread_seat();
     if (!seat.turn) {
         return NULL;
     }
@@ -62,6 +60,14 @@ static gpulap_lane *find_lane(gpulap_library *library, bool creates)
     }
     own->turn = seat.turn;
     return own->lane;
+}
+
+/* NULL if the thread has none, or can have none. */
+static inline gpulap_lane *find_lane(gpulap_library *library, bool creates)
+{
+    gpulap_seat seat = gpulap_thread_seat();
+    const struct gpulap_seated_lane *own = &library->lanes[seat.number];
+    return seat.turn && own->turn == seat.turn && own->lane ? own->lane : take_lane(library, seat, creates);
 }
 
 gpulap_scope gpulap_cpu_begin_call(gpulap_session *session, const gpulap_scope_desc *desc)

@@ -20,7 +20,8 @@ static void create_key(void)
     has_key = pthread_key_create(&key, leave) == 0;
 }
 
-gpulap_seat gpulap_thread_seat(void)
+/* Apart, so that a seated thread saves no registers. */
+__attribute__((noinline)) static gpulap_seat take_seat(void)
 {
     for (uint32_t number = 0; !own.turn && number < GPULAP_THREAD_SEATS; number++) {
         uint32_t turn = atomic_load(&turns[number]);
@@ -33,4 +34,10 @@ gpulap_seat gpulap_thread_seat(void)
         }
     }
     return own;
+}
+
+gpulap_seat gpulap_thread_seat(void)
+{
+    gpulap_seat seat = own;
+    return seat.turn ? seat : take_seat();
 }

@@ -1,6 +1,7 @@
 #include "backends/vulkan/commands.h"
 
 #include "capture/array.h"
+#include "core/recording_steps.h"
 #include "os/os.h"
 
 #include <stdlib.h>
@@ -43,7 +44,8 @@ static gpulap_stamp write_stamp(gpulap_vk_commands *commands)
     gpulap_stamp stamp = GPULAP_NO_STAMP(reason_for_no_stamps(commands));
     gpulap_slot_range slots = {0};
     if (progress->can_stamp && !(progress->is_in_pass && device->quirks.has_wrong_stamps_in_passes)) {
-        stamp = gpulap_recording_stamp(commands->recording, progress->is_in_pass ? progress->view_count : 1, &slots);
+        stamp =
+            gpulap_recording_take_slots(commands->recording, progress->is_in_pass ? progress->view_count : 1, &slots);
     }
     VkCommandBuffer buffer = commands->twin ? commands->twin : commands->handle;
     if (GPULAP_IS_STAMP(stamp) && progress->is_in_pass) {

@@ -1,6 +1,7 @@
 /* What the program puts in a command buffer: scopes, tags, dispatches, and word of its render passes. */
 #include "backends/vulkan/labels.h"
 #include "backends/vulkan/library/buffers.h"
+#include "core/recording_steps.h"
 
 static void lose(const gpulap_vk *recorder, const gpulap_vk_buffer *buffer, const char *name)
 {
@@ -31,7 +32,7 @@ static inline gpulap_stamp write_stamp(gpulap_vk_buffer *buffer)
     }
     /* The plain case, without the bookkeeping that only the layer's shared stamps need. */
     gpulap_slot_range slots;
-    gpulap_stamp stamp = gpulap_recording_stamp(own->recording, 1, &slots);
+    gpulap_stamp stamp = gpulap_recording_take_slots(own->recording, 1, &slots);
     if (GPULAP_IS_STAMP(stamp)) {
         own->device->vk.CmdWriteTimestamp(own->handle, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, gpulap_vk_pool(&slots),
                                           slots.first);
@@ -63,7 +64,8 @@ gpulap_scope gpulap_vk_begin_call(gpulap_vk *recorder, VkCommandBuffer commands,
         return gpulap_no_scope();
     }
     const gpulap_vk_commands *own = &buffer->own.commands;
-    const gpulap_site *site = gpulap_site_of_scope(own->device->session, desc, GPULAP_KIND_SCOPE, GPULAP_VK_API);
+    const gpulap_site *site =
+        gpulap_sites_of_scope(&own->device->session->sites, desc, GPULAP_KIND_SCOPE, GPULAP_VK_API);
     gpulap_scope scope = gpulap_recording_begin_scope(own->recording, site, desc, write_stamp(buffer));
     scope.backend = buffer->open_labels;
     if (recorder->vk.begin_label && scope.id && !buffer->takes_only_secondaries) {
@@ -79,9 +81,12 @@ gpulap_status gpulap_vk_end_call(gpulap_vk *recorder, VkCommandBuffer commands, 
         return recorder->session ? gpulap_core_stale_scope(recorder->session, scope) : GPULAP_OK;
     }
     gpulap_recording *recording = buffer->own.commands.recording;
-    gpulap_status status;
-    if (gpulap_recording_unwind(recording, scope, &status)) {
-        gpulap_vk_buffer_close_labels(recorder, buffer, scope.backend);
+    gpulap_status status = GPULAP_OK;
+    if (gpulap_scope_stack_has_on_top(&recording->arrays.stack, scope) ||
+        gpulap_recording_unwind(recording, scope, &status)) {
+        if (buffer->open_labels > scope.backend) {
+            gpulap_vk_buffer_close_labels(recorder, buffer, scope.backend);
+        }
         gpulap_recording_end_scope(recording, write_stamp(buffer));
     }
     return status;
