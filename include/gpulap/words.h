@@ -37,8 +37,13 @@ typedef enum gpulap_status {
     GPULAP_ERROR_STOPPED, /* the session has ended, or could not write */
     GPULAP_ERROR_UNCLOSED_SCOPE,
     GPULAP_ERROR_ENDED_TWICE,
-    GPULAP_ERROR_STALE_HANDLE,  /* of a scope on something else, or of a parent that has ended */
-    GPULAP_ERROR_MISSED_RESOLVE /* scopes were finished or submitted without gpulap, which cannot then read them */
+    GPULAP_ERROR_STALE_HANDLE,   /* of a scope on something else, or of a parent that has ended */
+    GPULAP_ERROR_MISSED_RESOLVE, /* scopes were finished or submitted without gpulap, which cannot then read them */
+    /* A capture is past one of the reader's limits. */
+    GPULAP_ERROR_TOO_MANY_STREAMS,
+    GPULAP_ERROR_TOO_MANY_NAMES,
+    GPULAP_ERROR_TOO_MANY_PARENTS,
+    GPULAP_ERROR_PATH_TOO_LONG
 } gpulap_status;
 
 typedef enum gpulap_detail {

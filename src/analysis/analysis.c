@@ -69,23 +69,21 @@ void gpulap_analysis_destroy(gpulap_analysis *analysis)
     free(analysis->streams);
     free(analysis->queues);
     free(analysis->devices);
+    gpulap_index_map_free(&analysis->device_by_key);
     free(analysis);
 }
 
 static uint32_t device_state(gpulap_analysis *analysis, const gpulap_device_info *info)
 {
-    for (uint32_t i = 0; i < analysis->device_count; i++) {
-        const gpulap_device_info *known = analysis->devices[i].info;
-        bool has_library = gpulap_is_library(known->stream) || gpulap_is_library(info->stream);
-        if (has_library ? known == info : gpulap_is_same_device(known, info)) {
-            return i;
-        }
+    bool is_shared = gpulap_has_uuid(info) && !gpulap_is_library(info->stream);
+    uint64_t key = is_shared ? gpulap_uuid_key(info) : gpulap_key_join(0, info->index);
+    uint32_t index = GPULAP_RESERVE(analysis->devices, analysis->device_capacity, analysis->device_count + 1)
+                         ? gpulap_index_map_add(&analysis->device_by_key, key, analysis->device_count)
+                         : GPULAP_NO_INDEX;
+    if (index == analysis->device_count) {
+        analysis->devices[analysis->device_count++] = (gpulap_device_state){info, {.limit = DEVICE_STRETCHES}};
     }
-    if (!GPULAP_RESERVE(analysis->devices, analysis->device_capacity, analysis->device_count + 1)) {
-        return GPULAP_NO_INDEX;
-    }
-    analysis->devices[analysis->device_count] = (gpulap_device_state){info, {.limit = DEVICE_STRETCHES}};
-    return analysis->device_count++;
+    return index;
 }
 
 static gpulap_queue_state *queue_state(gpulap_analysis *analysis, const gpulap_queue_info *info)

@@ -30,7 +30,7 @@ static gpulap_cell *create_cell(gpulap_analysis *analysis, const gpulap_span *sp
 
 static uint64_t cell_hash(const gpulap_span *span)
 {
-    return gpulap_key_join(0, (uint64_t)span->path->index << 32 | (span->queue ? span->queue->index : GPULAP_NO_INDEX));
+    return gpulap_pair_key(span->path->index, span->queue ? span->queue->index : GPULAP_NO_INDEX);
 }
 
 static gpulap_cell *unsplit_cell(gpulap_analysis *analysis, const gpulap_span *span)
@@ -83,20 +83,28 @@ static bool count_workload(gpulap_cell *cell, const gpulap_workload *workload)
     return true;
 }
 
-static bool count_members(gpulap_cell *cell, const gpulap_span *span)
+/* GPULAP_NO_INDEX without memory. */
+static uint32_t member_place(gpulap_analysis *analysis, gpulap_cell *cell, const gpulap_path_info *path)
+{
+    uint64_t key = gpulap_key_join(gpulap_key_join(0, (uintptr_t)cell), path->index);
+    uint32_t place = GPULAP_RESERVE(cell->members, cell->member_capacity, cell->member_count + 1)
+                         ? gpulap_index_map_add(&analysis->member_places, key, cell->member_count)
+                         : GPULAP_NO_INDEX;
+    if (place == cell->member_count) {
+        cell->members[cell->member_count++].path = path;
+    }
+    return place;
+}
+
+static bool count_members(gpulap_analysis *analysis, gpulap_cell *cell, const gpulap_span *span)
 {
     for (uint32_t i = 0; i < span->member_count; i++) {
         const gpulap_member *member = &span->members[i];
         /* A group nearly always lists the same members in the same order. */
-        uint32_t place = i < cell->member_count && cell->members[i].path == member->path ? i : 0;
-        while (place < cell->member_count && cell->members[place].path != member->path) {
-            place++;
-        }
-        if (place == cell->member_count) {
-            if (!GPULAP_RESERVE(cell->members, cell->member_capacity, place + 1)) {
-                return false;
-            }
-            cell->members[cell->member_count++].path = member->path;
+        bool is_usual = i < cell->member_count && cell->members[i].path == member->path;
+        uint32_t place = is_usual ? i : member_place(analysis, cell, member->path);
+        if (place == GPULAP_NO_INDEX) {
+            return false;
         }
         cell->members[place].count += member->count;
     }
@@ -109,7 +117,7 @@ gpulap_cell *gpulap_cell_count_span(gpulap_analysis *analysis, const gpulap_span
     if (cell && analysis->desc.by_workload) {
         cell = split_cell(analysis, span, cell);
     }
-    if (!cell || !count_members(cell, span) || !count_workload(cell, span->workload)) {
+    if (!cell || !count_members(analysis, cell, span) || !count_workload(cell, span->workload)) {
         return NULL;
     }
     gpulap_tally_add(&cell->calls, &analysis->streams[span->stream->index].whole_frames, span->frame, 1);
@@ -136,4 +144,5 @@ void gpulap_cells_free(gpulap_analysis *analysis)
     free(analysis->cells);
     free(analysis->recent_cells);
     gpulap_index_map_free(&analysis->cell_by_hash);
+    gpulap_index_map_free(&analysis->member_places);
 }

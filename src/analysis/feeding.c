@@ -15,10 +15,11 @@ typedef struct row_sums {
 
 static row_sums sum_rows(const gpulap_finder *finder, uint32_t device, bool (*is_wanted)(const gpulap_row *))
 {
+    const gpulap_summary *summary = finder->summary;
     row_sums sums = {0};
-    for (uint32_t i = 0; i < finder->summary->row_count; i++) {
-        const gpulap_row *row = &finder->summary->rows[i];
-        if (row->device == device && gpulap_is_judged(finder, row) && is_wanted(row)) {
+    for (uint32_t i = summary->devices[device].first_row; i != GPULAP_NO_INDEX; i = summary->rows[i].next_on_device) {
+        const gpulap_row *row = &summary->rows[i];
+        if (gpulap_is_judged(finder, row) && is_wanted(row)) {
             int64_t time_ns = gpulap_own_time_ns(row);
             sums.largest = sums.largest && gpulap_own_time_ns(sums.largest) >= time_ns ? sums.largest : row;
             gpulap_add_time(&sums.time_ns, time_ns);
@@ -144,9 +145,10 @@ static void find_waits(gpulap_finder *finder, uint32_t device)
     const gpulap_summary *summary = finder->summary;
     const gpulap_load *load = &summary->devices[device].load;
     const gpulap_queue_summary *busiest = NULL;
-    for (uint32_t i = 0; i < summary->queue_count; i++) {
+    for (uint32_t i = summary->devices[device].first_queue; i != GPULAP_NO_INDEX;
+         i = summary->queues[i].next_on_device) {
         const gpulap_queue_summary *queue = &summary->queues[i];
-        if (queue->device == device && !queue->is_seen_twice && queue->counts.requested) {
+        if (!queue->is_seen_twice && queue->counts.requested) {
             if (!shows_all_work(queue)) {
                 return;
             }

@@ -51,14 +51,14 @@ static void add_workload(gpulap_row *row, const gpulap_cell *cell, const gpulap_
     row->shared_bytes = site->registers && site->shared_bytes == row->shared_bytes ? row->shared_bytes : -1;
 }
 
-static bool add_members(gpulap_row *row, const gpulap_cell *cell)
+static bool add_members(gpulap_row *row, gpulap_index_map *places, const gpulap_cell *cell)
 {
     for (uint32_t i = 0; i < cell->member_count; i++) {
         const gpulap_member *member = &cell->members[i];
         uint64_t key = gpulap_path_key(member->path);
-        uint32_t place = 0;
-        while (place < row->member_count && row->members[place].key != key) {
-            place++;
+        uint32_t place = gpulap_index_map_add(places, key, row->member_count);
+        if (place == GPULAP_NO_INDEX) {
+            return false;
         }
         if (place == row->member_count) {
             if (!GPULAP_RESERVE(row->members, row->member_capacity, place + 1)) {
@@ -198,6 +198,7 @@ bool gpulap_row_compute(gpulap_row *row, const gpulap_analysis *analysis, const 
     set_unknown(row);
     row->workload.unknown = cell_count ? 0 : UINT64_MAX;
     sums sum = {0};
+    gpulap_index_map member_places = {0};
     bool has_memory = true;
     for (uint32_t i = 0; i < cell_count && has_memory; i++) {
         const gpulap_cell *cell = cells[i];
@@ -211,7 +212,7 @@ bool gpulap_row_compute(gpulap_row *row, const gpulap_analysis *analysis, const 
         }
         add_workload(row, cell, cells[0]);
         add_unseen(row, &sum, cell, stream, !i || cells[i - 1]->stream != cell->stream);
-        has_memory = add_members(row, cell) && add_times(row, &sum, cell, stream, flat);
+        has_memory = add_members(row, &member_places, cell) && add_times(row, &sum, cell, stream, flat);
     }
     row->flags |= row->counts.excluded ? GPULAP_FLAG_IMPLAUSIBLE : 0;
     row->calls_per_frame = gpulap_ratio(sum.framed_calls, (int64_t)sum.frames);
@@ -222,5 +223,6 @@ bool gpulap_row_compute(gpulap_row *row, const gpulap_analysis *analysis, const 
         }
     }
     gpulap_histogram_free(&sum.durations_ns);
+    gpulap_index_map_free(&member_places);
     return has_memory;
 }

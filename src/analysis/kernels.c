@@ -36,15 +36,13 @@ typedef struct limits {
 static limits limits_of(const gpulap_summary *summary, uint32_t device)
 {
     limits known = {0};
-    for (uint32_t i = 0; i < summary->queue_count; i++) {
+    for (uint32_t i = summary->devices[device].first_queue; i != GPULAP_NO_INDEX;
+         i = summary->queues[i].next_on_device) {
         const gpulap_device_info *info = summary->queues[i].info->device;
-        if (summary->queues[i].device == device) {
-            known.subgroup_size = (uint32_t)gpulap_max(known.subgroup_size, info->subgroup_size);
-            known.compute_units = (uint32_t)gpulap_max(known.compute_units, info->compute_units);
-            if (info->max_workgroup_invocations &&
-                (!known.max_size || info->max_workgroup_invocations < known.max_size)) {
-                known.max_size = info->max_workgroup_invocations;
-            }
+        known.subgroup_size = (uint32_t)gpulap_max(known.subgroup_size, info->subgroup_size);
+        known.compute_units = (uint32_t)gpulap_max(known.compute_units, info->compute_units);
+        if (info->max_workgroup_invocations && (!known.max_size || info->max_workgroup_invocations < known.max_size)) {
+            known.max_size = info->max_workgroup_invocations;
         }
     }
     return known;
@@ -199,9 +197,10 @@ static bool judge_device(gpulap_finder *finder, uint32_t index)
     kernel *kernels = NULL;
     uint32_t capacity = 0;
     bool has_memory = true;
-    for (uint32_t i = 0; i < summary->row_count && has_memory; i++) {
+    for (uint32_t i = summary->devices[index].first_row; i != GPULAP_NO_INDEX && has_memory;
+         i = summary->rows[i].next_on_device) {
         const gpulap_row *row = &summary->rows[i];
-        if (row->device != index || !is_compute(row) || !gpulap_is_judged(finder, row)) {
+        if (!is_compute(row) || !gpulap_is_judged(finder, row)) {
             continue;
         }
         uint64_t site_key = row->member_count == 1 ? gpulap_site_key(row->members[0].path->site) : row->site_key;

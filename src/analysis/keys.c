@@ -9,6 +9,21 @@ uint64_t gpulap_key_join(uint64_t key, uint64_t part)
     return gpulap_hash(&part, sizeof part, key);
 }
 
+uint64_t gpulap_pair_key(uint32_t first, uint32_t second)
+{
+    return gpulap_key_join(0, (uint64_t)first << 32 | second);
+}
+
+uint64_t gpulap_process_key(const gpulap_stream_info *stream)
+{
+    return gpulap_pair_key(stream->process_id, stream->process_id ? 0 : stream->index);
+}
+
+uint64_t gpulap_uuid_key(const gpulap_device_info *device)
+{
+    return gpulap_hash(device->uuid, sizeof device->uuid, 0);
+}
+
 uint64_t gpulap_site_key(const gpulap_site_info *site)
 {
     const uint64_t identity[] = {site->kind, site->code_hash, site->specialization_hash};

@@ -8,6 +8,10 @@
 uint64_t gpulap_site_key(const gpulap_site_info *site);
 uint64_t gpulap_path_key(const gpulap_path_info *path);
 uint64_t gpulap_workload_key(const gpulap_workload *workload, uint64_t seed);
+/* Equal for the streams of one process. */
+uint64_t gpulap_process_key(const gpulap_stream_info *stream);
+uint64_t gpulap_uuid_key(const gpulap_device_info *device);
+uint64_t gpulap_pair_key(uint32_t first, uint32_t second);
 uint64_t gpulap_key_join(uint64_t key, uint64_t part);
 
 /* Whether `path`, which may be NULL, is `outer` or lies inside it. Both belong to one stream. */

@@ -77,12 +77,13 @@ typedef struct queue_totals {
     double framed_ns;
     uint64_t frames;
     bool is_approximate;
+    gpulap_index_map leads;  /* whose frames are counted */
+    gpulap_index_map unions; /* that are added */
 } queue_totals;
 
 static bool is_chosen(const queue_totals *totals, const gpulap_queue_summary *queue)
 {
-    return queue->device == totals->device &&
-           (totals->is_library ? gpulap_is_library(queue->info->device->stream) : !queue->is_seen_twice);
+    return totals->is_library ? gpulap_is_library(queue->info->device->stream) : !queue->is_seen_twice;
 }
 
 static uint32_t lead_of(const gpulap_summary *summary, const gpulap_queue_summary *queue)
@@ -90,25 +91,13 @@ static uint32_t lead_of(const gpulap_summary *summary, const gpulap_queue_summar
     return summary->lead_streams[queue->info->device->stream->index];
 }
 
-/* What a queue brings that no earlier one of its device has. */
-typedef struct novelty {
-    bool has_new_frames;
-    bool has_new_union;
-} novelty;
-
-static novelty novelty_of(const queue_totals *totals, const gpulap_summary *summary, const gpulap_analysis *analysis,
-                          const gpulap_queue_summary *queue)
+/* Sets `is_new` to whether no earlier queue brought this. False without memory. */
+static bool bring(gpulap_index_map *brought, uint32_t index, bool *is_new)
 {
-    novelty found = {true, true};
-    for (const gpulap_queue_summary *other = summary->queues; other != queue; other++) {
-        if (is_chosen(totals, other) && other->load.busy_ns >= 0) {
-            found.has_new_frames &= lead_of(summary, other) != lead_of(summary, queue) ||
-                                    !gpulap_stream_state_of(analysis, other->info->device->stream)->frames;
-            found.has_new_union &=
-                analysis->queues[other->info->index]->device != analysis->queues[queue->info->index]->device;
-        }
-    }
-    return found;
+    uint32_t count = brought->count;
+    uint32_t place = gpulap_index_map_add(brought, gpulap_key_join(0, index), count);
+    *is_new = place == count;
+    return place != GPULAP_NO_INDEX;
 }
 
 /* Devices that turned out to be one only at the end were gathered apart. */
@@ -145,16 +134,20 @@ static bool add_queue(queue_totals *totals, const gpulap_summary *summary, const
     totals->is_approximate |= queue->clock_unaligned != 0;
     gpulap_add_time(&totals->sum_ns, queue->load.busy_ns);
 
-    novelty brought = novelty_of(totals, summary, analysis, queue);
+    bool is_new = false;
     const gpulap_stream_state *stream = gpulap_stream_state_of(analysis, queue->info->device->stream);
     if (stream->frames) {
+        if (!bring(&totals->leads, lead_of(summary, queue), &is_new)) {
+            return false;
+        }
         /* A stream may have recorded only some of its process's frames, and stands for all of them. */
         uint64_t frames = analysis->streams[lead_of(summary, queue)].frames;
         totals->framed_ns += (double)gpulap_tally_framed(&state->device_busy_ns, &stream->whole_frames) *
                              (double)frames / (double)stream->frames;
-        totals->frames += brought.has_new_frames ? frames : 0;
+        totals->frames += is_new ? frames : 0;
     }
-    return !brought.has_new_union || add_union(totals, &analysis->devices[state->device].busy_ns);
+    return bring(&totals->unions, state->device, &is_new) &&
+           (!is_new || add_union(totals, &analysis->devices[state->device].busy_ns));
 }
 
 static gpulap_load device_load(const queue_totals *totals)
@@ -175,12 +168,15 @@ static bool find_load(const gpulap_summary *summary, const gpulap_analysis *anal
                       gpulap_load *load)
 {
     bool has_memory = true;
-    for (uint32_t i = 0; i < summary->queue_count && has_memory; i++) {
+    for (uint32_t i = summary->devices[totals.device].first_queue; i != GPULAP_NO_INDEX && has_memory;
+         i = summary->queues[i].next_on_device) {
         has_memory =
             !is_chosen(&totals, &summary->queues[i]) || add_queue(&totals, summary, analysis, &summary->queues[i]);
     }
     *load = has_memory ? device_load(&totals) : unknown_load();
     free(totals.extents);
+    gpulap_index_map_free(&totals.leads);
+    gpulap_index_map_free(&totals.unions);
     gpulap_cover_free(&totals.merged_ns);
     return has_memory;
 }
@@ -190,7 +186,7 @@ static bool summarize_gpu(gpulap_summary *summary, const gpulap_analysis *analys
     gpulap_device_summary *device = &summary->devices[index];
     const queue_totals whole = {.device = index};
     int64_t queues_busy_ns = 0;
-    for (uint32_t i = 0; i < summary->queue_count; i++) {
+    for (uint32_t i = device->first_queue; i != GPULAP_NO_INDEX; i = summary->queues[i].next_on_device) {
         if (is_chosen(&whole, &summary->queues[i]) && summary->queues[i].counts.requested) {
             device->active_queues++;
             gpulap_add_time(&queues_busy_ns, gpulap_max(summary->queues[i].load.busy_ns, 0));

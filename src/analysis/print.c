@@ -187,10 +187,10 @@ static const gpulap_queue_summary *next_queue(const page *sheet, uint32_t device
     const gpulap_summary *summary = sheet->summary;
     bool will_fold = summary->devices[device].active_queues > FOLDED_QUEUES && sheet->view->desc.row_limit;
     const gpulap_queue_summary *next = NULL;
-    for (uint32_t i = previous && !will_fold ? (uint32_t)(previous - summary->queues) + 1 : 0; i < summary->queue_count;
-         i++) {
+    for (uint32_t i = previous && !will_fold ? previous->next_on_device : summary->devices[device].first_queue;
+         i != GPULAP_NO_INDEX; i = summary->queues[i].next_on_device) {
         const gpulap_queue_summary *queue = &summary->queues[i];
-        if (queue->device != device || !queue->counts.requested || queue->is_seen_twice) {
+        if (!queue->counts.requested || queue->is_seen_twice) {
             continue;
         }
         if (!will_fold) {
@@ -229,8 +229,8 @@ static void print_load(page *sheet, uint32_t index)
 
 static bool has_only_tags(const gpulap_summary *summary, uint32_t device)
 {
-    for (uint32_t i = 0; i < summary->row_count; i++) {
-        if (summary->rows[i].device == device && summary->rows[i].site->kind != GPULAP_KIND_TAG) {
+    for (uint32_t i = summary->devices[device].first_row; i != GPULAP_NO_INDEX; i = summary->rows[i].next_on_device) {
+        if (summary->rows[i].site->kind != GPULAP_KIND_TAG) {
             return false;
         }
     }

@@ -27,12 +27,9 @@ static uint32_t device_of(gpulap_summary *summary, const gpulap_cell *cell)
     if (cell->queue) {
         return summary->queues[cell->queue->index].device;
     }
-    bool is_host = cell->path->site->kind == GPULAP_KIND_CPU;
-    for (uint32_t i = 0; i < summary->queue_count; i++) {
-        const gpulap_device_info *device = summary->queues[i].info->device;
-        if (device->stream == cell->stream && device->is_host == is_host) {
-            return summary->queues[i].device;
-        }
+    uint32_t queue = summary->first_queues[cell->stream->index][cell->path->site->kind == GPULAP_KIND_CPU];
+    if (queue != GPULAP_NO_INDEX) {
+        return summary->queues[queue].device;
     }
     if (summary->gpu_count) {
         return 0;
@@ -255,6 +252,11 @@ static void find_shared_groups(const builder *build)
 
 static void survey_sections(gpulap_summary *summary)
 {
+    for (uint32_t i = summary->row_count; i-- > 0;) {
+        gpulap_device_summary *device = &summary->devices[summary->rows[i].device];
+        summary->rows[i].next_on_device = device->first_row;
+        device->first_row = i;
+    }
     for (uint32_t i = 0; i < summary->row_count; i++) {
         const gpulap_row *row = &summary->rows[i];
         gpulap_device_summary *device = &summary->devices[row->device];

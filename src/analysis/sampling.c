@@ -184,10 +184,8 @@ static void estimate_device(gpulap_summary *summary, const gpulap_analysis *anal
 {
     gpulap_device_summary *device = &summary->devices[index];
     device_guesses views[2] = {0}; /* by whether it is seen twice */
-    for (uint32_t i = 0; i < summary->queue_count; i++) {
-        if (summary->queues[i].device == index) {
-            estimate_queue(&summary->queues[i], analysis, &cells[i], &views[summary->queues[i].is_seen_twice]);
-        }
+    for (uint32_t i = device->first_queue; i != GPULAP_NO_INDEX; i = summary->queues[i].next_on_device) {
+        estimate_queue(&summary->queues[i], analysis, &cells[i], &views[summary->queues[i].is_seen_twice]);
     }
     for (int is_library = 0; is_library < 2; is_library++) {
         const device_guesses *view = &views[is_library && device->second_sighting];

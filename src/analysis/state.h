@@ -135,6 +135,7 @@ typedef struct gpulap_stream_state {
     uint64_t last_frame;
     gpulap_whole_frames whole_frames;
     const struct gpulap_frame_loan *loan;
+    struct gpulap_frame_loan *first_lent;
     gpulap_whole_frames lent_frames; /* by the lender's numbers, which a borrower's spans do not have */
 
     gpulap_frame_marks marks;
@@ -190,7 +191,8 @@ struct gpulap_analysis {
     uint32_t cell_capacity;
     uint32_t split_cell_count;
     gpulap_index_map cell_by_hash;
-    gpulap_cell **recent_cells; /* by path index: the unsplit cell that it last used */
+    gpulap_index_map member_places; /* by cell and path, in the cell's members */
+    gpulap_cell **recent_cells;     /* by path index: the unsplit cell that it last used */
     uint32_t recent_cell_capacity;
 
     gpulap_stream_state *streams;
@@ -200,6 +202,7 @@ struct gpulap_analysis {
     uint32_t queue_capacity;
     uint32_t device_count;
     uint32_t device_capacity;
+    gpulap_index_map device_by_key;
     gpulap_family *spare_families;
     struct gpulap_frame_loan *loans;
     uint32_t loan_count;

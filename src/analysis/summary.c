@@ -129,6 +129,7 @@ void gpulap_summary_destroy(gpulap_summary *summary)
     }
     free(summary->recorded.frame_runs);
     free(summary->lead_streams);
+    free(summary->first_queues);
     free(summary->tag_steps);
     free(summary->devices);
     free(summary->queues);

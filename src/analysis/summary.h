@@ -52,6 +52,7 @@ typedef struct gpulap_row {
     const gpulap_site_info *site; /* of any one of the streams */
     uint32_t device;              /* in the summary's devices */
     uint32_t parent;              /* a smaller index, or GPULAP_NO_INDEX */
+    uint32_t next_on_device;
     uint32_t depth;
     uint32_t shared_with;   /* for a label, the group that it cuts through, or GPULAP_NO_INDEX */
     uint32_t flags;         /* the gpulap_flag bits of any of its spans */
@@ -120,6 +121,7 @@ typedef struct gpulap_load {
 typedef struct gpulap_queue_summary {
     const gpulap_queue_info *info;
     uint32_t device;
+    uint32_t next_on_device;
     bool is_seen_twice; /* the library's, and a module has the same work: it is no part of the device's load */
     gpulap_counts counts;
     uint64_t implausible;         /* of the excluded, those flagged when they were recorded */
@@ -135,8 +137,10 @@ typedef struct gpulap_queue_summary {
 typedef struct gpulap_device_summary {
     const gpulap_device_info *info;            /* NULL for work that reached no device */
     const gpulap_stream_info *second_sighting; /* a module that saw the library's work too, or NULL */
-    uint32_t active_queues;                    /* those with spans that are part of its load */
-    int64_t overlap_ns;                        /* what their busy times add up to, over the device's */
+    uint32_t first_queue;                      /* its queues and rows are lists that end with GPULAP_NO_INDEX */
+    uint32_t first_row;
+    uint32_t active_queues; /* those with spans that are part of its load */
+    int64_t overlap_ns;     /* what their busy times add up to, over the device's */
     /* These three are by `is_library`. */
     int64_t whole_ns[2]; /* what shares are of: the busy time, or the library's own union if it is seen twice */
     const char *apis[2]; /* of one of its rows; NULL if it has none */
@@ -241,6 +245,7 @@ typedef struct gpulap_summary {
     gpulap_slowdown slowdown; /* if it is measured, `stamps_cost_ns` comes from it */
 
     uint32_t *lead_streams;         /* for each stream, the one whose frames stand for its own */
+    uint32_t (*first_queues)[2];    /* for each stream, by `is_host`; or GPULAP_NO_INDEX */
     gpulap_device_summary *devices; /* the GPUs, then the host, then the stand-in for none */
     gpulap_queue_summary *queues;   /* by the reader's index */
     gpulap_row *rows;

@@ -33,7 +33,7 @@ static const struct {
 };
 #define SIGN_COUNT (sizeof signs / sizeof signs[0])
 
-/* What follows a name and is never cut. */
+/* What follows a name, and is cut only if it leaves the name no room. */
 static gpulap_word suffix_of(const gpulap_line *line)
 {
     if (!line->row) {
@@ -216,10 +216,15 @@ static void print_line(table *layout, const gpulap_line *line)
 {
     const gpulap_summary *summary = layout->view->summary;
     gpulap_word suffix = suffix_of(line);
+    name_of(layout, line);
+    if (layout->name_width - (int)strlen(suffix.text) <= 0) {
+        gpulap_text_add(&layout->scratch, suffix.text);
+        suffix = (gpulap_word){""};
+    }
     int room = layout->name_width - (int)strlen(suffix.text);
     int indent = smaller(INDENT * (int)line->depth, larger(room - NAME_MIN_WIDTH / 2, room / 2));
     gpulap_text_repeat(layout->out, ' ', indent);
-    int used = indent + gpulap_text_add_fitted(layout->out, name_of(layout, line), room - indent);
+    int used = indent + gpulap_text_add_fitted(layout->out, gpulap_text_string(&layout->scratch), room - indent);
     gpulap_text_printf(layout->out, "%-*s", layout->name_width - used, suffix.text);
     for (int column = 0; column < GPULAP_COLUMN_END; column++) {
         if (layout->widths[column]) {

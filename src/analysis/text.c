@@ -4,6 +4,8 @@
 #include "capture/array.h"
 #include "capture/escape.h"
 
+#include <gpulap/reader.h>
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -114,6 +116,18 @@ void gpulap_text_add_trimmed(gpulap_text *text, const char *string)
         end--;
     }
     add_range(text, string, end);
+}
+
+void gpulap_text_add_path_end(gpulap_text *text, const char *path)
+{
+    size_t length = strlen(path);
+    if (length > GPULAP_MAX_STRING_BYTES) {
+        gpulap_text_add(text, ELLIPSIS);
+        for (path += length - GPULAP_MAX_STRING_BYTES; ((unsigned char)*path & 0xc0) == 0x80;) {
+            path++;
+        }
+    }
+    gpulap_text_add(text, path);
 }
 
 void gpulap_text_add_valid(gpulap_text *text, const char *string)

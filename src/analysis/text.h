@@ -37,6 +37,8 @@ void gpulap_text_add_escaped(gpulap_text *text, const char *string);
 void gpulap_text_add_valid(gpulap_text *text, const char *string);
 /* Adds what was typed, without the white space around it. */
 void gpulap_text_add_trimmed(gpulap_text *text, const char *string);
+/* Adds joined names to be kept for each row. Of more than GPULAP_MAX_STRING_BYTES, ".." replaces the start. */
+void gpulap_text_add_path_end(gpulap_text *text, const char *path);
 
 /* The next three take strings that are escaped already. */
 int gpulap_text_width(const char *string);

@@ -11,7 +11,7 @@
 /* What the first reading found out about a borrower and its lead. */
 typedef struct gpulap_frame_loan {
     uint32_t borrower;
-    uint32_t lender;
+    struct gpulap_frame_loan *next_lent; /* by the same lender */
     int64_t start_ns;
     int64_t end_ns;
     int64_t last_submit_ns;
@@ -62,10 +62,9 @@ static bool meets_a_window(frame_loan *loan, int64_t begin_ns, int64_t end_ns)
 /* A borrower has the frames that ended while it was recording, and the one that holds its last work. */
 static bool lend_frame(gpulap_analysis *analysis, const gpulap_mark *mark, int64_t previous_ns)
 {
-    for (uint32_t i = 0; i < analysis->loan_count; i++) {
-        frame_loan *loan = &analysis->loans[i];
-        if (loan->lender == mark->stream->index && mark->frame <= loan->marks.last_frame &&
-            mark->host_ns > loan->start_ns && (mark->host_ns <= loan->end_ns || previous_ns < loan->last_submit_ns) &&
+    for (frame_loan *loan = analysis->streams[mark->stream->index].first_lent; loan; loan = loan->next_lent) {
+        if (mark->frame <= loan->marks.last_frame && mark->host_ns > loan->start_ns &&
+            (mark->host_ns <= loan->end_ns || previous_ns < loan->last_submit_ns) &&
             meets_a_window(loan, previous_ns, mark->host_ns)) {
             analysis->streams[loan->borrower].frames++;
             if (!gpulap_whole_frames_add(&analysis->streams[loan->borrower].lent_frames, mark->frame)) {
@@ -140,19 +139,57 @@ static bool is_better_lead(const gpulap_analysis *analysis, const gpulap_stream_
     return gpulap_is_library(a) != gpulap_is_library(b) ? gpulap_is_library(b) : a->index < b->index;
 }
 
-/* Streams of one producer, such as two sessions of the library, have different frames. */
-static const gpulap_stream_info *lead_of(const gpulap_analysis *analysis, const gpulap_capture_info *capture,
-                                         const gpulap_stream_info *stream)
+/* Of a process: its best lead, and the best of another producer than that one's. */
+typedef struct candidates {
+    const gpulap_stream_info *best;
+    const gpulap_stream_info *rival;
+} candidates;
+
+static bool is_same_producer(const gpulap_stream_info *a, const gpulap_stream_info *b)
 {
-    const gpulap_stream_info *lead = stream;
-    for (uint32_t i = 0; i < capture->stream_count; i++) {
-        const gpulap_stream_info *other = capture->streams[i];
-        if (gpulap_is_same_process(other, stream) && strcmp(other->producer, stream->producer) != 0 &&
-            is_better_lead(analysis, other, lead)) {
-            lead = other;
+    return strcmp(a->producer, b->producer) == 0;
+}
+
+static void add_candidate(const gpulap_analysis *analysis, candidates *known, const gpulap_stream_info *stream)
+{
+    if (!known->best || is_better_lead(analysis, stream, known->best)) {
+        known->rival = known->best && !is_same_producer(stream, known->best) ? known->best : known->rival;
+        known->best = stream;
+    } else if (!is_same_producer(stream, known->best) &&
+               (!known->rival || is_better_lead(analysis, stream, known->rival))) {
+        known->rival = stream;
+    }
+}
+
+/* Each stream's lead, in a block to free, or NULL. Streams of one producer, such as two sessions of the library, have
+ * different frames. */
+static uint32_t *find_leads(const gpulap_analysis *analysis, const gpulap_capture_info *capture)
+{
+    uint32_t *leads = calloc((size_t)capture->stream_count + 1, sizeof *leads);
+    candidates *processes = calloc((size_t)capture->stream_count + 1, sizeof *processes);
+    gpulap_index_map process_by_key = {0};
+    bool has_memory = leads && processes;
+    for (uint32_t i = 0; i < capture->stream_count && has_memory; i++) {
+        uint32_t process = gpulap_index_map_add(&process_by_key, gpulap_process_key(capture->streams[i]), i);
+        has_memory = process != GPULAP_NO_INDEX;
+        if (has_memory) {
+            add_candidate(analysis, &processes[process], capture->streams[i]);
         }
     }
-    return lead;
+    for (uint32_t i = 0; i < capture->stream_count && has_memory; i++) {
+        const gpulap_stream_info *stream = capture->streams[i];
+        const candidates *known = &processes[gpulap_index_map_get(&process_by_key, gpulap_process_key(stream))];
+        const gpulap_stream_info *other =
+            known->best && is_same_producer(stream, known->best) ? known->rival : known->best;
+        leads[i] = other && is_better_lead(analysis, other, stream) ? other->index : i;
+    }
+    gpulap_index_map_free(&process_by_key);
+    free(processes);
+    if (!has_memory) {
+        free(leads);
+        return NULL;
+    }
+    return leads;
 }
 
 static bool must_borrow(const gpulap_analysis *analysis, const gpulap_stream_info *stream,
@@ -166,12 +203,13 @@ static bool must_borrow(const gpulap_analysis *analysis, const gpulap_stream_inf
 
 bool gpulap_analysis_needs_second_reading(const gpulap_analysis *analysis, const gpulap_capture_info *capture)
 {
-    for (uint32_t i = 0; i < capture->stream_count; i++) {
-        if (must_borrow(analysis, capture->streams[i], lead_of(analysis, capture, capture->streams[i]))) {
-            return true;
-        }
+    uint32_t *leads = find_leads(analysis, capture);
+    bool is_needed = !leads; /* a second reading is never wrong */
+    for (uint32_t i = 0; i < capture->stream_count && !is_needed; i++) {
+        is_needed = must_borrow(analysis, capture->streams[i], capture->streams[leads[i]]);
     }
-    return false;
+    free(leads);
+    return is_needed;
 }
 
 static bool copy_windows(frame_loan *loan, const gpulap_stream_state *borrower)
@@ -191,37 +229,43 @@ void gpulap_loans_free(gpulap_analysis *analysis)
     free(analysis->loans);
 }
 
+static bool arrange_loan(gpulap_analysis *second, const gpulap_analysis *first, const gpulap_stream_info *stream,
+                         const gpulap_stream_info *lead)
+{
+    frame_loan *loan = &second->loans[second->loan_count++];
+    *loan = (frame_loan){
+        .borrower = stream->index,
+        .next_lent = second->streams[lead->index].first_lent,
+        .start_ns = stream->start_ns,
+        .end_ns = stream->end_ns,
+        .last_submit_ns = first->streams[stream->index].last_submit_ns,
+        .marks = first->streams[lead->index].marks,
+        .lender_start_ns = lead->start_ns,
+    };
+    second->streams[lead->index].first_lent = loan;
+    gpulap_stream_state *borrower = &second->streams[stream->index];
+    borrower->loan = loan;
+    borrower->last_frame = loan->marks.last_frame;
+    borrower->whole_frames = (gpulap_whole_frames){.latest = {1, loan->marks.last_frame}, .known_up_to = UINT64_MAX};
+    return copy_windows(loan, &first->streams[stream->index]);
+}
+
 gpulap_analysis *gpulap_analysis_create_second(const gpulap_analysis *first, const gpulap_capture_info *capture)
 {
     gpulap_analysis *second = gpulap_analysis_create(&first->desc);
-    if (!second || !GPULAP_RESERVE(second->streams, second->stream_capacity, capture->stream_count) ||
-        !(second->loans = calloc((size_t)capture->stream_count + 1, sizeof *second->loans))) {
+    uint32_t *leads = find_leads(first, capture);
+    bool has_memory = second && leads &&
+                      GPULAP_RESERVE(second->streams, second->stream_capacity, capture->stream_count) &&
+                      (second->loans = calloc((size_t)capture->stream_count + 1, sizeof *second->loans));
+    for (uint32_t i = 0; i < capture->stream_count && has_memory; i++) {
+        const gpulap_stream_info *stream = capture->streams[i];
+        const gpulap_stream_info *lead = capture->streams[leads[i]];
+        has_memory = !must_borrow(first, stream, lead) || arrange_loan(second, first, stream, lead);
+    }
+    free(leads);
+    if (!has_memory) {
         gpulap_analysis_destroy(second);
         return NULL;
-    }
-    for (uint32_t i = 0; i < capture->stream_count; i++) {
-        const gpulap_stream_info *stream = capture->streams[i];
-        const gpulap_stream_info *lead = lead_of(first, capture, stream);
-        if (must_borrow(first, stream, lead)) {
-            frame_loan *loan = &second->loans[second->loan_count++];
-            *loan = (frame_loan){
-                .borrower = i,
-                .lender = lead->index,
-                .start_ns = stream->start_ns,
-                .end_ns = stream->end_ns,
-                .last_submit_ns = first->streams[i].last_submit_ns,
-                .marks = first->streams[lead->index].marks,
-                .lender_start_ns = lead->start_ns,
-            };
-            if (!copy_windows(loan, &first->streams[i])) {
-                gpulap_analysis_destroy(second);
-                return NULL;
-            }
-            second->streams[i].loan = loan;
-            second->streams[i].last_frame = loan->marks.last_frame;
-            second->streams[i].whole_frames =
-                (gpulap_whole_frames){.latest = {1, loan->marks.last_frame}, .known_up_to = UINT64_MAX};
-        }
     }
     return second;
 }
@@ -229,15 +273,14 @@ gpulap_analysis *gpulap_analysis_create_second(const gpulap_analysis *first, con
 bool gpulap_summarize_frames(gpulap_summary *summary, const gpulap_analysis *analysis)
 {
     const gpulap_capture_info *capture = &summary->capture;
-    summary->lead_streams = calloc((size_t)capture->stream_count + 1, sizeof *summary->lead_streams);
+    summary->lead_streams = find_leads(analysis, capture);
     gpulap_histogram times = {0};
     int64_t sum_ns = 0;
     uint64_t slowest_frame = 0;
     bool has_memory = summary->lead_streams != NULL;
     for (uint32_t i = 0; i < capture->stream_count && has_memory; i++) {
         const gpulap_stream_state *stream = gpulap_stream_state_of(analysis, capture->streams[i]);
-        const gpulap_stream_info *lead = lead_of(analysis, capture, capture->streams[i]);
-        summary->lead_streams[i] = lead->index;
+        const gpulap_stream_info *lead = capture->streams[summary->lead_streams[i]];
         summary->lacks_second_reading |= must_borrow(analysis, capture->streams[i], lead);
         if (lead->index == i) {
             summary->frames += stream->frames;

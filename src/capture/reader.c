@@ -20,10 +20,10 @@ void gpulap_reader_close(gpulap_reader *reader)
     for (uint32_t i = 0; i < reader->capture.stream_count; i++) {
         gpulap_reader_stream *stream = reader->entries[i].stream;
         drop_segment(reader, stream);
-        gpulap_reader_free_table(reader, &stream->devices);
-        gpulap_reader_free_table(reader, &stream->queues);
-        gpulap_reader_free_table(reader, &stream->sites);
-        gpulap_reader_free_table(reader, &stream->paths);
+        gpulap_reader_free_sparse(reader, &stream->devices);
+        gpulap_reader_free_sparse(reader, &stream->queues);
+        gpulap_reader_free_sparse(reader, &stream->sites);
+        gpulap_reader_free_sparse(reader, &stream->paths);
     }
     gpulap_reader_free_table(reader, &reader->streams);
     gpulap_reader_free_table(reader, &reader->devices);
@@ -105,16 +105,37 @@ static gpulap_stream_entry *add_stream(gpulap_reader *reader, uint64_t id, gpula
     if (fields->is_invalid) {
         return NULL;
     }
-    gpulap_reader_stream *stream = gpulap_reader_allocate(reader, &reader->memory, sizeof *stream);
-    if (!stream || index == MAX_STREAMS || !GPULAP_RESERVE(reader->entries, reader->entry_capacity, index + 1) ||
-        !gpulap_reader_table_set(reader, &reader->streams, index, stream)) {
+    if (index == MAX_STREAMS) {
+        reader->status = GPULAP_ERROR_TOO_MANY_STREAMS;
+        return NULL;
+    }
+    if (!GPULAP_RESERVE(reader->entries, reader->entry_capacity, index + 1)) {
         reader->status = GPULAP_ERROR_OUT_OF_MEMORY;
         return NULL;
     }
+    gpulap_reader_stream *stream = gpulap_reader_allocate(reader, &reader->memory, sizeof *stream);
+    if (!stream || !gpulap_reader_table_set(reader, &reader->streams, index, stream)) {
+        return NULL;
+    }
     stream->info = info;
-    reader->entries[index] = (gpulap_stream_entry){.id = id, .stream = stream};
-    reader->capture.stream_count++;
+    uint32_t *first = &reader->first_by_id[id % GPULAP_STREAM_BUCKETS];
+    reader->entries[index] = (gpulap_stream_entry){.id = id, .next_by_id = *first, .stream = stream};
+    *first = ++reader->capture.stream_count;
     return &reader->entries[index];
+}
+
+/* Moves the entry to the key's bucket. */
+static void set_segment_key(gpulap_reader *reader, gpulap_stream_entry *entry, uint32_t key)
+{
+    uint32_t own = entry->stream->info.index + 1;
+    uint32_t *link = &reader->first_by_key[entry->segment_key % GPULAP_STREAM_BUCKETS];
+    while (*link && *link != own) {
+        link = &reader->entries[*link - 1].next_by_key;
+    }
+    *link = entry->next_by_key;
+    entry->segment_key = key;
+    entry->next_by_key = reader->first_by_key[key % GPULAP_STREAM_BUCKETS];
+    reader->first_by_key[key % GPULAP_STREAM_BUCKETS] = own;
 }
 
 static bool may_come_next(const gpulap_reader_stream *stream, uint64_t sequence)
@@ -148,9 +169,9 @@ static gpulap_reader_stream *open_segment(gpulap_reader *reader, gpulap_chunk *c
     if (tag != GPULAP_RECORD_SEGMENT || chunk->body.is_invalid || fields.is_invalid) {
         return NULL;
     }
-    uint32_t after = reader->capture.stream_count;
+    uint32_t after = reader->first_by_id[id % GPULAP_STREAM_BUCKETS];
     while (after && reader->entries[after - 1].id != id) {
-        after--;
+        after = reader->entries[after - 1].next_by_id;
     }
     gpulap_stream_entry *entry = after ? &reader->entries[after - 1] : add_stream(reader, id, &fields);
     if (!entry || !may_come_next(entry->stream, base.sequence)) {
@@ -159,7 +180,7 @@ static gpulap_reader_stream *open_segment(gpulap_reader *reader, gpulap_chunk *c
     if (entry->stream->info.is_ring && base.sequence > entry->stream->next_sequence) {
         pass_gap(entry->stream, &base);
     }
-    entry->segment_key = chunk->key;
+    set_segment_key(reader, entry, chunk->key);
     drop_segment(reader, entry->stream);
     entry->stream->base = base;
     entry->stream->opened_ms = chunk->time_ms;
@@ -168,12 +189,13 @@ static gpulap_reader_stream *open_segment(gpulap_reader *reader, gpulap_chunk *c
 
 static gpulap_reader_stream *find_segment(const gpulap_reader *reader, const gpulap_chunk *chunk)
 {
-    for (uint32_t i = reader->capture.stream_count; i-- > 0;) {
-        gpulap_reader_stream *stream = reader->entries[i].stream;
-        if (reader->entries[i].segment_key == chunk->key &&
-            may_come_next(stream, stream->base.sequence + chunk->position)) {
-            return stream;
+    for (uint32_t after = reader->first_by_key[chunk->key % GPULAP_STREAM_BUCKETS]; after;) {
+        const gpulap_stream_entry *entry = &reader->entries[after - 1];
+        if (entry->segment_key == chunk->key &&
+            may_come_next(entry->stream, entry->stream->base.sequence + chunk->position)) {
+            return entry->stream;
         }
+        after = entry->next_by_key;
     }
     return NULL;
 }
@@ -341,7 +363,7 @@ const gpulap_capture_info *gpulap_reader_capture(gpulap_reader *reader)
     uint64_t lost = seen_lost > reader->missing_chunks ? seen_lost : reader->missing_chunks;
     capture->damaged_chunks = add_saturating(lost, reader->spoiled_chunks);
     capture->truncated = scanner->is_truncated;
-    capture->bytes = scanner->read_bytes - (scanner->end - scanner->start);
+    capture->bytes = gpulap_scanner_offset(scanner);
     capture->streams = (const gpulap_stream_info *const *)reader->streams.items;
     capture->devices = (const gpulap_device_info *const *)reader->devices.items;
     capture->queues = (const gpulap_queue_info *const *)reader->queues.items;

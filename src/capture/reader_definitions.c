@@ -20,10 +20,10 @@ static double get_measure(gpulap_cursor *fields, double unknown)
 }
 
 /* Files a copy of `value` under `id`. */
-static void *keep(gpulap_reader *reader, gpulap_table *table, uint32_t id, const void *value, size_t size_bytes)
+static void *keep(gpulap_reader *reader, gpulap_sparse_table *table, uint32_t id, const void *value, size_t size_bytes)
 {
     void *item = gpulap_reader_allocate(reader, &reader->memory, size_bytes);
-    return item && gpulap_reader_table_set(reader, table, id, item) ? memcpy(item, value, size_bytes) : NULL;
+    return item && gpulap_reader_sparse_set(reader, table, id, item) ? memcpy(item, value, size_bytes) : NULL;
 }
 
 static bool list(gpulap_reader *reader, gpulap_table *table, uint32_t *count, void *item)
@@ -39,7 +39,7 @@ bool gpulap_reader_device(gpulap_reader *reader, gpulap_cursor *fields)
 {
     gpulap_reader_stream *stream = reader->stream;
     uint32_t id = get_id(fields);
-    if (gpulap_table_get(&stream->devices, id)) {
+    if (gpulap_sparse_get(&stream->devices, id)) {
         return !fields->is_invalid;
     }
     gpulap_device_info device = {.size = sizeof device, .index = reader->capture.device_count, .stream = &stream->info};
@@ -63,12 +63,12 @@ bool gpulap_reader_queue_record(gpulap_reader *reader, gpulap_cursor *fields)
 {
     gpulap_reader_stream *stream = reader->stream;
     uint32_t id = get_id(fields);
-    if (gpulap_table_get(&stream->queues, id)) {
+    if (gpulap_sparse_get(&stream->queues, id)) {
         return !fields->is_invalid;
     }
     gpulap_reader_queue queue = {
         .info = {.size = sizeof queue.info, .index = reader->capture.queue_count, .stamp_cost_ns = -1}};
-    queue.info.device = gpulap_table_get(&stream->devices, get_id(fields));
+    queue.info.device = gpulap_sparse_get(&stream->devices, get_id(fields));
     queue.info.name = gpulap_reader_keep_string(reader, get_string(fields));
     queue.info.period_ns = get_measure(fields, 0);
     queue.info.valid_bits = gpulap_get_enum(fields, 64, 64);
@@ -80,7 +80,7 @@ bool gpulap_reader_queue_record(gpulap_reader *reader, gpulap_cursor *fields)
 
 bool gpulap_reader_queue_state(gpulap_reader *reader, gpulap_cursor *fields)
 {
-    gpulap_reader_queue *queue = gpulap_table_get(&reader->stream->queues, get_id(fields));
+    gpulap_reader_queue *queue = gpulap_sparse_get(&reader->stream->queues, get_id(fields));
     uint64_t resolution_ticks = gpulap_get_varint(fields);
     uint64_t stamps = gpulap_get_varint(fields);
     double stamp_cost_ns = get_measure(fields, -1);
@@ -98,7 +98,7 @@ bool gpulap_reader_queue_state(gpulap_reader *reader, gpulap_cursor *fields)
 bool gpulap_reader_clock(gpulap_reader *reader, gpulap_cursor *fields)
 {
     gpulap_reader_stream *stream = reader->stream;
-    gpulap_reader_queue *queue = gpulap_table_get(&stream->queues, get_id(fields));
+    gpulap_reader_queue *queue = gpulap_sparse_get(&stream->queues, get_id(fields));
     uint64_t number = gpulap_get_varint(fields);
     unsigned zero_bits = gpulap_get_at_most(fields, 63);
     gpulap_calibration calibration;
@@ -121,7 +121,7 @@ bool gpulap_reader_site(gpulap_reader *reader, gpulap_cursor *fields)
 {
     gpulap_reader_stream *stream = reader->stream;
     uint32_t id = get_id(fields);
-    if (gpulap_table_get(&stream->sites, id)) {
+    if (gpulap_sparse_get(&stream->sites, id)) {
         return !fields->is_invalid;
     }
     gpulap_site_info site = {.size = sizeof site, .index = reader->site_count};
@@ -150,21 +150,30 @@ bool gpulap_reader_path_record(gpulap_reader *reader, gpulap_cursor *fields)
 {
     gpulap_reader_stream *stream = reader->stream;
     uint32_t id = get_id(fields);
-    if (gpulap_table_get(&stream->paths, id)) {
+    if (gpulap_sparse_get(&stream->paths, id)) {
         return !fields->is_invalid;
     }
     gpulap_reader_path path = {.info = {.size = sizeof path.info, .index = reader->path_count}, .depth = 1};
-    path.info.site = gpulap_table_get(&stream->sites, get_id(fields));
+    path.info.site = gpulap_sparse_get(&stream->sites, get_id(fields));
     uint64_t parent_number = gpulap_get_varint(fields);
     if (parent_number) {
-        const gpulap_reader_path *parent = gpulap_table_get(&stream->paths, parent_number - 1);
+        const gpulap_reader_path *parent = gpulap_sparse_get(&stream->paths, parent_number - 1);
         if (!parent || parent->depth == GPULAP_MAX_PATH_DEPTH) {
             return false;
         }
         path.info.parent = &parent->info;
         path.depth += parent->depth;
+        path.name_bytes = parent->name_bytes;
     }
-    if (fields->is_invalid || !path.info.site || !keep(reader, &stream->paths, id, &path, sizeof path)) {
+    if (fields->is_invalid || !path.info.site) {
+        return false;
+    }
+    path.name_bytes += (uint32_t)strlen(path.info.site->name);
+    if (path.name_bytes > GPULAP_MAX_PATH_DEPTH * GPULAP_MAX_NAME_BYTES) {
+        reader->status = GPULAP_ERROR_PATH_TOO_LONG;
+        return false;
+    }
+    if (!keep(reader, &stream->paths, id, &path, sizeof path)) {
         return false;
     }
     reader->path_count++;

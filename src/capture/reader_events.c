@@ -2,6 +2,8 @@
 #include "capture/reader_state.h"
 #include "capture/span.h"
 
+#define SPARE_LINKS ((uint64_t)1 << 20)
+
 static void get_workload(gpulap_cursor *fields, gpulap_workload *workload)
 {
     workload->unknown = gpulap_low_bits(gpulap_get_varint(fields), GPULAP_AMOUNT_CAPACITY);
@@ -28,7 +30,7 @@ static bool get_members(gpulap_reader *reader, gpulap_cursor *fields, gpulap_spa
     }
     span->members = members;
     for (uint32_t i = 0; i < span->member_count; i++) {
-        members[i].path = gpulap_table_get(&stream->paths, gpulap_get_varint(fields));
+        members[i].path = gpulap_sparse_get(&stream->paths, gpulap_get_varint(fields));
         members[i].count = gpulap_get_varint(fields);
         if (!members[i].path) {
             return false;
@@ -37,14 +39,29 @@ static bool get_members(gpulap_reader *reader, gpulap_cursor *fields, gpulap_spa
     return true;
 }
 
+/* Whoever follows links keeps a table of them for each stream. Writers take the lowest free link, so a high one comes
+ * after as many shapes, unless a ring dropped those. */
+static bool admit_link(gpulap_reader *reader, uint32_t link)
+{
+    gpulap_reader_stream *stream = reader->stream;
+    if (link > stream->highest_link) {
+        reader->link_count += link - stream->highest_link;
+        stream->highest_link = link;
+    }
+    if (reader->link_count > SPARE_LINKS + gpulap_scanner_offset(&reader->scanner)) {
+        reader->status = GPULAP_ERROR_TOO_MANY_PARENTS;
+    }
+    return reader->status == GPULAP_OK;
+}
+
 static bool get_span_shape(gpulap_reader *reader, gpulap_cursor *fields, gpulap_reader_shape *shape)
 {
     gpulap_reader_stream *stream = reader->stream;
     gpulap_span *span = &shape->span;
     *span = (gpulap_span){.size = sizeof *span, .stream = &stream->info, .workload = &shape->workload};
-    span->path = gpulap_table_get(&stream->paths, gpulap_get_varint(fields));
+    span->path = gpulap_sparse_get(&stream->paths, gpulap_get_varint(fields));
     uint64_t queue_number = gpulap_get_varint(fields);
-    shape->queue = gpulap_table_get(&stream->queues, queue_number - 1);
+    shape->queue = gpulap_sparse_get(&stream->queues, queue_number - 1);
     span->queue = shape->queue ? &shape->queue->info : NULL;
     shape->anchor = gpulap_get_at_most(fields, GPULAP_ANCHOR_ENCLOSES);
     span->timing = gpulap_get_enum(fields, GPULAP_TIMING_CAPACITY, GPULAP_TIMING_CAPACITY - 1);
@@ -55,7 +72,7 @@ static bool get_span_shape(gpulap_reader *reader, gpulap_cursor *fields, gpulap_
     bool needs_queue = queue_number || shape->anchor != GPULAP_ANCHOR_NONE;
     bool resolves = span->path && (span->queue || !needs_queue) && get_members(reader, fields, span);
     span->has_queue_ticks = gpulap_get_at_most(fields, 1);
-    return resolves;
+    return resolves && admit_link(reader, span->parent_link);
 }
 
 bool gpulap_reader_shape_record(gpulap_reader *reader, gpulap_cursor *fields)
@@ -75,7 +92,7 @@ bool gpulap_reader_shape_record(gpulap_reader *reader, gpulap_cursor *fields)
         resolves = get_span_shape(reader, fields, shape);
     } else if (shape->type == GPULAP_SHAPE_MARK) {
         uint64_t site_number = gpulap_get_varint(fields);
-        shape->mark_site = gpulap_table_get(&stream->sites, site_number - 1);
+        shape->mark_site = gpulap_sparse_get(&stream->sites, site_number - 1);
         resolves = shape->mark_site || !site_number;
     }
     return resolves && !fields->is_invalid && gpulap_reader_table_set(reader, &stream->shapes, id, shape);

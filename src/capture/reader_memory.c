@@ -22,14 +22,19 @@ static bool may_take(const gpulap_reader *reader, size_t size_bytes)
     return reader->memory_bytes + size_bytes <= MEMORY_LIMIT_BYTES;
 }
 
+static bool fail_to_take(gpulap_reader *reader, size_t size_bytes)
+{
+    reader->status = may_take(reader, size_bytes) ? GPULAP_ERROR_OUT_OF_MEMORY : GPULAP_ERROR_TOO_MANY_NAMES;
+    return false;
+}
+
 static bool add_block(gpulap_reader *reader, gpulap_arena *arena, size_t needed_bytes)
 {
     size_t size_bytes = arena->size_bytes < MOST_BLOCK_BYTES ? arena->size_bytes + LEAST_BLOCK_BYTES : MOST_BLOCK_BYTES;
     size_bytes = size_bytes > needed_bytes ? size_bytes : needed_bytes;
     gpulap_arena_block *block = may_take(reader, size_bytes) ? malloc(sizeof *block + size_bytes) : NULL;
     if (!block) {
-        reader->status = GPULAP_ERROR_OUT_OF_MEMORY;
-        return false;
+        return fail_to_take(reader, size_bytes);
     }
     block->next = arena->blocks;
     *arena = (gpulap_arena){block, arena->size_bytes + size_bytes, (char *)block->contents, size_bytes};
@@ -71,14 +76,32 @@ const char *gpulap_reader_keep_string(gpulap_reader *reader, gpulap_cursor text)
 bool gpulap_reader_table_set(gpulap_reader *reader, gpulap_table *table, uint32_t id, void *item)
 {
     uint32_t old_capacity = table->capacity;
-    if (id >= old_capacity && !(may_take(reader, 2 * ((size_t)id + 1) * sizeof(void *)) &&
-                                GPULAP_RESERVE(table->items, table->capacity, id + 1))) {
-        reader->status = GPULAP_ERROR_OUT_OF_MEMORY;
-        return false;
+    size_t most_bytes = 2 * ((size_t)id + 1) * sizeof(void *);
+    if (id >= old_capacity &&
+        !(may_take(reader, most_bytes) && GPULAP_RESERVE(table->items, table->capacity, id + 1))) {
+        return fail_to_take(reader, most_bytes);
     }
     reader->memory_bytes += (table->capacity - old_capacity) * sizeof(void *);
     table->items[id] = item;
     return true;
+}
+
+bool gpulap_reader_sparse_set(gpulap_reader *reader, gpulap_sparse_table *table, uint32_t id, void *item)
+{
+    gpulap_table *page = gpulap_table_get(&table->pages, id / GPULAP_PAGE_IDS);
+    page = page ? page : gpulap_reader_allocate(reader, &reader->memory, sizeof *page);
+    return page && gpulap_reader_table_set(reader, &table->pages, id / GPULAP_PAGE_IDS, page) &&
+           gpulap_reader_table_set(reader, page, id % GPULAP_PAGE_IDS, item);
+}
+
+void gpulap_reader_free_sparse(gpulap_reader *reader, gpulap_sparse_table *table)
+{
+    for (uint32_t i = 0; i < table->pages.capacity; i++) {
+        if (table->pages.items[i]) {
+            gpulap_reader_free_table(reader, table->pages.items[i]);
+        }
+    }
+    gpulap_reader_free_table(reader, &table->pages);
 }
 
 void gpulap_reader_free_table(gpulap_reader *reader, gpulap_table *table)

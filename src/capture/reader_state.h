@@ -11,6 +11,12 @@ typedef struct gpulap_table {
     uint32_t capacity;
 } gpulap_table;
 
+/* The same for ids up to GPULAP_MAX_IDS, as a table of tables, so that one high id takes little memory. */
+typedef struct gpulap_sparse_table {
+    gpulap_table pages;
+} gpulap_sparse_table;
+#define GPULAP_PAGE_IDS 1024
+
 /* Allocations that are freed together. */
 typedef struct gpulap_arena {
     struct gpulap_arena_block *blocks;
@@ -28,6 +34,7 @@ typedef struct gpulap_reader_queue {
 typedef struct gpulap_reader_path {
     gpulap_path_info info;
     uint32_t depth;
+    uint32_t name_bytes; /* with its parents' */
 } gpulap_reader_path;
 
 /* The span is handed out as it is, with the fields of the current event filled in. */
@@ -47,10 +54,11 @@ typedef struct gpulap_reader_stream {
     uint64_t written;
     uint64_t delivered;
     uint64_t counted_missing[GPULAP_TIMING_CAPACITY]; /* by the producer */
-    gpulap_table devices;
-    gpulap_table queues;
-    gpulap_table sites;
-    gpulap_table paths;
+    gpulap_sparse_table devices;
+    gpulap_sparse_table queues;
+    gpulap_sparse_table sites;
+    gpulap_sparse_table paths;
+    uint32_t highest_link;
 
     gpulap_segment_base base;
     uint64_t opened_ms;
@@ -62,8 +70,12 @@ typedef struct gpulap_reader_stream {
 typedef struct gpulap_stream_entry {
     uint64_t id;
     uint32_t segment_key;
+    /* In the same bucket. Like the buckets, each is 0, or 1 more than an entry's index. */
+    uint32_t next_by_id;
+    uint32_t next_by_key;
     gpulap_reader_stream *stream;
 } gpulap_stream_entry;
+#define GPULAP_STREAM_BUCKETS 4093
 
 struct gpulap_reader {
     gpulap_status status; /* once it is not GPULAP_OK, it stays */
@@ -73,11 +85,14 @@ struct gpulap_reader {
     gpulap_capture_info capture;
     gpulap_stream_entry *entries;
     uint32_t entry_capacity;
+    uint32_t first_by_id[GPULAP_STREAM_BUCKETS];
+    uint32_t first_by_key[GPULAP_STREAM_BUCKETS];
     gpulap_table streams;
     gpulap_table devices;
     gpulap_table queues;
     uint32_t site_count;
     uint32_t path_count;
+    uint64_t link_count;     /* the sum of the streams' highest */
     uint64_t missing_chunks; /* gaps in the streams' sequences */
     uint64_t orphan_chunks;  /* intact, but repeated or of no known segment */
     uint64_t spoiled_chunks; /* with a record that could not be used */
@@ -104,11 +119,19 @@ static inline void *gpulap_table_get(const gpulap_table *table, uint64_t id)
     return id < table->capacity ? table->items[id] : NULL;
 }
 
+static inline void *gpulap_sparse_get(const gpulap_sparse_table *table, uint64_t id)
+{
+    const gpulap_table *page = gpulap_table_get(&table->pages, id / GPULAP_PAGE_IDS);
+    return page ? gpulap_table_get(page, id % GPULAP_PAGE_IDS) : NULL;
+}
+
 /* These count against the reader's limit. Past it, or without memory, they fail and set reader->status. */
 void *gpulap_reader_allocate(gpulap_reader *reader, gpulap_arena *arena, size_t size_bytes);
 const char *gpulap_reader_keep_string(gpulap_reader *reader, gpulap_cursor text);
 bool gpulap_reader_table_set(gpulap_reader *reader, gpulap_table *table, uint32_t id, void *item);
+bool gpulap_reader_sparse_set(gpulap_reader *reader, gpulap_sparse_table *table, uint32_t id, void *item);
 void gpulap_reader_free_table(gpulap_reader *reader, gpulap_table *table);
+void gpulap_reader_free_sparse(gpulap_reader *reader, gpulap_sparse_table *table);
 void gpulap_reader_free_arena(gpulap_reader *reader, gpulap_arena *arena);
 
 /* Each reads one record of reader->stream, and returns false if it is malformed or refers to something unknown. */

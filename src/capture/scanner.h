@@ -35,4 +35,10 @@ gpulap_status gpulap_scanner_open(gpulap_scanner *scanner);
 /* Gives GPULAP_OK, GPULAP_END or GPULAP_ERROR_IO. The body is valid until the next call. */
 gpulap_status gpulap_scanner_next(gpulap_scanner *scanner, gpulap_chunk *chunk);
 
+/* How far into the file it has got. */
+static inline uint64_t gpulap_scanner_offset(const gpulap_scanner *scanner)
+{
+    return scanner->read_bytes - (scanner->end - scanner->start);
+}
+
 #endif

@@ -5,6 +5,10 @@
 
 #include <stdlib.h>
 
+/* Where more spans than this overlap, searching every lane for each would take quadratic time. Half of the search then
+ * goes round the further lanes, and a span may get a lane of its own beside its parent's. */
+#define SEARCHED_LANES 1024
+
 typedef struct gpulap_open_slice {
     uint64_t id;
     const gpulap_path_info *path;
@@ -41,12 +45,23 @@ static fit fit_of(const gpulap_lane *lane, const gpulap_item *item)
     return !is_other_call && gpulap_path_holds(top->path, item->path->parent) ? FITS_IN_ANCESTOR : FITS_NOT;
 }
 
+static uint32_t lane_to_search(gpulap_lanes *lanes, uint32_t step)
+{
+    const uint32_t fixed = SEARCHED_LANES / 2;
+    if (step < fixed || lanes->count <= SEARCHED_LANES) {
+        return step;
+    }
+    lanes->latest = lanes->latest >= fixed && lanes->latest + 1 < lanes->count ? lanes->latest + 1 : fixed;
+    return lanes->latest;
+}
+
 gpulap_lane *gpulap_lanes_place(gpulap_lanes *lanes, const gpulap_item *item)
 {
     uint32_t best = lanes->count;
     fit best_fit = FITS_NOT;
     fit wanted = item->path && item->path->parent ? FITS_IN_PARENT : FITS_ALONE;
-    for (uint32_t i = 0; i < lanes->count && best_fit < wanted; i++) {
+    for (uint32_t step = 0; step < lanes->count && step < SEARCHED_LANES && best_fit < wanted; step++) {
+        uint32_t i = lane_to_search(lanes, step);
         close_until(lanes, &lanes->lanes[i], item->start_ns);
         fit found = fit_of(&lanes->lanes[i], item);
         if (found > best_fit) {

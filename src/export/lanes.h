@@ -20,6 +20,7 @@ typedef struct gpulap_lanes {
     gpulap_lane *lanes;
     uint32_t count;
     uint32_t capacity;
+    uint32_t latest; /* of the lanes that are searched in turns */
 } gpulap_lanes;
 
 /* Opens the item's slice. The lane is valid until the next call, and NULL without memory. */

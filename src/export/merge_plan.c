@@ -147,7 +147,7 @@ static bool add_process(planner *plan, const gpulap_merge_input *input, gpulap_m
         return false;
     }
     stream->process = merge->process_count++;
-    merge->processes[stream->process] = (gpulap_merge_process){input, stream, id};
+    merge->processes[stream->process] = (gpulap_merge_process){.input = input, .first = stream, .merged_id = id};
     return true;
 }
 
@@ -186,7 +186,12 @@ gpulap_status gpulap_merge_plan(gpulap_merge *merge)
     gpulap_index_map_free(&plan.copy_by_id);
     gpulap_index_map_free(&plan.used_process_ids);
     free(plan.copies);
-    return has_memory ? GPULAP_OK : GPULAP_ERROR_OUT_OF_MEMORY;
+    gpulap_status status = has_memory ? GPULAP_OK : GPULAP_ERROR_OUT_OF_MEMORY;
+    for (uint32_t i = 0; i < merge->input_count && status == GPULAP_OK; i++) {
+        status = gpulap_merge_find_chunks(merge, &merge->inputs[i]);
+        merge->failed_path = status == GPULAP_OK ? NULL : merge->inputs[i].path;
+    }
+    return status;
 }
 
 void gpulap_merge_free(gpulap_merge *merge)
@@ -195,5 +200,6 @@ void gpulap_merge_free(gpulap_merge *merge)
         free(merge->inputs[i].streams);
     }
     free(merge->processes);
-    free(merge->uuid_owners);
+    free(merge->chunks);
+    gpulap_index_map_free(&merge->uuid_owners);
 }

@@ -2,8 +2,8 @@
 #include "export/merge.h"
 
 #include "analysis/keys.h"
+#include "analysis/numbers.h"
 #include "analysis/text.h"
-#include "capture/array.h"
 #include "capture/hash.h"
 #include "capture/scanner.h"
 #include "capture/writer.h"
@@ -16,18 +16,10 @@
 /* Room for one more record, past the most that a body may hold. */
 #define BUFFER_BYTES (2 * GPULAP_MAX_BODY_BYTES + 128)
 
-/* The first input that was seen to have a UUID keeps it. */
-typedef struct gpulap_uuid_owner {
-    uint8_t uuid[UUID_BYTES];
-    const gpulap_merge_input *input;
-} uuid_owner;
-
 typedef struct copier {
     gpulap_merge *merge;
-    const gpulap_merge_input *input;
     gpulap_first_bytes in;
     FILE *out;
-    uint64_t *segment_keys; /* by stream: 1 more than the key of its latest segment */
     gpulap_scanner scanner;
     uint8_t fields[BUFFER_BYTES];
     uint8_t chunk[GPULAP_MAX_CHUNK_HEADER_BYTES + BUFFER_BYTES];
@@ -36,22 +28,6 @@ typedef struct copier {
 static bool write_output(void *file, const void *bytes, size_t size_bytes)
 {
     return fwrite(bytes, 1, size_bytes, file) == size_bytes;
-}
-
-/* NULL if its segment's first chunk was lost. */
-static const gpulap_merge_stream *stream_of(copier *copy, const gpulap_chunk *chunk)
-{
-    gpulap_cursor body = chunk->body;
-    bool is_segment = !chunk->position && gpulap_get_varint(&body) == GPULAP_RECORD_SEGMENT;
-    gpulap_cursor fields = is_segment ? gpulap_get_block(&body, GPULAP_MAX_BODY_BYTES) : body;
-    uint64_t id = gpulap_get_fixed(&fields, sizeof id);
-    for (uint32_t i = copy->input->stream_count; i-- > 0;) {
-        if (is_segment ? copy->input->streams[i].id == id : copy->segment_keys[i] == (uint64_t)chunk->key + 1) {
-            copy->segment_keys[i] = (uint64_t)chunk->key + 1;
-            return &copy->input->streams[i];
-        }
-    }
-    return NULL;
 }
 
 static void skip_fields(gpulap_cursor *fields, int numbers, int strings)
@@ -67,22 +43,11 @@ static void skip_fields(gpulap_cursor *fields, int numbers, int strings)
 /* Equal UUIDs on two hosts may be two GPUs, and their spans have unrelated times either way. False without memory. */
 static bool separate_uuid(gpulap_merge *merge, const gpulap_merge_input *host, uint8_t uuid[UUID_BYTES])
 {
-    for (uint32_t i = 0; i < merge->uuid_owner_count; i++) {
-        if (memcmp(merge->uuid_owners[i].uuid, uuid, UUID_BYTES) != 0) {
-            continue;
-        }
-        if (merge->uuid_owners[i].input != host) {
-            gpulap_put_fixed(uuid + 8, gpulap_hash(uuid, UUID_BYTES, host->streams[0].id), 8);
-        }
-        return true;
+    uint32_t owner = gpulap_index_map_add(&merge->uuid_owners, gpulap_hash(uuid, UUID_BYTES, 0), host->position);
+    if (owner != host->position) {
+        gpulap_put_fixed(uuid + 8, gpulap_hash(uuid, UUID_BYTES, host->streams[0].id), 8);
     }
-    if (!GPULAP_RESERVE(merge->uuid_owners, merge->uuid_owner_capacity, (size_t)merge->uuid_owner_count + 1)) {
-        return false;
-    }
-    uuid_owner *owner = &merge->uuid_owners[merge->uuid_owner_count++];
-    memcpy(owner->uuid, uuid, UUID_BYTES);
-    owner->input = host;
-    return true;
+    return owner != GPULAP_NO_INDEX;
 }
 
 /* Points `record` at a copy with the merged process id or UUID, if it has either. False without memory. */
@@ -160,44 +125,36 @@ static gpulap_status copy_chunk(copier *copy, const gpulap_merge_process *proces
     return write_chunk(copy, chunk, body, end);
 }
 
-static bool is_wanted(const gpulap_merge_stream *stream, uint32_t process)
+static gpulap_status read_chunk(copier *copy, const gpulap_merge_chunk *place, gpulap_chunk *chunk)
 {
-    return stream && stream->is_kept && (process == GPULAP_ALL_PROCESSES || stream->process == process);
-}
-
-static gpulap_status copy_chunks(copier *copy, uint32_t process)
-{
+    if (fseeko(copy->in.file, (off_t)place->begin_bytes, SEEK_SET) != 0) {
+        return GPULAP_ERROR_IO;
+    }
+    copy->in.left_bytes = place->end_bytes - place->begin_bytes;
+    memset(&copy->scanner, 0, offsetof(gpulap_scanner, buffer));
     copy->scanner.source = GPULAP_READER_DESC(.read = gpulap_first_bytes_read, .user = &copy->in);
-    gpulap_status status = copy->in.file ? gpulap_scanner_open(&copy->scanner) : GPULAP_ERROR_IO;
-    gpulap_chunk chunk;
-    while (status == GPULAP_OK && (status = gpulap_scanner_next(&copy->scanner, &chunk)) == GPULAP_OK) {
-        const gpulap_merge_stream *stream = chunk.type == GPULAP_CHUNK_RECORDS ? stream_of(copy, &chunk) : NULL;
-        if (is_wanted(stream, process)) {
-            status = copy_chunk(copy, &copy->merge->processes[stream->process], &chunk);
-        }
-    }
-    copy->merge->failed_path = status == GPULAP_END || ferror(copy->out) ? NULL : copy->input->path;
-    return status == GPULAP_END ? GPULAP_OK : status;
+    gpulap_status status = gpulap_scanner_next(&copy->scanner, chunk);
+    errno = status == GPULAP_END ? EIO : errno; /* the file was changed meanwhile */
+    return status == GPULAP_OK ? GPULAP_OK : GPULAP_ERROR_IO;
 }
 
-static gpulap_status copy_input(gpulap_merge *merge, const gpulap_merge_input *input, uint32_t process, FILE *out)
+/* Moves `next` past the input's chunks. It counts as a process's `first_chunk` does. */
+static gpulap_status copy_input(copier *copy, const gpulap_merge_input *input, uint32_t process, uint32_t *next)
 {
-    copier *copy = calloc(1, sizeof *copy);
-    uint64_t *segment_keys = calloc((size_t)input->stream_count + 1, sizeof *segment_keys);
-    gpulap_status status = GPULAP_ERROR_OUT_OF_MEMORY;
-    if (copy && segment_keys) {
-        copy->merge = merge;
-        copy->input = input;
-        copy->in = (gpulap_first_bytes){fopen(input->path, "rb"), input->bytes};
-        copy->out = out;
-        copy->segment_keys = segment_keys;
-        status = copy_chunks(copy, process);
-        if (copy->in.file) {
-            (void)fclose(copy->in.file);
-        }
+    gpulap_merge *merge = copy->merge;
+    copy->in.file = fopen(input->path, "rb");
+    gpulap_status status = copy->in.file ? GPULAP_OK : GPULAP_ERROR_IO;
+    while (status == GPULAP_OK && *next && merge->chunks[*next - 1].input == input) {
+        const gpulap_merge_chunk *place = &merge->chunks[*next - 1];
+        gpulap_chunk chunk;
+        status = read_chunk(copy, place, &chunk);
+        status = status == GPULAP_OK ? copy_chunk(copy, &merge->processes[place->process], &chunk) : status;
+        *next = process == GPULAP_ALL_PROCESSES ? (*next + 1) % (merge->chunk_count + 1) : place->next_of_process;
     }
-    free(segment_keys);
-    free(copy);
+    merge->failed_path = status == GPULAP_OK || ferror(copy->out) ? NULL : input->path;
+    if (copy->in.file) {
+        (void)fclose(copy->in.file);
+    }
     return status;
 }
 
@@ -228,19 +185,24 @@ static gpulap_status note_damage(const gpulap_merge_input *input, FILE *out)
 
 gpulap_status gpulap_merge_write(gpulap_merge *merge, uint32_t process, FILE *out)
 {
+    copier *copy = malloc(sizeof *copy);
+    if (!copy) {
+        return GPULAP_ERROR_OUT_OF_MEMORY;
+    }
+    copy->merge = merge;
+    copy->out = out;
+    uint32_t next = process == GPULAP_ALL_PROCESSES ? merge->chunk_count > 0 : merge->processes[process].first_chunk;
     gpulap_status status =
         write_output(out, GPULAP_FILE_HEADER, GPULAP_FILE_HEADER_BYTES) ? GPULAP_OK : GPULAP_ERROR_IO;
     for (uint32_t i = 0; i < merge->input_count && status == GPULAP_OK; i++) {
         const gpulap_merge_input *input = &merge->inputs[i];
-        bool is_used = false;
-        for (uint32_t stream = 0; stream < input->stream_count; stream++) {
-            is_used |= is_wanted(&input->streams[stream], process);
-        }
-        status = is_used ? copy_input(merge, input, process, out) : GPULAP_OK;
+        bool is_used = next && merge->chunks[next - 1].input == input;
+        status = is_used ? copy_input(copy, input, process, &next) : GPULAP_OK;
         bool counts = is_used || (!input->stream_count && process == GPULAP_ALL_PROCESSES);
         if (status == GPULAP_OK && counts && gpulap_merge_input_is_damaged(input)) {
             status = note_damage(input, out);
         }
     }
+    free(copy);
     return status == GPULAP_OK && fflush(out) != 0 ? GPULAP_ERROR_IO : status;
 }

@@ -59,11 +59,9 @@ static const gpulap_row *row_of(const walker *walk, const gpulap_span *span)
         return queue->is_seen_twice && kind == GPULAP_KIND_SUBMIT ? NULL : row_on(walk, span, queue->device);
     }
     /* Work that was never submitted is filed under a device of its stream, if that has one. */
-    for (uint32_t i = 0; i < summary->queue_count; i++) {
-        const gpulap_device_info *device = summary->queues[i].info->device;
-        if (device->stream->index == span->stream->index && device->is_host == (kind == GPULAP_KIND_CPU)) {
-            return row_on(walk, span, summary->queues[i].device);
-        }
+    uint32_t queue = summary->first_queues[span->stream->index][kind == GPULAP_KIND_CPU];
+    if (queue != GPULAP_NO_INDEX) {
+        return row_on(walk, span, summary->queues[queue].device);
     }
     return row_on(walk, span, summary->gpu_count ? 0 : summary->device_count - 1);
 }

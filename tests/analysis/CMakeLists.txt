@@ -5,6 +5,6 @@ target_link_options(analysis_frame_test PRIVATE LINKER:--wrap=malloc,--wrap=call
 
 add_library(gpulap_analysis_fixture STATIC fixture.c)
 target_link_libraries(gpulap_analysis_fixture PUBLIC gpulap_test_support)
-foreach(topic rows trust command check compute views partial)
+foreach(topic rows trust command check compute views partial limits)
     gpulap_add_test(analysis_${topic}_test SOURCES ${topic}_test.c LIBRARIES gpulap_analysis_fixture DEPENDS gpulap)
 endforeach()

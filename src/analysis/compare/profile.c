@@ -212,7 +212,8 @@ static bool add_row(gpulap_profile *profile, const gpulap_row *from, uint64_t ke
     }
     gpulap_text path = {0};
     if (parent != GPULAP_NO_INDEX) {
-        gpulap_text_printf(&path, "%s/", profile->rows[parent].path);
+        gpulap_text_add_path_end(&path, profile->rows[parent].path);
+        gpulap_text_add(&path, "/");
     }
     uint32_t label_offset = path.length;
     gpulap_text_add(&path, from->site->name);

@@ -17,9 +17,12 @@ static uint32_t intern_path(gpulap_ranking *ranking, const gpulap_summary *summa
     if (index != ranking->path_count) {
         return index;
     }
+    gpulap_text path = {0};
     gpulap_text name = {0};
-    gpulap_text_add_row_path(&name, summary, row);
-    char *kept = name.failed ? NULL : strdup(gpulap_text_string(&name));
+    gpulap_text_add_row_path(&path, summary, row);
+    gpulap_text_add_path_end(&name, gpulap_text_string(&path));
+    char *kept = path.failed || name.failed ? NULL : strdup(gpulap_text_string(&name));
+    gpulap_text_free(&path);
     gpulap_text_free(&name);
     ranking->paths[ranking->path_count++] =
         (gpulap_ranked_path){.name = kept, .key = row->key, .is_library = row->is_library};
