@@ -9,6 +9,9 @@
 
 typedef struct gpulap_outputs {
     char *path;
+    char *real_path;
+    char *retired_path; /* the earlier PATH.prev, until this session has a capture to show for it */
+    uint32_t process_id;
     gpulap_os_file *file;
     gpulap_os_file *record_file;
     bool to_memory;

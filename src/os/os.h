@@ -32,6 +32,8 @@ typedef struct gpulap_os_file gpulap_os_file;
 gpulap_os_file *gpulap_os_file_append(const char *path);
 /* The same, but empty. An earlier file that is not is kept as PATH.prev. */
 gpulap_os_file *gpulap_os_file_replace(const char *path);
+/* Renames `path` to the first free CAPTURE_PATH.prev.N, and returns that, to be freed. NULL if it cannot. */
+char *gpulap_os_file_retire(const char *path, const char *capture_path);
 bool gpulap_os_file_is_same(const char *path, const char *other_path);
 /* Appends in one piece, never mixed with another process's. `file` is a gpulap_os_file. */
 bool gpulap_os_file_write(void *file, const void *bytes, size_t size_bytes);

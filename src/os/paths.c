@@ -32,6 +32,21 @@ gpulap_os_file *gpulap_os_file_replace(const char *path)
     return rename(real_path, previous_path) == 0 ? gpulap_os_file_append(real_path) : NULL;
 }
 
+char *gpulap_os_file_retire(const char *path, const char *capture_path)
+{
+    size_t capacity_bytes = strlen(capture_path) + sizeof ".prev.4294967295";
+    char *free_path = malloc(capacity_bytes);
+    struct stat status;
+    for (unsigned number = 1; free_path && (number == 1 || lstat(free_path, &status) == 0); number++) {
+        snprintf(free_path, capacity_bytes, "%s.prev.%u", capture_path, number);
+    }
+    if (free_path && rename(path, free_path) != 0) {
+        free(free_path);
+        return NULL;
+    }
+    return free_path;
+}
+
 bool gpulap_os_file_is_same(const char *path, const char *other_path)
 {
     struct stat one;

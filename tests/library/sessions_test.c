@@ -112,6 +112,31 @@ static void earlier_capture_is_kept_as_prev(void **state)
     assert_timing(library_read(test_format("%s.prev", path)), "first", "timed");
 }
 
+static void record_once(const char *path, const char *name)
+{
+    test_rig *rig = library_open(SESSION(.path = path), NULL);
+    if (name) {
+        library_frame(rig, name, US);
+    }
+    library_close(rig);
+}
+
+static void runs_that_record_nothing_cost_no_earlier_capture(void **state)
+{
+    (void)state;
+    const char *path = test_scratch_path("my run.gpulap");
+    for (const char *const *name = TEST_LIST("first", "second", "third"); *name; name++) {
+        record_once(path, *name);
+        assert_false(test_file_exists(test_format("%s.prev.1", path)));
+    }
+    for (int run = 0; run < 3; run++) {
+        record_once(path, NULL);
+    }
+    assert_timing(library_read(test_format("%s.prev", path)), "third", "timed");
+    assert_timing(library_read(test_format("%s.prev.1", path)), "second", "timed");
+    assert_false(test_file_exists(test_format("%s.prev.2", path)));
+}
+
 static void assert_refused(gpulap_session_desc desc, gpulap_status status, const char *message)
 {
     gpulap_session *session;
@@ -308,6 +333,7 @@ int main(void)
         cmocka_unit_test(frame_limit_gives_up_on_work_that_never_ends),
         cmocka_unit_test(byte_budget_ends_the_session_with_nothing_lost),
         cmocka_unit_test(earlier_capture_is_kept_as_prev),
+        cmocka_unit_test(runs_that_record_nothing_cost_no_earlier_capture),
         cmocka_unit_test(bad_descriptor_gets_an_error_that_names_the_cause),
         cmocka_unit_test(memory_gets_the_bytes_of_the_file_once_they_are_whole),
         cmocka_unit_test(device_stays_usable_after_its_session_is_destroyed),

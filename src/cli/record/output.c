@@ -43,21 +43,10 @@ static bool lock_file(gpulap_output *output)
     return output->lock < 0 || flock(output->lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
 }
 
-/* Renames `path` to the first free FILE.prev.N. */
 static bool retire(gpulap_output *output, const char *path)
 {
-    char *free_path = NULL;
-    struct stat status;
-    for (unsigned number = 1; !free_path || lstat(free_path, &status) == 0; number++) {
-        free(free_path);
-        free_path = gpulap_cli_format("%s.prev.%u", output->path, number);
-    }
-    if (rename(path, free_path) != 0) {
-        free(free_path);
-        return false;
-    }
-    output->retired_path = free_path;
-    return true;
+    output->retired_path = gpulap_os_file_retire(path, output->path);
+    return output->retired_path != NULL;
 }
 
 static bool holds_nothing(const char *path, const struct stat *status)
