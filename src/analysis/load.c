@@ -116,7 +116,7 @@ static bool add_queue(queue_totals *totals, const gpulap_summary *summary, const
                       const gpulap_queue_summary *queue)
 {
     const gpulap_queue_state *state = gpulap_queue_state_of(analysis, queue->info);
-    if (!state || queue->load.busy_ns < 0) {
+    if (!state || !state->extent_count || queue->load.busy_ns < 0) {
         /* A wrong clock is found too late to keep its spans out of the device's union. */
         totals->is_approximate |= state && state->was_busy;
         return true;
