@@ -1,6 +1,7 @@
 #include "cli/cli.h"
 
 #include "capture/escape.h"
+#include "core/typed.h"
 
 #include <assert.h>
 #include <getopt.h>
@@ -8,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     MAX_OPTIONS = 62,
@@ -128,11 +130,22 @@ static const char *take_optional_value(const gpulap_cli_option *option, int coun
     return is_value ? arguments[optind++] : option->name;
 }
 
+void gpulap_cli_drop_line_end(char *argument)
+{
+    char *end = strrchr(argument, '\r');
+    if (end && !end[1] && access(argument, F_OK) != 0) {
+        *end = '\0';
+    }
+}
+
 char **gpulap_cli_parse(const gpulap_cli_command *command, int count, char **arguments, int *exit_status)
 {
     getopt_tables tables = {0};
     fill_tables(command, &tables);
     *exit_status = GPULAP_EXIT_OK;
+    if (!command->stops_at_operand) {
+        gpulap_cli_drop_line_end(arguments[count - 1]);
+    }
     optind = 0;
     for (int code; (code = getopt_long(count, arguments, tables.letters, tables.names, NULL)) != -1;) {
         if (code == 'h') {
@@ -148,9 +161,14 @@ char **gpulap_cli_parse(const gpulap_cli_command *command, int count, char **arg
         for (int i = 0; command->options && command->options[i].name; i++) {
             const gpulap_cli_option *option = &command->options[i];
             if (tables.names[i].val == code) {
-                *option->value = optarg ? optarg + has_equals : take_optional_value(option, count, arguments);
+                *option->value =
+                    optarg ? gpulap_typed_skip_bom(optarg + has_equals) : take_optional_value(option, count, arguments);
             }
         }
+    }
+    /* A program's own arguments reach it as they are. */
+    if (optind == count - 1) {
+        gpulap_cli_drop_line_end(arguments[optind]);
     }
     return arguments + optind;
 }

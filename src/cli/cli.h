@@ -34,6 +34,9 @@ typedef struct gpulap_cli_command {
     bool stops_at_operand;            /* whatever follows the first operand is not ours */
 } gpulap_cli_command;
 
+/* Drops the CR that a script with CRLF line ends leaves on a line's last word, unless a file has that name. */
+void gpulap_cli_drop_line_end(char *argument);
+
 /* Reads `--name value`, `--name=value`, `-n value`, `-nvalue`, `--` and `--help`; arguments[0] is the command's name.
  * Returns the operands, which end with NULL. After --help or an error it has said all there is to say, and returns
  * NULL with the status to exit with. */

@@ -79,6 +79,7 @@ static int run(int count, char **arguments)
         print_help(stderr);
         return GPULAP_EXIT_USAGE;
     }
+    gpulap_cli_drop_line_end(arguments[1]);
     const char *word = arguments[1];
     if (strcmp(word, "--version") == 0 || strcmp(word, "-V") == 0 || strcasecmp(word, "version") == 0) {
         puts("gpulap " GPULAP_VERSION);

@@ -187,7 +187,7 @@ bool gpulap_options_read(gpulap_rules *rules, const char *const *flags, char *(*
     for (size_t i = 0; i < GPULAP_OPTION_COUNT; i++) {
         const gpulap_option *option = &gpulap_options[i];
         const char *flag = flags ? flags[i] : NULL;
-        const char *text = flag ? flag : read_variable(option->variable);
+        const char *text = flag ? flag : gpulap_typed_skip_bom(read_variable(option->variable));
         bool is_given = flag || (text && text[strspn(text, GPULAP_BLANKS)]);
         if (is_given && !option->parse(rules, text)) {
             snprintf(problem, GPULAP_RULE_PROBLEM_BYTES, "%s%s must be %s, not '%.*s'", flag ? "--" : "",

@@ -4,8 +4,15 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 #define GPULAP_BLANKS " \t\r\n"
+
+/* A value that was read from a file may start with the file's byte order mark. */
+static inline const char *gpulap_typed_skip_bom(const char *text)
+{
+    return text && strncmp(text, "\xef\xbb\xbf", 3) == 0 ? text + 3 : text;
+}
 
 /* "1000", "1,000" or "1_000" */
 bool gpulap_typed_count(const char *text, uint64_t *count);

@@ -1,6 +1,6 @@
 /* A program for `gpulap record` to run. It does what its arguments say, in order:
  *
- *   instance, device, work   get that far with Vulkan, and clean up
+ *   instance, device, work   get that far with Vulkan, and clean up; PROBE_LABEL names the work
  *   daemon                   work, with the capture's descriptor reused for the file "mine" half-way
  *   state                    print the signal mask, the ignored signals and the open descriptors
  *   signals                  print "ready", then each signal that arrives, up to SIGTERM
@@ -42,7 +42,7 @@ static void use_vulkan(const char *stage)
     if (strcmp(stage, "work") == 0 || strcmp(stage, "daemon") == 0) {
         kit_buffer buffer = kit_create_device_buffer(&kit, 1 << 20);
         VkCommandBuffer commands = kit_begin_new(&kit, 0);
-        kit_begin_label(&kit, commands, "probe's work");
+        kit_begin_label(&kit, commands, getenv("PROBE_LABEL") ? getenv("PROBE_LABEL") : "probe's work");
         vkCmdFillBuffer(commands, buffer.buffer, 0, VK_WHOLE_SIZE, 1);
         kit_barrier(commands);
         kit_end_label(&kit, commands);

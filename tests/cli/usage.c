@@ -70,6 +70,8 @@ static void variables_stand_in_for_options(void **state)
     (void)state;
     assert_settings("GPULAP_OUTPUT=a GPULAP_DETAIL=submit", "", "a", "submit");
     assert_settings("GPULAP_OUTPUT=$'a\\r' GPULAP_DETAIL=$'SUBMIT\\r'", "", "a", "submit");
+    assert_settings("GPULAP_OUTPUT=' a ' GPULAP_DETAIL=$'\\xef\\xbb\\xbfsubmit'", "", "a", "submit");
+    assert_settings("GPULAP_FRAMES=$'\\xef\\xbb\\xbf10\\r'", "", "printenv.gpulap", "pass");
     assert_settings("GPULAP_OUTPUT= GPULAP_DETAIL=", "", "printenv.gpulap", "pass");
     assert_settings("GPULAP_OUTPUT=a GPULAP_DETAIL=wrong", "-o b --detail dispatch", "b", "dispatch");
 }

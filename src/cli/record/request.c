@@ -25,7 +25,7 @@ static bool is_blank(const char *text)
 /* NULL if it is unset or blank. */
 static const char *read_variable(const char *name)
 {
-    const char *value = getenv(name);
+    const char *value = gpulap_typed_skip_bom(getenv(name));
     return value && !is_blank(value) ? value : NULL;
 }
 
@@ -54,8 +54,11 @@ static int read_detail(gpulap_record_request *request, const char *flag)
 static int read_output(gpulap_record_request *request, const char *flag)
 {
     const char *output = flag ? flag : read_variable("GPULAP_OUTPUT");
-    /* A variable from a file with CRLF line ends has a CR at its end. */
+    output = output && !flag ? output + strspn(output, GPULAP_BLANKS) : output;
     int length = output ? (int)strcspn(output, "\r\n") : 0;
+    while (length && !flag && strchr(GPULAP_BLANKS, output[length - 1])) {
+        length--;
+    }
     if (output && (length == 0 || strcmp(output, "-") == 0 || strcmp(output, "--") == 0)) {
         return gpulap_cli_usage_error("record", "-o needs a file's name, not '%s'", output);
     }
