@@ -40,6 +40,12 @@ static void adopt_window(gpulap_session *session)
     follow_window(session);
 }
 
+bool gpulap_choices_pass_over(const gpulap_session *session, const gpulap_site *site, int64_t (*now_ns)(void))
+{
+    return gpulap_session_has_window(session) && !site->is_after && !site->is_until && !session->shows_open &&
+           !session->has_told_open && gpulap_window_stays_shut(session->control, session->window, now_ns);
+}
+
 void gpulap_choices_begin(gpulap_session *session, int64_t now_ns)
 {
     gpulap_control_lock(session->control);

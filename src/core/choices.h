@@ -9,6 +9,10 @@ static inline bool gpulap_session_has_window(const gpulap_session *session)
     return atomic_load_explicit(&session->has_window, memory_order_relaxed);
 }
 
+/* Whether a command is outside the window and can change nothing about it, so that it need not be counted. This takes
+ * no lock, and reads the clock only during a delay. False settles nothing. */
+bool gpulap_choices_pass_over(const gpulap_session *session, const gpulap_site *site, int64_t (*now_ns)(void));
+
 /* These take the control's lock and let go of it. `has_chosen` says that something is about to be recorded. */
 void gpulap_choices_begin(gpulap_session *session, int64_t now_ns);
 void gpulap_choices_end(gpulap_session *session, bool has_chosen);

@@ -88,7 +88,7 @@ static void walk_work(walk *at, const gpulap_step *step)
     for (uint32_t i = 0; counts && i < step->command_count; i++) {
         is_chosen |= gpulap_choices_work(at->session, step->site, pass, at->queue->open_marks);
     }
-    at->session->window->has_missed_work |= !counts && !is_chosen;
+    gpulap_window_miss_work(at->session->window, !counts && !is_chosen);
     at->item->hides_work |= !is_chosen;
     at->session->has_chosen_in_frame |= is_chosen;
     if (is_in_group && is_chosen) {
@@ -194,7 +194,7 @@ void gpulap_select_batch(gpulap_queue *queue, gpulap_item *item, const gpulap_ba
     } else if (!is_open) {
         item->selection = GPULAP_SELECTS_NONE;
         item->span_count = 0;
-        session->window->has_missed_work |= has_work(parts, part_count);
+        gpulap_window_miss_work(session->window, has_work(parts, part_count));
     }
     session->has_chosen_in_frame |= item->selection == GPULAP_SELECTS_ALL;
     item->holds_debugger = session->on_window && item->selection != GPULAP_SELECTS_NONE;

@@ -57,7 +57,7 @@ struct gpulap_session {
     int64_t choice_ns; /* of what is being counted */
     uint64_t shown_windows;
     uint64_t debugged_window;
-    bool shows_open;
+    atomic_bool shows_open;
     bool has_chosen_in_frame;
     gpulap_control own_control;
 

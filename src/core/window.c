@@ -100,6 +100,18 @@ void gpulap_window_advance(const gpulap_control *control, gpulap_window *window,
     open_if_due(rules, window, now_ns);
 }
 
+bool gpulap_window_stays_shut(const gpulap_control *control, const gpulap_window *window, int64_t (*now_ns)(void))
+{
+    const gpulap_rules *rules = &control->rules;
+    gpulap_phase phase = window->phase;
+    if (phase == GPULAP_PHASE_OPEN || !window->has_missed_work || window->seen_toggles != control->toggles) {
+        return false;
+    }
+    /* The last mark or frame opens it by itself. */
+    return phase != GPULAP_PHASE_WAITING || *rules->after || window->frames < rules->skip_frames ||
+           (rules->delay_ns && now_ns() - window->since_ns < rules->delay_ns);
+}
+
 void gpulap_window_until(const gpulap_control *control, gpulap_window *window, int64_t now_ns)
 {
     if (window->phase == GPULAP_PHASE_OPEN) {
@@ -119,7 +131,7 @@ bool gpulap_window_work(const gpulap_control *control, gpulap_window *window, bo
                         int64_t now_ns)
 {
     const gpulap_rules *rules = &control->rules;
-    window->has_missed_work |= window->phase != GPULAP_PHASE_OPEN;
+    gpulap_window_miss_work(window, window->phase != GPULAP_PHASE_OPEN);
     if (window->phase != GPULAP_PHASE_OPEN || (*rules->kernel && !matches_kernel) ||
         (rules->kernel_number && ++window->matches < rules->kernel_number)) {
         return false;

@@ -28,8 +28,8 @@ typedef struct gpulap_window {
     uint64_t selected_count;
     int64_t opened_ns;
     int64_t closed_ns;
-    uint64_t seen_toggles;
-    bool has_missed_work; /* of the frame at hand, which is then not a whole one */
+    _Atomic uint64_t seen_toggles;
+    atomic_bool has_missed_work; /* of the frame at hand, which is then not a whole one */
 } gpulap_window;
 
 /* The library and an injected module may see the same work, so each counts it in a window of its own. */
@@ -63,6 +63,8 @@ void gpulap_control_lock(gpulap_control *control);
 void gpulap_control_unlock(gpulap_control *control);
 /* Lets another stream's frames count. */
 void gpulap_control_leave(gpulap_control *control, uint64_t stream_id);
+/* Whether the window is shut, and neither advancing it nor telling it of work would change anything. */
+bool gpulap_window_stays_shut(const gpulap_control *control, const gpulap_window *window, int64_t (*now_ns)(void));
 
 /* The rest is called under the lock. */
 
@@ -72,6 +74,13 @@ bool gpulap_control_is_over(const gpulap_control *control);
 /* These two reach every view. */
 void gpulap_control_frame(gpulap_control *control, uint64_t stream_id, int64_t now_ns);
 void gpulap_control_mark(gpulap_control *control, const char *name, int64_t now_ns);
+
+static inline void gpulap_window_miss_work(gpulap_window *window, bool is_missed)
+{
+    if (is_missed) {
+        atomic_store_explicit(&window->has_missed_work, true, memory_order_relaxed);
+    }
+}
 
 /* Applies the passing of time, and pauses. Call it before the three below. */
 void gpulap_window_advance(const gpulap_control *control, gpulap_window *window, int64_t now_ns);

@@ -114,6 +114,14 @@ static void launches_from_many_threads_are_all_timed(void **state)
     assert_timed(record(state, "threads").report, "count", 2000);
 }
 
+static void budget_counts_the_launches_of_every_thread(void **state)
+{
+    test_command command = scenario(*state, TEST_LIST("threads"));
+    const json_t *row = test_row(record_with(&command, TEST_LIST("--budget", "0.01%")).report, "count");
+    assert_in_range(test_json_integer(row, "timed"), 1, 1999);
+    assert_int_equal(test_json_integer(row, "timed") + test_json_integer(row, "untimed.sampled_out"), 2000);
+}
+
 static void queues_that_come_and_go_share_a_few_in_the_capture(void **state)
 {
     const json_t *report = record(state, "short_queues").report;
@@ -220,6 +228,7 @@ int main(void)
         ON_REAL_DRIVERS(capture_has_the_four_times_that_the_program_reads),
         ON_REAL_DRIVERS(kernel_behind_a_user_event_ends_late_and_is_believed),
         ON_REAL_DRIVERS(launches_from_many_threads_are_all_timed),
+        ON_REAL_DRIVERS(budget_counts_the_launches_of_every_thread),
         ON_REAL_DRIVERS(queues_that_come_and_go_share_a_few_in_the_capture),
         ON_REAL_DRIVERS(program_that_releases_nothing_loses_nothing),
         ON_REAL_DRIVERS(kernel_can_end_frames_for_every_queue),

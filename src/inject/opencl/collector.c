@@ -2,6 +2,7 @@
 
 #include "capture/format.h"
 #include "inject/opencl/layer.h"
+#include "inject/opencl/sampled_out.h"
 #include "inject/recorder.h"
 #include "os/os.h"
 #include "os/thread.h"
@@ -142,21 +143,33 @@ static void note_events(const held_command *held)
     }
 }
 
+static void write_command(uint32_t *count, gpulap_cl_lane *lane, const gpulap_cl_command *command,
+                          const gpulap_cl_times *times, int64_t seen_ns)
+{
+    gpulap_cl_lane_write(lane, command, times, seen_ns);
+    if (++*count % COMMANDS_PER_PUMP == 0) {
+        gpulap_recorder_pump(recorder);
+    }
+}
+
+static void write_sampled_out(void *count, gpulap_cl_lane *lane, const gpulap_cl_command *command)
+{
+    write_command(count, lane, command, &(gpulap_cl_times){.timing = GPULAP_UNTIMED_SAMPLED_OUT}, gpulap_os_now_ns());
+}
+
 static void hand_over(void)
 {
     gpulap_mutex_lock(&core_lock);
-    uint32_t count = 0;
     gpulap_node *node = gpulap_handoff_take(&finished);
     int64_t seen_ns = gpulap_os_now_ns();
+    gpulap_cl_sampled_out_take(write_sampled_out, &(uint32_t){0});
+    uint32_t count = 0;
     for (gpulap_node *next; node; node = next) {
         next = node->next;
         const held_command *held = (held_command *)node;
         note_events(held);
-        gpulap_cl_lane_write(held->lane, &held->command, &held->times, seen_ns);
+        write_command(&count, held->lane, &held->command, &held->times, seen_ns);
         free(node);
-        if (++count % COMMANDS_PER_PUMP == 0) {
-            gpulap_recorder_pump(recorder);
-        }
     }
     atomic_fetch_sub(&held_count, count);
     gpulap_mutex_unlock(&core_lock);
@@ -301,6 +314,10 @@ gpulap_cl_lane *gpulap_cl_collector_watch(cl_command_queue queue, bool is_out_of
 
 void gpulap_cl_collector_add(gpulap_cl_lane *lane, const gpulap_cl_command *command, gpulap_timing timing)
 {
+    if (timing == GPULAP_UNTIMED_SAMPLED_OUT && lane && gpulap_cl_sampled_out_put(lane, command)) {
+        gpulap_cl_collect_if_exiting();
+        return;
+    }
     bool has_room = atomic_load_explicit(&held_count, memory_order_relaxed) < MAX_HELD_COMMANDS;
     held_command *held = lane && has_room ? malloc(sizeof *held) : NULL;
     if (!held) {

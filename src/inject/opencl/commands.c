@@ -1,6 +1,7 @@
 #include "inject/opencl/commands.h"
 
 #include "backends/opencl/device.h"
+#include "core/choices.h"
 #include "inject/opencl/queues.h"
 #include "os/os.h"
 
@@ -18,6 +19,9 @@ bool gpulap_cl_call_begin(gpulap_cl_call *call, cl_command_queue queue, cl_event
 
 void gpulap_cl_call_choose(gpulap_cl_call *call, const gpulap_site *site, gpulap_kind kind, bool ends_frame)
 {
+    if (!ends_frame && gpulap_choices_pass_over(call->session, site, gpulap_os_now_ns)) {
+        return;
+    }
     gpulap_cl_command *command = &call->command;
     *command = (gpulap_cl_command){.work = {.site = site, .kind = kind},
                                    .submit_ns = gpulap_os_now_ns(),
