@@ -23,6 +23,7 @@ typedef struct viewer {
     gpulap_screen_size size;
     int64_t next_page_ns;
     bool is_out_of_memory;
+    bool has_seen_writer;
     bool has_no_writer;
 } viewer;
 
@@ -121,7 +122,8 @@ static ptrdiff_t read_or_wait(void *user, void *buffer, size_t capacity_bytes)
             return count;
         }
         /* One more read follows, for what a writer added on its way out. */
-        view->has_no_writer = !live->has_program && !gpulap_top_may_grow(live->descriptor, capture);
+        view->has_no_writer =
+            !live->has_program && !gpulap_top_may_grow(live->descriptor, capture, &view->has_seen_writer);
         view->is_out_of_memory |=
             !view->has_no_writer && !gpulap_top_tallies_advance(&view->tallies, gpulap_os_now_ns());
     }
