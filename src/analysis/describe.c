@@ -260,7 +260,7 @@ const char *gpulap_describe_reason(gpulap_timing reason)
         [GPULAP_UNTIMED_UNSUPPORTED] = "the device or the API allows no timestamp there",
         [GPULAP_UNTIMED_POOL_EXHAUSTED] = "no timestamp slot was free",
         [GPULAP_UNTIMED_BACKLOG] = "too much work was waiting to be written",
-        [GPULAP_UNTIMED_NOT_RUN] = "recorded, but never submitted",
+        [GPULAP_UNTIMED_NOT_RUN] = "recorded, but never submitted through gpulap",
         [GPULAP_UNTIMED_ZERO_STAMP] = "the driver gave a timestamp of 0 or all ones",
         [GPULAP_UNTIMED_REVERSED] = "the end came before the begin",
         [GPULAP_UNTIMED_STALE] = "the slot still held an earlier value",

@@ -51,6 +51,7 @@ void stage_frame(const stage *s, const char *name);
     S(passes)                                                                                                          \
     S(suspended)                                                                                                       \
     S(reuse)                                                                                                           \
+    S(pending)                                                                                                         \
     S(many)                                                                                                            \
     S(queues)                                                                                                          \
     S(threads)                                                                                                         \
@@ -61,6 +62,7 @@ void stage_frame(const stage *s, const char *name);
     S(budget)                                                                                                          \
     S(late)                                                                                                            \
     S(handover)                                                                                                        \
+    S(lost_device)                                                                                                     \
     S(misuse)
 #define DECLARE(name) void scenario_##name(stage *s);
 SCENARIOS(DECLARE)

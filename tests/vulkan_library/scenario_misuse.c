@@ -42,6 +42,19 @@ void scenario_misuse(stage *s)
         record_culprit(s);
         kit_submit_and_wait(&s->kit, s->commands);
         EXPECT(gpulap_frame(s->session) == GPULAP_ERROR_MISSED_RESOLVE);
+    } else if (stage_is(s, "plain_resubmit")) {
+        record_culprit(s);
+        for (int frame = 0; frame < 3; frame++) {
+            stage_run(s, 1, &s->commands);
+            stage_run(s, 1, &s->commands);
+            EXPECT(gpulap_frame(s->session) == GPULAP_OK);
+        }
+        kit_submit_and_wait(&s->kit, s->commands);
+        EXPECT(gpulap_frame(s->session) == GPULAP_ERROR_MISSED_RESOLVE);
+    } else if (stage_is(s, "plain_then_wrapped")) {
+        record_culprit(s);
+        kit_submit_and_wait(&s->kit, s->commands);
+        stage_run(s, 1, &s->commands);
     } else if (stage_is(s, "plain_execute")) {
         VkCommandBuffer secondary = stage_begin_secondary(s, NULL);
         stage_scope(s, secondary, "culprit");

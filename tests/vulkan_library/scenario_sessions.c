@@ -1,7 +1,10 @@
 /* Sessions that begin and end while the program goes on. */
 #include "scenario.h"
 
+#include <gpulap/frame.h>
+
 #include <stdio.h>
+#include <stdlib.h>
 
 /* Each frame runs a primary and a secondary that were recorded once, and a primary that is recorded anew. */
 typedef struct kept_buffers {
@@ -104,4 +107,28 @@ void scenario_handover(stage *s)
     KIT_CHECK(vkQueueWaitIdle(s->kit.queue));
     gpulap_vk_attach(s->recorder, s->session);
     run_frames(s, record_once(s), 1);
+}
+
+/* For the fault layer, which loses the device at a queue label. */
+void scenario_lost_device(stage *s)
+{
+    stage_open(s, &(stage_desc){.session = {.live = true}});
+    stage_frame(s, "before");
+    while (!gpulap_session_poll(s->session)) {
+    }
+    VkDebugUtilsLabelEXT label = {.sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT, .pLabelName = "lose the device"};
+    ((PFN_vkQueueInsertDebugUtilsLabelEXT)vkGetInstanceProcAddr(s->kit.instance, "vkQueueInsertDebugUtilsLabelEXT"))(
+        s->kit.queue, &label);
+    stage_begin(s, s->commands, 0);
+    stage_scope(s, s->commands, "doomed");
+    stage_end(s, s->commands);
+    VkSubmitInfo batch = {
+        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &s->commands};
+    KIT_CHECK(gpulap_vk_submit(s->recorder, s->kit.queue, 1, &batch, VK_NULL_HANDLE));
+    EXPECT(vkQueueWaitIdle(s->kit.queue) == VK_ERROR_DEVICE_LOST);
+    EXPECT(gpulap_frame(s->session) == GPULAP_OK);
+    gpulap_vk_destroy(s->recorder);
+    gpulap_session_destroy(s->session);
+    /* The kit cannot take a lost device apart. */
+    _Exit(0);
 }

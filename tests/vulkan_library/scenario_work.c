@@ -270,3 +270,27 @@ void scenario_freed(stage *s)
         vkDestroyCommandPool(s->kit.device, pool, NULL);
     }
 }
+
+/* Frames end all the while that a reused buffer's batch is held up by the work after it. */
+void scenario_pending(stage *s)
+{
+    stage_open(s, &(stage_desc){0});
+    VkCommandBuffer commands[] = {s->commands,
+                                  kit_allocate_commands(&s->kit, s->kit.pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY)};
+    stage_begin(s, commands[0], 0);
+    stage_scope(s, commands[0], "reused");
+    stage_end(s, commands[0]);
+    stage_begin(s, commands[1], 0);
+    for (int i = 0; i < 10; i++) {
+        stage_spin(s, commands[1], 60000);
+    }
+    stage_end(s, commands[1]);
+    VkSubmitInfo batch = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 2, .pCommandBuffers = commands};
+    for (int run = 0; run < 3; run++) {
+        KIT_CHECK(gpulap_vk_submit(s->recorder, s->kit.queue, 1, &batch, s->fence));
+        while (vkWaitForFences(s->kit.device, 1, &s->fence, VK_TRUE, 100000) == VK_TIMEOUT) {
+            EXPECT(gpulap_frame(s->session) == GPULAP_OK);
+        }
+        kit_wait(&s->kit, s->fence);
+    }
+}

@@ -204,12 +204,29 @@ static void misused_scope_is_named_and_the_next_frame_is_fine(void **state)
     assert_misuse(state, "stale", false, "is not open here", NULL);
 }
 
+static void frames_that_end_while_a_reused_buffer_is_pending_are_no_misuse(void **state)
+{
+    assert_row(PLAY("pending").report, "reused", 3, 3);
+}
+
 static void plain_calls_behind_the_recorders_back_are_named_and_never_hang(void **state)
 {
     assert_misuse(state, "plain_begin", false, "is in a command buffer that was begun without", "misuse");
     assert_misuse(state, "plain_submit", true, "was submitted without gpulap_vk_submit", "misuse");
+    assert_misuse(state, "plain_resubmit", true, "was submitted again without gpulap_vk_submit", NULL);
+    assert_misuse(state, "plain_then_wrapped", true, "was submitted without gpulap_vk_submit", "misuse");
     assert_misuse(state, "plain_execute", true, "was executed without gpulap_vk_execute_commands", "misuse");
     assert_misuse(state, "recorded_again", true, "wrote no timestamp", "zero_stamp");
+}
+
+/* Older validation layers take lost work to be running for ever. */
+static void work_on_a_lost_device_is_device_lost(void **state)
+{
+    outcome run = PLAY("lost_device", .fault = "device_loss");
+    assert_row(run.report, "before", 1, 1);
+    assert_row(run.report, "doomed", 1, 0);
+    assert_true(test_untimed(run.report, "device_lost") > 0);
+    assert_int_equal(test_untimed(run.report, "device_lost"), test_untimed(run.report, NULL));
 }
 
 static void under_gpulap_record_nothing_is_counted_twice(void **state)
@@ -294,7 +311,9 @@ int main(int argument_count, char **arguments)
         TEST_ON_RECENT_DRIVER(session_started_at_frame_1000_knows_the_pipeline),
         TEST_ON_EACH_DRIVER(buffers_of_a_destroyed_session_run_beside_those_of_the_next),
         TEST_ON_RECENT_DRIVER(misused_scope_is_named_and_the_next_frame_is_fine),
+        TEST_ON_EACH_DRIVER(frames_that_end_while_a_reused_buffer_is_pending_are_no_misuse),
         TEST_ON_EACH_DRIVER(plain_calls_behind_the_recorders_back_are_named_and_never_hang),
+        TEST_ON_RECENT_DRIVER(work_on_a_lost_device_is_device_lost),
         TEST_ON_EACH_DRIVER(under_gpulap_record_nothing_is_counted_twice),
         TEST_ON_EACH_DRIVER(quick_start_times_its_scope),
         TEST_ON_RECENT_DRIVER(quick_start_runs_with_gpulap_compiled_out),

@@ -33,26 +33,42 @@ static gpulap_vk_buffer *find_or_add(gpulap_vk *recorder, VkCommandBuffer handle
     return buffer;
 }
 
-/* Call with the lock held, like the next. */
+/* Call with the lock held, like the next two. */
+static void reset_witness(const gpulap_vk *recorder, gpulap_vk_buffer *buffer, gpulap_vk_watch watch)
+{
+    bool is_reset = recorder->vk.ResetEvent(recorder->desc.device, buffer->witness) == VK_SUCCESS;
+    atomic_store(&buffer->watch, is_reset ? watch : GPULAP_VK_UNWATCHED);
+}
+
 static gpulap_status report_if_missed(const gpulap_vk *recorder, gpulap_vk_buffer *buffer)
 {
-    /* Asked twice, since a submit on another thread may come between the first and the event. */
-    if (!atomic_load(&buffer->awaits_submit) ||
+    gpulap_vk_watch watch = atomic_load(&buffer->watch);
+    /* Asked twice, since another thread may put a secondary in a primary between the first and the event. */
+    if (watch == GPULAP_VK_UNWATCHED ||
         recorder->vk.GetEventStatus(recorder->desc.device, buffer->witness) != VK_EVENT_SET ||
-        !atomic_exchange(&buffer->awaits_submit, false)) {
+        atomic_exchange(&buffer->watch, GPULAP_VK_UNWATCHED) != watch) {
         return GPULAP_OK;
     }
-    return gpulap_recording_miss(buffer->own.commands.recording,
-                                 buffer->own.commands.is_secondary
-                                     ? "was executed without gpulap_vk_execute_commands"
-                                     : "was submitted without gpulap_vk_submit, or to a queue that the recorder's "
-                                       "descriptor does not list");
+    if (watch == GPULAP_VK_AWAITS_RUN) {
+        reset_witness(recorder, buffer, GPULAP_VK_AWAITS_RESUBMIT);
+        return GPULAP_OK;
+    }
+    const char *problem =
+        "was submitted without gpulap_vk_submit, or to a queue that the recorder's descriptor does not list";
+    if (watch == GPULAP_VK_AWAITS_RESUBMIT) {
+        problem = "was submitted again without gpulap_vk_submit, and such runs are neither timed nor counted";
+    } else if (buffer->own.commands.is_secondary) {
+        problem = "was executed without gpulap_vk_execute_commands";
+    }
+    return gpulap_recording_miss(buffer->own.commands.recording, problem);
 }
 
 static void empty(const gpulap_vk *recorder, gpulap_vk_buffer *buffer)
 {
-    report_if_missed(recorder, buffer);
-    atomic_store(&buffer->awaits_submit, false);
+    if (atomic_load(&buffer->watch) != GPULAP_VK_AWAITS_RUN) {
+        report_if_missed(recorder, buffer);
+    }
+    atomic_store(&buffer->watch, GPULAP_VK_UNWATCHED);
     gpulap_vk_commands_discard(&buffer->own.commands);
     buffer->own.link = NULL;
     while (buffer->own.next) {
@@ -120,6 +136,7 @@ static void open_buffer(gpulap_vk_buffer *buffer, VkCommandBuffer commands, uint
     buffer->open_labels = 0;
     buffer->is_open = true;
     buffer->is_one_time = info->flags & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT;
+    buffer->runs_one_at_a_time = !buffer->is_one_time && !(info->flags & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT);
     buffer->is_in_pass = info->pInheritanceInfo && info->flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT;
     buffer->takes_only_secondaries = false;
 }
@@ -186,7 +203,7 @@ static void add_witness(const gpulap_vk *recorder, gpulap_vk_buffer *buffer)
         buffer->witness = VK_NULL_HANDLE;
     } else if (recorder->vk.ResetEvent(device, buffer->witness) == VK_SUCCESS) {
         recorder->vk.CmdSetEvent(buffer->handle, buffer->witness, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT);
-        atomic_store(&buffer->awaits_submit, true);
+        atomic_store(&buffer->watch, GPULAP_VK_AWAITS_SUBMIT);
     }
 }
 
@@ -224,7 +241,7 @@ static gpulap_vk_commands *add_share(gpulap_vk_buffer *buffer, gpulap_vk_link *l
 static void include(gpulap_vk_buffer *buffer, gpulap_vk_buffer *secondary)
 {
     finish(secondary);
-    atomic_store(&secondary->awaits_submit, false);
+    atomic_store(&secondary->watch, GPULAP_VK_UNWATCHED);
     for (const gpulap_vk_share *inner = &secondary->own; inner; inner = inner->next) {
         gpulap_vk_commands *outer = inner->link ? gpulap_vk_buffer_share(buffer, inner->link) : NULL;
         if (!outer && has_slots(inner)) {
@@ -270,11 +287,16 @@ void gpulap_vk_forget_call(gpulap_vk *recorder, VkCommandBuffer commands)
     }
 }
 
-void gpulap_vk_buffer_before_submit(gpulap_vk_buffer *buffer, const void *call)
+void gpulap_vk_buffer_before_submit(const gpulap_vk *recorder, gpulap_vk_buffer *buffer, const void *call)
 {
     gpulap_mutex_lock(&buffer->lock);
     finish(buffer);
-    atomic_store(&buffer->awaits_submit, false);
+    /* Such a buffer's earlier runs are over, so its witness has told all that it will. */
+    if (buffer->runs_one_at_a_time) {
+        report_if_missed(recorder, buffer);
+    }
+    bool is_watched = buffer->runs_one_at_a_time && atomic_load(&buffer->watch) != GPULAP_VK_UNWATCHED;
+    atomic_store(&buffer->watch, is_watched ? GPULAP_VK_AWAITS_RUN : GPULAP_VK_UNWATCHED);
     buffer->spent_by = buffer->is_one_time ? call : NULL;
     gpulap_mutex_unlock(&buffer->lock);
 }
@@ -293,9 +315,9 @@ gpulap_status gpulap_vk_buffers_report_missed(void *link)
     gpulap_vk *recorder = ((gpulap_vk_link *)link)->recorder;
     gpulap_status first = GPULAP_OK;
     for (gpulap_vk_buffer *buffer = atomic_load(&recorder->newest_buffer); buffer; buffer = buffer->older) {
-        if (atomic_load(&buffer->awaits_submit)) {
+        if (atomic_load(&buffer->watch) != GPULAP_VK_UNWATCHED) {
             gpulap_mutex_lock(&buffer->lock);
-            bool is_ours = atomic_load(&buffer->awaits_submit) && buffer->own.link == link;
+            bool is_ours = atomic_load(&buffer->watch) != GPULAP_VK_UNWATCHED && buffer->own.link == link;
             gpulap_status status = is_ours ? report_if_missed(recorder, buffer) : GPULAP_OK;
             gpulap_mutex_unlock(&buffer->lock);
             first = first == GPULAP_OK ? status : first;
@@ -309,7 +331,7 @@ void gpulap_vk_buffers_abandon(void *link)
     gpulap_vk *recorder = ((gpulap_vk_link *)link)->recorder;
     for (gpulap_vk_buffer *buffer = atomic_load(&recorder->newest_buffer); buffer; buffer = buffer->older) {
         gpulap_mutex_lock(&buffer->lock);
-        if (atomic_load(&buffer->awaits_submit) && buffer->own.link == link) {
+        if (atomic_load(&buffer->watch) == GPULAP_VK_AWAITS_SUBMIT && buffer->own.link == link) {
             gpulap_recording_abandon(buffer->own.commands.recording);
         }
         gpulap_mutex_unlock(&buffer->lock);

@@ -11,6 +11,14 @@ typedef struct gpulap_vk_share {
     gpulap_vk_commands commands;
 } gpulap_vk_share;
 
+/* What it would mean if a buffer's witness were set. */
+typedef enum gpulap_vk_watch {
+    GPULAP_VK_UNWATCHED,
+    GPULAP_VK_AWAITS_SUBMIT, /* its first submit went round the recorder */
+    GPULAP_VK_AWAITS_RUN,    /* the run that the recorder submitted has come to its end */
+    GPULAP_VK_AWAITS_RESUBMIT
+} gpulap_vk_watch;
+
 /* These are reused but never freed before the recorder, so any thread may walk their list. */
 typedef struct gpulap_vk_buffer {
     struct gpulap_vk_buffer *older;
@@ -26,9 +34,10 @@ typedef struct gpulap_vk_buffer {
     bool is_in_pass;
     bool takes_only_secondaries; /* the subpass at hand */
 
-    /* The buffer sets this event, which gives it away if it runs while it awaits its submit through the recorder. */
+    /* The buffer sets this event, which gives it away if it runs without a submit through the recorder. */
     VkEvent witness;
-    atomic_bool awaits_submit;
+    _Atomic gpulap_vk_watch watch;
+    bool runs_one_at_a_time; /* and may run again */
     /* Held to empty the buffer, and by the two that reach it from outside: the end of a frame, and a submit that has
      * yet to return although the GPU is done. */
     gpulap_mutex lock;
@@ -45,7 +54,7 @@ gpulap_vk_commands *gpulap_vk_buffer_share(gpulap_vk_buffer *buffer, const gpula
 void gpulap_vk_buffer_close_labels(const gpulap_vk *recorder, gpulap_vk_buffer *buffer, uint32_t depth);
 
 /* Around a submit, which `call` tells from others. */
-void gpulap_vk_buffer_before_submit(gpulap_vk_buffer *buffer, const void *call);
+void gpulap_vk_buffer_before_submit(const gpulap_vk *recorder, gpulap_vk_buffer *buffer, const void *call);
 void gpulap_vk_buffer_after_submit(gpulap_vk *recorder, gpulap_vk_buffer *buffer, const void *call);
 
 /* Reports the link's buffers that ran without a submit through the recorder. Any thread may call it. */

@@ -94,7 +94,7 @@ static bool begin_call(submit_call *call, VkQueue queue)
     }
     buffer_cursor at = {0};
     for (gpulap_vk_buffer *buffer; (buffer = next_buffer(call, &at));) {
-        gpulap_vk_buffer_before_submit(buffer, call);
+        gpulap_vk_buffer_before_submit(recorder, buffer, call);
     }
     current = call;
     return true;
