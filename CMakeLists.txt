@@ -87,6 +87,7 @@ endif()
 if(GPULAP_BUILD_TESTS)
     enable_testing()
     gpulap_add_folders(
+        src/backends/javascript
         tests/support tests/capture tests/reflect tests/core tests/analysis tests/cli tests/library tests/vulkan
         tests/webgpu tests/opencl tests/cuda tests/level_zero tests/export tests/windows tests/compare tests/ring
         tests/doctor tests/top tests/findings tests/programs tests/vulkan_library tests/package tests/fuzz tests/faults

@@ -25,3 +25,4 @@ endforeach()
 
 add_subdirectory(src/json)
 add_subdirectory(src/inspect)
+add_subdirectory(src/backends/javascript)

@@ -25,6 +25,7 @@ stage_web() {
     done
     install_drivers_and_programs
     build_or_fail test "$build_folder" || return 0
+    check "web: the npm package builds" scripts/package-npm
     for config in web/*/tsconfig.json; do
         part=${config%/*}
         run_node_tests "${part#web/}" "$part"/tests/*.test.js

@@ -1,0 +1,267 @@
+// Owns the query sets, and brings their timestamps to the core.
+//
+// Nothing is added to the program's submits. Instead each of its encoders ends by copying a word, its witness, to a
+// buffer of ours. One round trip reads the witnesses of all submits since the last, which tells those that ran from
+// those that WebGPU refused. The next resolves the former. So a round trip is paid a few times a second and not for each
+// submit, and no query is resolved before it is written: that stalls wgpu, and gives zeros on Metal.
+import {type Core, type Pointer, Timing} from './core.js';
+
+export type TimestampWrites = Required<GPUComputePassTimestampWrites>;
+
+/** An encoder's share of the slots. */
+export interface Stamped {
+  /** A pair is two slots side by side, and they are numbered through all query sets. */
+  readonly pairs: number[];
+  /** What it copies to the witness of its first pair. */
+  witness: number;
+}
+
+interface Flight {
+  readonly handle: Pointer;
+  readonly parts: Stamped[];
+  seenMs: number;
+}
+
+/** Pairs that are resolved at once. */
+interface Run {
+  readonly first: number;
+  readonly offset: number;
+  count: number;
+}
+
+interface Transfer {
+  readonly size: number;
+  readonly resolved: GPUBuffer;
+  readonly mapped: GPUBuffer;
+}
+
+const pairsInSet = 2048;
+const pairBytes = 16;
+const witnessBytes = 4;
+const witnessValues = 4096;
+const resolveAlignment = 256;
+/** GPUBufferUsage and GPUMapMode, which Dawn for Node does not make global. */
+const usage = {mapRead: 1, copySource: 4, copyDestination: 8, queryResolve: 512};
+const mapRead = 1;
+/** What is known of a pair. */
+const written = 1;
+const wanted = 2;
+
+const roundUp = (bytes: number, step: number): number => Math.ceil(bytes / step) * step;
+const witnessOf = (flight: Flight): number => flight.parts[0]?.pairs[0] ?? 0;
+
+export class Readback {
+  /** Why passes get no more timestamps, or `timed`. */
+  failure: number = Timing.timed;
+
+  private readonly writes: TimestampWrites[] = [];
+  private readonly pairStates: Uint8Array;
+  /** The value that each witness was last to get. */
+  private readonly generations: Uint16Array;
+  private witnessBuffers: {values: GPUBuffer; witnesses: GPUBuffer} | undefined;
+  private transfer: Transfer | undefined;
+  private submitted: Flight[] = [];
+  private confirmed: Flight[] = [];
+  private isClosed = false;
+
+  constructor(
+    private readonly device: GPUDevice,
+    private readonly core: Core,
+    private readonly maxPairs: number,
+    private readonly onError: (message: string) => void,
+  ) {
+    this.pairStates = new Uint8Array(maxPairs);
+    this.generations = new Uint16Array(maxPairs);
+  }
+
+  get hasWork(): boolean {
+    return this.submitted.length + this.confirmed.length > 0;
+  }
+
+  writesOf(pair: number): TimestampWrites {
+    const writes = (this.writes[Math.floor(pair / pairsInSet)] ??= this.createSet());
+    writes.beginningOfPassWriteIndex = 2 * (pair % pairsInSet);
+    writes.endOfPassWriteIndex = writes.beginningOfPassWriteIndex + 1;
+    return writes;
+  }
+
+  addWitness(encoder: GPUCommandEncoder, part: Stamped): void {
+    const {values, witnesses} = (this.witnessBuffers ??= this.createWitnesses());
+    const at = part.pairs[0] ?? 0;
+    part.witness = this.generations[at] = ((this.generations[at] ?? 0) % witnessValues) + 1;
+    encoder.copyBufferToBuffer(values, (part.witness - 1) * witnessBytes, witnesses, at * witnessBytes, witnessBytes);
+  }
+
+  /** Each of `parts` has pairs. They run or are refused together. */
+  addFlight(handle: Pointer, parts: Stamped[]): void {
+    this.submitted.push({handle, parts, seenMs: 0});
+  }
+
+  /** One round trip, and only one at a time. Lands what it can. */
+  async read(): Promise<void> {
+    const {submitted, confirmed} = this;
+    this.submitted = [];
+    this.confirmed = [];
+    const runs = this.planRuns(confirmed);
+    const last = runs.at(-1);
+    const tickBytes = last ? last.offset + last.count * pairBytes : 0;
+    const witnessCount = submitted.reduce((count, flight) => Math.max(count, witnessOf(flight) + 1), 0);
+    const size = tickBytes + witnessCount * witnessBytes;
+    const mapped = this.submitCopies(runs, tickBytes, witnessCount);
+    let bytes: ArrayBuffer | undefined;
+    try {
+      await mapped.mapAsync(mapRead, 0, size);
+      bytes = this.isClosed ? undefined : mapped.getMappedRange(0, size);
+    } catch {
+      // Nobody else can unmap or destroy the buffer, so the device is lost, or it could not be made.
+    }
+    if (this.isClosed) {
+      return;
+    }
+    const {c} = this.core;
+    const nowMs = performance.now();
+    if (!bytes) {
+      const reason = this.failure ? Timing.outOfMemory : Timing.deviceLost;
+      [...confirmed, ...submitted].forEach((flight) => c.land(flight.handle, reason, nowMs));
+      return;
+    }
+    for (const {first, count, offset} of runs) {
+      this.core.view(c.ticks() + first * pairBytes).set(new Uint8Array(bytes, offset, count * pairBytes));
+    }
+    confirmed.forEach((flight) => c.land(flight.handle, Timing.timed, flight.seenMs));
+    const witnesses = new Uint32Array(bytes, tickBytes, witnessCount);
+    for (const flight of submitted) {
+      flight.seenMs = nowMs;
+      if (witnesses[witnessOf(flight)] && witnesses[witnessOf(flight)] === flight.parts[0]?.witness) {
+        this.confirmed.push(flight);
+      } else {
+        c.land(flight.handle, Timing.notRun, nowMs);
+      }
+    }
+    mapped.unmap();
+  }
+
+  /** What an unsubmitted encoder may still write to is left to the garbage collector: destroyed, it would spoil it. */
+  close(hasUnsubmitted: boolean): void {
+    this.isClosed = true;
+    this.destroyTransfer();
+    if (!hasUnsubmitted) {
+      this.writes.forEach(({querySet}) => querySet.destroy());
+      Object.values(this.witnessBuffers ?? {}).forEach((buffer) => buffer.destroy());
+    }
+    this.writes.length = 0;
+    this.witnessBuffers = undefined;
+  }
+
+  /** A resolve costs far more than its size, so a run goes on over other pairs, if they have ever been written. */
+  private planRuns(flights: Flight[]): Run[] {
+    const states = this.pairStates;
+    let end = 0;
+    for (const {parts} of flights) {
+      for (const {pairs} of parts) {
+        for (const pair of pairs) {
+          states[pair] = wanted;
+          end = Math.max(end, pair + 1);
+        }
+      }
+    }
+    const runs: Run[] = [];
+    let open: Run | undefined;
+    for (let pair = 0; pair < end; pair++) {
+      if (!states[pair] || pair % pairsInSet === 0) {
+        open = undefined;
+      }
+      if (states[pair] === wanted) {
+        states[pair] = written;
+        if (!open) {
+          const last = runs.at(-1);
+          open = {first: pair, count: 0, offset: last ? roundUp(last.offset + last.count * pairBytes, resolveAlignment) : 0};
+          runs.push(open);
+        }
+        open.count = pair + 1 - open.first;
+      }
+    }
+    return runs;
+  }
+
+  /** Returns the buffer that gets the ticks, and after them the witnesses. */
+  private submitCopies(runs: Run[], tickBytes: number, witnessCount: number): GPUBuffer {
+    const {device} = this;
+    const {resolved, mapped} = this.reserveTransfer(tickBytes + witnessCount * witnessBytes);
+    const buffers: GPUCommandBuffer[] = [];
+    this.guard(() => {
+      // In an encoder of its own: a copy in the one that resolves has read zeros on some drivers.
+      const copy = device.createCommandEncoder({label: 'gpulap'});
+      if (runs.length > 0) {
+        const resolve = device.createCommandEncoder({label: 'gpulap'});
+        for (const {first, count, offset} of runs) {
+          const {querySet, beginningOfPassWriteIndex} = this.writesOf(first);
+          resolve.resolveQuerySet(querySet, beginningOfPassWriteIndex, 2 * count, resolved, offset);
+        }
+        buffers.push(resolve.finish());
+        copy.copyBufferToBuffer(resolved, 0, mapped, 0, tickBytes);
+      }
+      if (witnessCount > 0) {
+        const {witnesses} = (this.witnessBuffers ??= this.createWitnesses());
+        copy.copyBufferToBuffer(witnesses, 0, mapped, tickBytes, witnessCount * witnessBytes);
+      }
+      device.queue.submit([...buffers, copy.finish()]);
+    }, ['validation']);
+    return mapped;
+  }
+
+  private reserveTransfer(neededBytes: number): Transfer {
+    if (this.transfer && this.transfer.size >= neededBytes) {
+      return this.transfer;
+    }
+    this.destroyTransfer();
+    const size = roundUp(2 * neededBytes, 4096);
+    const resolved = this.createBuffer(size, usage.queryResolve | usage.copySource);
+    return (this.transfer = {size, resolved, mapped: this.createBuffer(size, usage.mapRead | usage.copyDestination)});
+  }
+
+  private destroyTransfer(): void {
+    this.transfer?.resolved.destroy();
+    this.transfer?.mapped.destroy();
+    this.transfer = undefined;
+  }
+
+  private createSet(): TimestampWrites {
+    const count = 2 * Math.min(pairsInSet, this.maxPairs);
+    const querySet = this.guard(() => this.device.createQuerySet({label: 'gpulap', type: 'timestamp', count}));
+    return {querySet, beginningOfPassWriteIndex: 0, endOfPassWriteIndex: 0};
+  }
+
+  private createWitnesses(): {values: GPUBuffer; witnesses: GPUBuffer} {
+    const copies = usage.copySource | usage.copyDestination;
+    const values = this.createBuffer(witnessValues * witnessBytes, copies);
+    this.device.queue.writeBuffer(values, 0, Uint32Array.from({length: witnessValues}, (_, index) => index + 1));
+    return {values, witnesses: this.createBuffer(this.maxPairs * witnessBytes, copies)};
+  }
+
+  private createBuffer(size: number, usage: GPUBufferUsageFlags): GPUBuffer {
+    return this.guard(() => this.device.createBuffer({label: 'gpulap', size, usage}));
+  }
+
+  /** Keeps our errors from the program. After one, no more passes are given timestamps. */
+  private guard<T>(work: () => T, filters: GPUErrorFilter[] = ['validation', 'out-of-memory', 'internal']): T {
+    filters.forEach((filter) => this.device.pushErrorScope(filter));
+    const result = work();
+    filters.forEach(() => {
+      this.device.popErrorScope().then(
+        (error) => error && this.fail(error),
+        () => undefined,
+      );
+    });
+    return result;
+  }
+
+  private fail(error: GPUError): void {
+    if (!this.failure && !this.isClosed) {
+      this.failure = Timing.poolExhausted;
+      const message = `WebGPU could not make room for timestamps, so later passes are not timed: ${error.message}`;
+      this.core.note('no_query_set', message);
+      this.onError(message);
+    }
+  }
+}
