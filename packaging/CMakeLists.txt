@@ -31,6 +31,7 @@ get_target_property(soversion gpulap_shared SOVERSION)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_BINARY_DIR}/shlibs)
 file(WRITE ${CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA} "libgpulap ${soversion} gpulap (>= ${PROJECT_VERSION})\n")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
-# GPU runtimes are loaded only where they are, and xdg-open only shows the inspector.
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libvulkan1, ocl-icd-libopencl1, xdg-utils")
+# xdg-open only shows the inspector, and GPU runtimes are loaded only where they are.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS xdg-utils)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libvulkan1, ocl-icd-libopencl1")
 include(CPack)

@@ -39,8 +39,8 @@ static const subcommand subcommands[] = {
     {"check", gpulap_cli_check, "check that a capture is whole and its counts add up"},
     {"doctor", gpulap_cli_doctor, "check the drivers: which numbers can be trusted here?"},
     {"pause", gpulap_cli_pause, "pause a recording that is under way"},
-    {"resume", gpulap_cli_resume, "resume it"},
-    {"save", gpulap_cli_save, "have it write its ring"},
+    {"resume", gpulap_cli_resume, "resume a paused recording"},
+    {"save", gpulap_cli_save, "have a recording write its ring"},
     {0},
 };
 

@@ -4,7 +4,7 @@ if(GPULAP_SANITIZE OR NOT GPULAP_INSTALL)
 endif()
 
 set(installed gpulap gpulap_static gpulap_shared)
-foreach(module gpulap_vulkan_layer gpulap_opencl gpulap_cuda gpulap_manual)
+foreach(module gpulap_vulkan_layer gpulap_opencl gpulap_cuda gpulap_manual gpulap_inspector)
     if(TARGET ${module})
         list(APPEND installed ${module})
     endif()

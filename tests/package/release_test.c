@@ -83,6 +83,22 @@ static void opencl_program_is_recorded(void **state)
     record(state, "gpulap-example-opencl", "lib/libgpulap_opencl.so", "diffuse");
 }
 
+/* The inspector's own tests open the build's pages in a browser. */
+static void inspector_is_the_one_that_was_built(void **state)
+{
+    if (!test_file_exists(test_build_path("share/gpulap/inspector.html"))) {
+        test_missing("the tools that build the inspector, which scripts/test installs");
+    }
+    const char *capture = SOURCE_FOLDER "/tests/data/0.1/vulkan-pass.gpulap";
+    const char *page = test_scratch_path("my page.html");
+    const char *built = test_scratch_path("built.html");
+    run_gpulap(state, TEST_LIST("view", capture, "-o", page));
+    package_run(TEST_LIST(test_build_path("bin/gpulap"), "view", capture, "-o", built));
+    package_run(TEST_LIST("cmp", page, built));
+    package_run(TEST_LIST("cmp", test_format("%s/share/gpulap/inspector.html", prefix_of(*state)),
+                          test_build_path("share/gpulap/inspector.html")));
+}
+
 /* Whether a busy machine's times are right is for the tests of doctor to say. */
 static void doctor_finds_its_probe_and_the_layer(void **state)
 {
@@ -133,6 +149,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         FROM_EACH(vulkan_program_is_recorded_compared_and_exported),
         FROM_EACH(opencl_program_is_recorded),
+        FROM_EACH(inspector_is_the_one_that_was_built),
         FROM_EACH(doctor_finds_its_probe_and_the_layer),
         FROM_EACH(project_builds_against_the_library),
         FROM_EACH(nothing_names_the_checkout_and_all_is_documented),
