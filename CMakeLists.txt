@@ -86,11 +86,13 @@ if(GPULAP_INSTALL)
 endif()
 if(GPULAP_BUILD_TESTS)
     enable_testing()
+    add_subdirectory(src/inspect)
     gpulap_add_folders(
         src/backends/javascript
         tests/support tests/capture tests/reflect tests/core tests/analysis tests/cli tests/library tests/vulkan
         tests/webgpu tests/opencl tests/cuda tests/level_zero tests/export tests/windows tests/compare tests/ring
         tests/doctor tests/top tests/findings tests/programs tests/vulkan_library tests/package tests/fuzz tests/faults
-        tests/compatibility
-        bench bench/library bench/webgpu bench/opencl bench/cuda bench/report bench/compare bench/vulkan_library)
+        tests/compatibility tests/inspect
+        bench bench/library bench/webgpu bench/opencl bench/cuda bench/report bench/compare bench/vulkan_library
+        bench/inspector)
 endif()

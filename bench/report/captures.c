@@ -5,10 +5,17 @@
 #include "os/os.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define MAX_QUEUES 2
 #define KERNELS 61
 #define FLUSH_PERIOD_NS 100000000
+
+const report_program report_programs[] = {
+    {.name = "game", .labels = 40, .label_spans = 9, .batch_labels = 10, .queues = 2},
+    {.name = "training", .labels = 25, .label_spans = 17, .queues = 1},
+    {.name = "labels", .labels = 11000, .label_spans = 9, .batch_labels = 100, .queues = 1},
+};
 
 typedef struct player {
     const report_program *program;
@@ -22,6 +29,16 @@ typedef struct player {
     int64_t host_ns;
     uint64_t free_ticks[MAX_QUEUES];
 } player;
+
+const report_program *report_find_program(const char *name)
+{
+    for (size_t i = 0; i < BENCH_COUNT(report_programs); i++) {
+        if (strcmp(report_programs[i].name, name) == 0) {
+            return &report_programs[i];
+        }
+    }
+    return NULL;
+}
 
 static uint64_t below(player *play, uint64_t limit)
 {

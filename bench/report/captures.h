@@ -12,6 +12,11 @@ typedef struct report_program {
     uint32_t queues;       /* that take the labels in turn */
 } report_program;
 
+/* A game, a training loop, and a program with very many labels. */
+extern const report_program report_programs[3];
+/* NULL if none has that name. */
+const report_program *report_find_program(const char *name);
+
 /* Writes whole frames until there are at least `spans`, and returns how many there are. */
 uint64_t report_write_capture(const report_program *program, uint64_t spans, const char *path);
 

@@ -93,15 +93,10 @@ static void measure(const report_program *program, uint64_t millions, int target
 
 int main(int argument_count, char **arguments)
 {
-    static const report_program programs[] = {
-        {.name = "game", .labels = 40, .label_spans = 9, .batch_labels = 10, .queues = 2},
-        {.name = "training", .labels = 25, .label_spans = 17, .queues = 1},
-        {.name = "labels", .labels = 11000, .label_spans = 9, .batch_labels = 100, .queues = 1},
-    };
     bool is_short = false;
     bool keeps = false;
-    const report_program *first = programs;
-    const report_program *end = programs + BENCH_COUNT(programs);
+    const report_program *first = report_programs;
+    const report_program *end = report_programs + BENCH_COUNT(report_programs);
     for (int i = 1; i < argument_count; i++) {
         if (strcmp(arguments[i], "--short") == 0) {
             is_short = true;
@@ -109,10 +104,8 @@ int main(int argument_count, char **arguments)
             keeps = true;
             printf("The captures stay in %s\n", bench_keep_scratch());
         } else {
-            while (first != end && strcmp(first->name, arguments[i]) != 0) {
-                first++;
-            }
-            if (first == end) {
+            first = report_find_program(arguments[i]);
+            if (!first) {
                 bench_fail("usage: gpulap-bench-report [--short] [--keep] [game | training | labels]");
             }
             end = first + 1;

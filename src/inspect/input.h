@@ -33,4 +33,11 @@ static inline gpulap_interval gpulap_span_shown_ns(const gpulap_span *span)
 /* The start of the earliest stream. */
 int64_t gpulap_origin_ns(const gpulap_capture_info *capture);
 
+/* From the origin to the host's clock. It goes in halves, because two times can be twice the limit apart. */
+static inline int64_t gpulap_host_ns(int64_t origin_ns, double time_ns)
+{
+    int64_t half_ns = gpulap_round(time_ns / 2);
+    return origin_ns + half_ns + gpulap_round(time_ns - (double)half_ns);
+}
+
 #endif

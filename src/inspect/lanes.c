@@ -53,7 +53,7 @@ uint32_t gpulap_tracks_hit(const gpulap_tracks *tracks, uint32_t lane, double ti
         return 0;
     }
     const gpulap_track_lane *own = &tracks->lanes[lane];
-    int64_t at_ns = gpulap_clamp_time(tracks->origin_ns + gpulap_round(time_ns));
+    int64_t at_ns = gpulap_clamp_time(gpulap_host_ns(tracks->origin_ns, time_ns));
     uint32_t found = item_over(tracks, own, own->top, 0, at_ns);
     if (found) {
         return found;

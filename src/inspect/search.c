@@ -106,7 +106,7 @@ static uint32_t find_match(const gpulap_tracks *tracks, const gpulap_track_lane 
         return 0;
     }
     uint32_t found = level ? 0 : lane->ids[index];
-    for (uint32_t i = 0; i < GPULAP_FAN && !found; i++) {
+    for (uint32_t i = 0; level && i < GPULAP_FAN && !found; i++) {
         found = find_match(tracks, lane, level - 1, index * GPULAP_FAN + (is_forward ? i : GPULAP_FAN - 1 - i), ranks,
                            is_forward);
     }
@@ -132,7 +132,7 @@ static uint32_t match_from(const gpulap_tracks *tracks, gpulap_place place, bool
 
 uint32_t gpulap_tracks_next_match(const gpulap_tracks *tracks, uint32_t id, double time_ns, bool is_forward)
 {
-    gpulap_place place = {{tracks->origin_ns + gpulap_round(time_ns), INT64_MIN}, 0};
+    gpulap_place place = {{gpulap_host_ns(tracks->origin_ns, time_ns), INT64_MIN}, 0};
     if (gpulap_is_item(tracks, id)) {
         place = (gpulap_place){GPULAP_ITEM(tracks, times_ns, id), id + is_forward};
     }

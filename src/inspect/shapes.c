@@ -39,7 +39,7 @@ static uint64_t track_hash(const gpulap_stream_info *stream, const gpulap_queue_
 
 static uint32_t strip_of(gpulap_tracks *tracks, const gpulap_shape *shape)
 {
-    uint32_t depth = shape->role == GPULAP_ROLE_WORK ? depth_of(shape->path) : 0;
+    uint32_t depth = shape->path && shape->role == GPULAP_ROLE_WORK ? depth_of(shape->path) : 0;
     uint64_t hash = gpulap_key_join(track_hash(shape->stream, shape->queue), (uint64_t)shape->role << 32 | depth);
     if (!GPULAP_RESERVE(tracks->strips, tracks->strip_capacity, tracks->strip_count + 1)) {
         return GPULAP_NO_INDEX;

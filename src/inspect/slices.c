@@ -86,8 +86,8 @@ uint32_t gpulap_tracks_slice(gpulap_tracks *tracks, uint32_t lane, double start_
     double finest_ns = (end_ns - start_ns) / (GPULAP_MAX_SLICES / 2.0 - 8);
     slicer cut = {.tracks = tracks,
                   .lane = &tracks->lanes[lane],
-                  .view_ns = {gpulap_clamp_time(tracks->origin_ns + gpulap_round(floor(start_ns))),
-                              gpulap_clamp_time(tracks->origin_ns + gpulap_round(ceil(end_ns)))},
+                  .view_ns = {gpulap_clamp_time(gpulap_host_ns(tracks->origin_ns, floor(start_ns))),
+                              gpulap_clamp_time(gpulap_host_ns(tracks->origin_ns, ceil(end_ns)))},
                   .pixel_ns = gpulap_max(gpulap_round(ceil(fmax(pixel_ns, finest_ns))), 1),
                   .open_until_ns = INT64_MIN};
     visit_nodes(&cut, cut.lane->top, 0, 1);

@@ -48,7 +48,7 @@ gpulap_study *gpulap_study_create_for_times(const gpulap_study *whole, double st
     if (study) {
         int64_t origin_ns = gpulap_origin_ns(gpulap_reader_capture(whole->input.reader));
         study->has_time_range = true;
-        study->range_ns = (gpulap_interval){origin_ns + gpulap_round(start_ns), origin_ns + gpulap_round(end_ns)};
+        study->range_ns = (gpulap_interval){gpulap_host_ns(origin_ns, start_ns), gpulap_host_ns(origin_ns, end_ns)};
     }
     return study;
 }

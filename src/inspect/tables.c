@@ -25,7 +25,7 @@ static uint32_t look_of_finding(const gpulap_finding *finding)
         {"device_lost", GPULAP_LOOK_UNTIMED},       {"unfinished", GPULAP_LOOK_UNTIMED},
         {"implausible", GPULAP_LOOK_EXCLUDED},      {"parent_shorter_than_child", GPULAP_LOOK_EXCLUDED},
         {"wrong_clock_rate", GPULAP_LOOK_EXCLUDED}, {"clock_unaligned", GPULAP_LOOK_DOUBTFUL},
-        {"under_debugger", GPULAP_LOOK_DOUBTFUL},
+        {"below_resolution", GPULAP_LOOK_DOUBTFUL}, {"under_debugger", GPULAP_LOOK_DOUBTFUL},
     };
     for (size_t i = 0; i < sizeof looks / sizeof *looks; i++) {
         if (strcmp(finding->id, looks[i].id) == 0) {

@@ -44,7 +44,8 @@ typedef struct gpulap_item_record {
 } gpulap_item_record;
 
 /* Blocks never move, so a long capture is never copied and the rules can keep pointers to flags. */
-#define GPULAP_BLOCK_ITEMS 16384
+#define GPULAP_BLOCK_BITS 14
+#define GPULAP_BLOCK_ITEMS (1U << GPULAP_BLOCK_BITS)
 
 typedef struct gpulap_block {
     gpulap_interval times_ns[GPULAP_BLOCK_ITEMS];
@@ -54,7 +55,7 @@ typedef struct gpulap_block {
     uint8_t look[GPULAP_BLOCK_ITEMS];
 } gpulap_block;
 
-#define GPULAP_ITEM(tracks, column, id) ((tracks)->blocks[(id) / GPULAP_BLOCK_ITEMS]->column[(id) % GPULAP_BLOCK_ITEMS])
+#define GPULAP_ITEM(tracks, column, id) ((tracks)->blocks[(id) >> GPULAP_BLOCK_BITS]->column[(id) % GPULAP_BLOCK_ITEMS])
 
 /* The items of one role and depth on one track, before those that overlap are set apart. */
 typedef struct gpulap_strip {

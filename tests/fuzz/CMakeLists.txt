@@ -5,7 +5,7 @@ get_target_property(sources gpulap SOURCES)
 list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/src/cli/ REGEX "^[a-z]")
 list(FILTER sources INCLUDE REGEX "/cli/(export/|merge/|compare/common|record/request|top/page|top/tallies)")
 add_library(gpulap_fuzz_support STATIC checks.c ${sources})
-target_link_libraries(gpulap_fuzz_support PUBLIC gpulap_cli_report gpulap_export gpulap_core gpulap_reflect)
+target_link_libraries(gpulap_fuzz_support PUBLIC gpulap_cli_report gpulap_export gpulap_inspect gpulap_core gpulap_reflect)
 
 set(seeds ${PROJECT_BINARY_DIR}/share/tests/fuzz)
 add_custom_target(gpulap_fuzz_seeds VERBATIM
@@ -38,6 +38,7 @@ endfunction()
 
 gpulap_add_fuzz_target(report captures 100)
 gpulap_add_fuzz_target(commands captures 20)
+gpulap_add_fuzz_target(inspect captures 50)
 gpulap_add_fuzz_target(spirv spirv 2000)
 gpulap_add_fuzz_target(wgsl wgsl 2000)
 gpulap_add_fuzz_target(options options 2000)
