@@ -1,0 +1,56 @@
+// The details of what is selected.
+import type {Histogram, Line, RowRef, Span} from '../engine/types';
+import {isSameRow, type Session} from '../session';
+import {button, type Child, fill, h} from '../ui/dom';
+import {histogramChart} from './histogram';
+import {heading, spanHead, statistics, timingSections, workSections} from './sections';
+
+const BINS = 36;
+
+export class DetailsPanel {
+  readonly element = h('div', 'details');
+  /** A histogram takes a pass over all spans, and the next span is often of the same row. */
+  private latest: {row: RowRef; histogram: Histogram; line: Promise<Line | null>} | undefined;
+
+  constructor(private readonly session: Session) {
+    session.selection.watch((selection) => {
+      const hadFocus = this.element.contains(document.activeElement);
+      const placeholder = h('p', 'placeholder', 'Select a span in the timeline, or a row in the table.');
+      fill(this.element, ...(!selection ? [placeholder] : selection.span ? this.ofSpan(selection.span) : this.ofLine(selection.line)));
+      if (hadFocus) {
+        this.element.focus();
+      }
+    });
+    this.element.tabIndex = -1;
+  }
+
+  private ofSpan(span: Span): Child[] {
+    const {session} = this;
+    const counts = span.status === 'timed' || span.status === 'doubtful';
+    return [
+      ...spanHead(session, span),
+      span.row && this.distribution(span.row, span.name, counts ? span.duration_ns : null),
+      ...workSections(span, span.workload_text, session.format),
+      ...timingSections(session, span),
+    ];
+  }
+
+  private ofLine({row, ref, name, workload}: Line): Child[] {
+    const {session} = this;
+    return row ? [heading(session, row, name, null), this.distribution(ref, name, null), ...workSections(row, workload, session.format)] : [];
+  }
+
+  private distribution(row: RowRef, name: string, marked_ns: number | null): HTMLElement {
+    const {session} = this;
+    const {capture, format} = session;
+    if (!this.latest || !isSameRow(this.latest.row, row)) {
+      this.latest = {row, histogram: capture.timeline.histogram(row, BINS), line: capture.line(row)};
+    }
+    const {histogram, line} = this.latest;
+    const figures = h('div', 'statistics');
+    line.then((found) => fill(figures, found && statistics(found, format)), (error: Error) => fill(figures, error.message));
+    const longest = button('link', () => session.visit(session.lightUp(name, {row}).longest), 'Go to the longest');
+    return h('section', '', h('h3', '', 'All calls in the capture', longest),
+      histogram.counts.length > 0 && histogramChart(histogram, marked_ns, format), figures);
+  }
+}

@@ -1,0 +1,42 @@
+// Turns the engine's lines into the table's: it adds captions, and leaves out what is collapsed.
+import type {Report} from '../engine/report';
+import type {Line, RowRef} from '../engine/types';
+
+export type Entry = {caption: string; line?: undefined} | {line: Line; isOpen: boolean | undefined};
+
+export function idOf({key, device, view}: RowRef): string {
+  return `${device} ${view} ${key}`;
+}
+
+function isSameSection(a: RowRef, b: RowRef | undefined): boolean {
+  return a.device === b?.device && a.view === b.view;
+}
+
+function captionOf({device: index, view}: RowRef, report: Report): string {
+  const device = report.devices[index ?? -1];
+  if (!device || device.host) {
+    return device ? 'CPU scopes' : 'Never submitted';
+  }
+  const name = report.devices.filter(({host}) => !host).length > 1 ? `Device ${index}: ${device.name}` : device.name;
+  if (device.queues.every((queue) => queue.view === view)) {
+    return name;
+  }
+  return `${name} · ${view === 'library' ? 'the program’s own scopes' : 'as gpulap record saw it'}`;
+}
+
+export function outline(lines: Line[], report: Report, collapsed: Set<string>): Entry[] {
+  const hasSections = lines.some(({ref}) => !isSameSection(ref, lines[0]?.ref)) || report.devices.length > 1;
+  const entries: Entry[] = [];
+  let deepest = Infinity;
+  lines.forEach((line, index) => {
+    if (hasSections && !isSameSection(line.ref, lines[index - 1]?.ref)) {
+      entries.push({caption: captionOf(line.ref, report)});
+    }
+    if (line.depth <= deepest) {
+      const isOpen = (lines[index + 1]?.depth ?? 0) > line.depth ? !collapsed.has(idOf(line.ref)) : undefined;
+      deepest = isOpen === false ? line.depth : Infinity;
+      entries.push({line, isOpen});
+    }
+  });
+  return entries;
+}
