@@ -22,7 +22,7 @@ int gpulap_os_child_run(const gpulap_os_child *child, gpulap_os_exit *outcome);
 void gpulap_os_group_catch_interrupts(void);
 bool gpulap_os_group_was_interrupted(void);
 /* Runs a child with an empty stdin, in a group with all that it starts. Returns its status as a shell gives it, or -1
- * with the cause in errno. */
-int64_t gpulap_os_group_run(const char *const *arguments, FILE *log);
+ * with the cause in errno: ETIMEDOUT if the group was ended at its limit. A limit of 0 is none. */
+int64_t gpulap_os_group_run(const char *const *arguments, FILE *log, uint32_t limit_s);
 
 #endif

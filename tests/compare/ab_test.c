@@ -129,6 +129,24 @@ static void time_limit_ends_it_with_the_answer_so_far(void **state)
     test_assert_contains(result.err, "not every verdict was firm after 1 round");
 }
 
+static void command_that_hangs_is_ended_past_the_time_limit(void **state)
+{
+    (void)state;
+    contest contests[2];
+    /* In its warm-up, and in the first round. */
+    for (int i = 0; i < 2; i++) {
+        const char *hang = test_format("; if [ $n = %d ]; then echo stuck; trap '' TERM; sleep 1000; fi", i + 1);
+        contests[i] = start(
+            TEST_LIST(player('A', "100", 5), test_format("%s%s", player('B', "100", 5), hang), "--time-limit", "1ms"));
+    }
+    for (int i = 0; i < 2; i++) {
+        test_result result = finish(&contests[i]);
+        test_assert_status(&result, 2);
+        test_assert_contains(result.err, "seems to hang");
+        test_assert_contains(result.err, "| stuck");
+    }
+}
+
 static void failing_command_stops_it_and_shows_its_output(void **state)
 {
     (void)state;
@@ -234,6 +252,7 @@ int main(void)
         cmocka_unit_test(noise_takes_more_rounds),
         cmocka_unit_test(each_of_three_commands_is_set_against_the_first),
         cmocka_unit_test(time_limit_ends_it_with_the_answer_so_far),
+        cmocka_unit_test(command_that_hangs_is_ended_past_the_time_limit),
         cmocka_unit_test(failing_command_stops_it_and_shows_its_output),
         cmocka_unit_test(command_without_gpu_work_is_named),
         cmocka_unit_test(ctrl_c_gives_the_answer_so_far_and_ends_the_command),

@@ -1,5 +1,6 @@
 /* gpulap ab */
 #include "analysis/compare/remarks.h"
+#include "analysis/numbers.h"
 #include "cli/compare/common.h"
 #include "cli/compare/compare.h"
 #include "cli/compare/diff_json.h"
@@ -14,7 +15,9 @@
 enum {
     MAX_COMMANDS = 26,
     MIN_ROUNDS = 3,
-    MAX_ROUNDS = 1000
+    MAX_ROUNDS = 1000,
+    HANG_FACTOR = 10,
+    LEAST_HANG_S = 10
 };
 
 static const int64_t second_ns = 1000000000;
@@ -24,8 +27,11 @@ typedef struct contest {
     int command_count;
     gpulap_compare_flags flags;
     gpulap_diff_desc desc;
+    int64_t start_ns;
     int64_t time_limit_ns;
-    uint64_t fixed_rounds; /* 0 to go on until it is firm */
+    int64_t given_limit_ns;           /* 0 without --time-limit */
+    int64_t longest_ns[MAX_COMMANDS]; /* of each command's runs so far */
+    uint64_t fixed_rounds;            /* 0 to go on until it is firm */
     gpulap_trials trials;
     gpulap_profiles profiles[MAX_COMMANDS];
     gpulap_diff *diffs[MAX_COMMANDS]; /* of each but the first, against the first */
@@ -76,15 +82,30 @@ static void show_progress(contest *ab, int64_t elapsed_ns)
     gpulap_text_free(&line);
 }
 
+/* A slow command must get its warm-up and its round, however short the limit, so only a far longer run is a hang. */
+static uint32_t seconds_until_hang(const contest *ab, int index, int64_t now_ns)
+{
+    int64_t usual_ns = ab->longest_ns[index] ? ab->longest_ns[index] : ab->given_limit_ns;
+    if (!ab->time_limit_ns || !usual_ns) {
+        return 0;
+    }
+    int64_t left_ns = ab->time_limit_ns - (now_ns - ab->start_ns);
+    int64_t limit_s = gpulap_max(usual_ns / (second_ns / HANG_FACTOR), left_ns / second_ns + 1);
+    return (uint32_t)gpulap_min(gpulap_max(limit_s, LEAST_HANG_S), INT32_MAX);
+}
+
 /* Every other round is backwards, so that neither drift nor the command before favours one. Round 0 warms up. */
 static int run_round(contest *ab, uint32_t round)
 {
     int status = GPULAP_EXIT_OK;
     for (int i = 0; i < ab->command_count && status == GPULAP_EXIT_OK && !ab->trials.was_interrupted; i++) {
         int index = round % 2 ? ab->command_count - 1 - i : i;
+        int64_t start_ns = gpulap_os_now_ns();
+        ab->trials.limit_s = seconds_until_hang(ab, index, start_ns);
         status =
             gpulap_trials_run(&ab->trials, ab->commands[index], gpulap_word_printf("%c-%u", 'A' + index, round).text,
                               round ? &ab->profiles[index] : NULL);
+        ab->longest_ns[index] = gpulap_max(ab->longest_ns[index], gpulap_os_now_ns() - start_ns);
     }
     return status;
 }
@@ -106,7 +127,7 @@ static const char *reason_to_end(const contest *ab, bool is_firm, int64_t elapse
 
 static int run_rounds(contest *ab)
 {
-    int64_t start_ns = gpulap_os_now_ns();
+    ab->start_ns = gpulap_os_now_ns();
     gpulap_cli_message("warming up");
     int status = run_round(ab, 0);
     while (status == GPULAP_EXIT_OK && !ab->ending) {
@@ -120,7 +141,7 @@ static int run_rounds(contest *ab)
         bool is_firm = false;
         status = status ? status : compare(ab, &is_firm);
         if (status == GPULAP_EXIT_OK) {
-            int64_t elapsed_ns = gpulap_os_now_ns() - start_ns;
+            int64_t elapsed_ns = gpulap_os_now_ns() - ab->start_ns;
             show_progress(ab, elapsed_ns);
             ab->ending = reason_to_end(ab, is_firm, elapsed_ns);
         }
@@ -188,6 +209,7 @@ static int read_limits(contest *ab, const char *time_limit, const char *rounds)
     if (time_limit && !(gpulap_typed_duration(time_limit, second_ns, &ab->time_limit_ns) && ab->time_limit_ns > 0)) {
         return gpulap_cli_usage_error("ab", "--time-limit must be a time, such as 30s or 5min, not '%s'", time_limit);
     }
+    ab->given_limit_ns = time_limit ? ab->time_limit_ns : 0;
     ab->desc.is_interleaved = true;
     ab->desc.looks = (uint32_t)(ab->command_count - 1) * (rounds ? 1 : GPULAP_DIFF_LOOKS);
     return GPULAP_EXIT_OK;

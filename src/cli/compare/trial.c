@@ -67,7 +67,7 @@ static int64_t record(const gpulap_trials *trials, const char *command, const ch
     int64_t status =
         gpulap_os_group_run((const char *[]){gpulap_os_process_executable(), "record", "-o", path,
                                              trials->detail ? detail : "--", GPULAP_OS_SHELL, command, NULL},
-                            log);
+                            log, trials->limit_s);
     int cause = errno;
     free(detail);
     errno = cause;
@@ -110,6 +110,10 @@ int gpulap_trials_run(gpulap_trials *trials, const char *command, const char *na
     if (gpulap_os_group_was_interrupted()) {
         trials->was_interrupted = true;
         status = GPULAP_EXIT_OK;
+    } else if (outcome < 0 && errno == ETIMEDOUT) {
+        gpulap_cli_message("'%s' seems to hang, and was ended after %u s; a higher --time-limit allows more:", command,
+                           trials->limit_s);
+        show_end(log);
     } else if (outcome < 0) {
         gpulap_cli_message("cannot run '%s': %s", command, strerror(errno));
     } else if (outcome > 0) {
@@ -118,7 +122,7 @@ int gpulap_trials_run(gpulap_trials *trials, const char *command, const char *na
     } else {
         status = take_run(command, path, name, log, profiles ? profiles : &warm_up);
     }
-    if (!trials->keeps || !profiles || gpulap_os_group_was_interrupted()) {
+    if (!trials->keeps || !profiles || outcome < 0 || gpulap_os_group_was_interrupted()) {
         unlink(path);
     }
     gpulap_profiles_free(&warm_up);

@@ -8,6 +8,7 @@ typedef struct gpulap_trials {
     const char *detail; /* NULL for the default */
     char *folder;
     bool keeps;
+    uint32_t limit_s;     /* of the next run, which is then taken to hang; 0 is none */
     bool was_interrupted; /* by Ctrl-C or another signal; the run at hand then counts for nothing */
 } gpulap_trials;
 

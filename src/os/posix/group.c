@@ -9,7 +9,12 @@
 
 extern char **environ; /* NOLINT(readability-redundant-declaration): only glibc declares it */
 
+enum {
+    DYING_S = 2
+};
+
 static volatile sig_atomic_t has_signal;
+static volatile sig_atomic_t is_overdue;
 static volatile sig_atomic_t running_group;
 
 /* A run has a process group of its own, since a shell passes no signal on to its commands. */
@@ -21,6 +26,18 @@ static void interrupt(int number)
         kill(-running_group, has_signal ? SIGKILL : SIGTERM);
     }
     has_signal = 1;
+    errno = cause;
+}
+
+static void end_overdue_group(int number)
+{
+    (void)number;
+    int cause = errno;
+    if (running_group) {
+        kill(-running_group, is_overdue ? SIGKILL : SIGTERM);
+        is_overdue = 1;
+        alarm(DYING_S);
+    }
     errno = cause;
 }
 
@@ -44,9 +61,12 @@ bool gpulap_os_group_was_interrupted(void)
 }
 
 /* Returns the status as a shell gives it. */
-static int wait_for_group(pid_t leader)
+static int wait_for_group(pid_t leader, uint32_t limit_s)
 {
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = end_overdue_group, .sa_flags = SA_RESTART}, NULL);
+    is_overdue = 0;
     running_group = leader;
+    alarm(limit_s);
     if (has_signal) {
         kill(-leader, SIGTERM);
     }
@@ -54,14 +74,19 @@ static int wait_for_group(pid_t leader)
     siginfo_t end = {0};
     waitid(P_PID, (id_t)leader, &end, WEXITED | WNOWAIT);
     running_group = 0;
-    if (has_signal) {
+    alarm(0);
+    if (has_signal || is_overdue) {
         kill(-leader, SIGKILL);
     }
     waitpid(leader, NULL, 0);
+    if (is_overdue) {
+        errno = ETIMEDOUT;
+        return -1;
+    }
     return end.si_code == CLD_EXITED ? end.si_status : 128 + end.si_status;
 }
 
-int64_t gpulap_os_group_run(const char *const *arguments, FILE *log)
+int64_t gpulap_os_group_run(const char *const *arguments, FILE *log, uint32_t limit_s)
 {
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
@@ -76,5 +101,5 @@ int64_t gpulap_os_group_run(const char *const *arguments, FILE *log)
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
     errno = cause;
-    return cause ? -1 : wait_for_group(child);
+    return cause ? -1 : wait_for_group(child, limit_s);
 }
