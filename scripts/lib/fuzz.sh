@@ -3,7 +3,7 @@
 
 fuzz_folder=$build_folder/fuzz
 # shellcheck disable=SC2034
-fuzz_targets=(report commands spirv wgsl options)
+fuzz_targets=(report commands inspect spirv wgsl options)
 
 install_fuzzer() {
     install_test_sdks

@@ -5,6 +5,9 @@
 
 #include <string.h>
 
+/* The columns that are otherwise always shown are wider only for times of years, and would leave names no room. */
+#define MOST_KEPT_WIDTH 32
+
 const char *gpulap_column_heading(gpulap_column column, bool is_upper)
 {
     static const char *const headings[GPULAP_COLUMN_END][2] = {
@@ -147,6 +150,9 @@ int gpulap_columns_fit(int widths[GPULAP_COLUMN_END], const gpulap_view *view, i
     const gpulap_column *next = view->summary->frames ? with_frames : without_frames;
     for (; used > room && *next != GPULAP_COLUMN_END; next++) {
         used -= hide(widths, *next, view, gap);
+    }
+    if (used > room && used > MOST_KEPT_WIDTH) {
+        used -= hide(widths, view->summary->frames ? GPULAP_COLUMN_FRAME_MS : GPULAP_COLUMN_TOTAL, view, gap);
     }
     return used;
 }

@@ -23,6 +23,7 @@ typedef struct page {
     gpulap_text escaped;
     gpulap_fact_sink *sink; /* if it is set, it takes the sentences in place of `out` */
     void *user;
+    bool has_several_processes;
 } page;
 
 /* Prints the sentence after `label`, in a column that starts at `indent`, and starts a new one. */
@@ -151,10 +152,13 @@ static void add_load(gpulap_text *text, const gpulap_load *load)
     }
 }
 
-static bool has_other_process(const gpulap_capture_info *capture, const gpulap_stream_info *stream)
+static bool has_several_processes(const gpulap_capture_info *capture)
 {
+    const gpulap_stream_info *first = NULL;
     for (uint32_t i = 0; i < capture->stream_count; i++) {
-        if (capture->streams[i]->requested && !gpulap_is_same_process(capture->streams[i], stream)) {
+        const gpulap_stream_info *stream = capture->streams[i];
+        first = first || !stream->requested ? first : stream;
+        if (stream->requested && !gpulap_is_same_process(stream, first)) {
             return true;
         }
     }
@@ -170,7 +174,7 @@ static void add_queue_name(page *sheet, const gpulap_queue_summary *queue)
         (device->apis[false] && device->apis[true] && !device->second_sighting)) {
         gpulap_text_printf(&sheet->sentence, " (%s)", queue->info->device->api);
     }
-    if (has_other_process(&sheet->summary->capture, stream)) {
+    if (sheet->has_several_processes) {
         gpulap_text_printf(&sheet->sentence, " of %s[%" PRIu32 "]", stream->program, stream->process_id);
     }
 }
@@ -426,6 +430,7 @@ static void print_findings(page *sheet)
 static void print_facts(page *sheet)
 {
     const gpulap_summary *summary = sheet->summary;
+    sheet->has_several_processes = has_several_processes(&summary->capture);
     for (uint32_t i = 0; i < summary->device_count; i++) {
         if (summary->devices[i].active_queues && !has_only_tags(summary, i)) {
             print_load(sheet, i);

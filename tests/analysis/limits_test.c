@@ -86,6 +86,21 @@ static void one_stream_too_many_is_refused(void **state)
     test_assert_contains(gpulap(TEST_LIST("check", fixture_abandon(capture)), 2).err, "limit of 65,536");
 }
 
+static void diff_refuses_one_model_too_many(void **state)
+{
+    (void)state;
+    const char *path = NULL;
+    for (int i = 0; i < 1025; i++) {
+        fixture *capture = fixture_open(path);
+        capture->device.name = test_format("model %d", i);
+        capture->device.uuid[0] = 0;
+        fixture_run(capture, fixture_path(capture, NULL, GPULAP_KIND_DISPATCH, "work"), 100);
+        path = fixture_end(capture);
+    }
+    test_assert_contains(gpulap(TEST_LIST("diff", path, write_streams(1, 1, 0)), 2).err, "limit of 1024");
+    test_assert_contains(gpulap(TEST_LIST("report", path), 0).out, "on 1025 devices");
+}
+
 static void high_links_in_many_small_streams_are_refused(void **state)
 {
     (void)state;
@@ -162,6 +177,7 @@ int main(void)
         cmocka_unit_test(thousands_of_processes_each_count_once),
         cmocka_unit_test(merge_gives_each_of_many_processes_its_own_spans),
         cmocka_unit_test(one_stream_too_many_is_refused),
+        cmocka_unit_test(diff_refuses_one_model_too_many),
         cmocka_unit_test(high_links_in_many_small_streams_are_refused),
         cmocka_unit_test(high_ids_in_many_small_streams_take_little_memory),
         cmocka_unit_test(longest_path_that_can_be_recorded_opens_and_a_longer_one_is_refused),

@@ -92,6 +92,21 @@ static void draw(const uint8_t *bytes, size_t size_bytes, const gpulap_study *wh
     gpulap_tracks_destroy(tracks);
 }
 
+static void compare_with_frames(gpulap_study *whole, uint64_t *choices)
+{
+    gpulap_study *frames = gpulap_study_create_for_frames(whole, 2, 3);
+    FUZZ_REQUIRE(finish(frames) == GPULAP_END);
+    require_json(gpulap_comparison_json(whole, "old", frames, "new"));
+    bool is_flat = fuzz_below(choices, 2);
+    const gpulap_summary *summary = gpulap_study_summary(whole, is_flat);
+    FUZZ_REQUIRE(summary);
+    if (summary->row_count) {
+        const gpulap_row *row = &summary->rows[fuzz_below(choices, summary->row_count)];
+        require_json(gpulap_line_json(frames, row->key, row->device, row->is_library, is_flat));
+    }
+    gpulap_study_destroy(frames);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size_bytes)
 {
     uint64_t choices = fuzz_choices(bytes, size_bytes);
@@ -99,6 +114,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size_bytes)
     if (finish(study) == GPULAP_END) {
         require_json(gpulap_overview_json(study));
         draw(bytes, size_bytes, study, &choices);
+        if (!fuzz_below(&choices, 4)) {
+            compare_with_frames(study, &choices);
+        }
     }
     gpulap_study_destroy(study);
     return 0;

@@ -1,8 +1,15 @@
 #include "cli/compare/common.h"
 
 #include "analysis/compare/diff_print.h"
+#include "analysis/map.h"
+#include "capture/hash.h"
 #include "cli/report/input.h"
 #include "core/typed.h"
+
+#include <string.h>
+
+/* A comparison sets each model against every other. */
+#define MAX_MODELS 1024
 
 int gpulap_compare_out_of_memory(void)
 {
@@ -35,6 +42,18 @@ int gpulap_compare_read_flags(const char *command, const gpulap_compare_flags *f
     return GPULAP_EXIT_OK;
 }
 
+static bool has_too_many_models(const gpulap_summary *summary)
+{
+    gpulap_index_map models = {0};
+    for (uint32_t i = 0; i < summary->gpu_count; i++) {
+        const char *name = summary->devices[i].info->name;
+        gpulap_index_map_add(&models, gpulap_hash(name, strlen(name), 0), i);
+    }
+    bool is_too_many = models.count > MAX_MODELS;
+    gpulap_index_map_free(&models);
+    return is_too_many;
+}
+
 int gpulap_compare_read_run(const char *path, const char *source, gpulap_profiles *profiles)
 {
     gpulap_reader *reader = NULL;
@@ -42,10 +61,13 @@ int gpulap_compare_read_run(const char *path, const char *source, gpulap_profile
     gpulap_status status = gpulap_cli_analyse(path, &(gpulap_analysis_desc){0}, &analysis, &reader);
     gpulap_summary *summary =
         status == GPULAP_OK ? gpulap_summary_create(analysis, gpulap_reader_capture(reader), false) : NULL;
-    if (status == GPULAP_OK && !(summary && gpulap_profiles_add(profiles, summary, source))) {
-        status = GPULAP_ERROR_OUT_OF_MEMORY;
+    int exit_status = GPULAP_EXIT_OK;
+    if (summary && has_too_many_models(summary)) {
+        gpulap_cli_message("cannot compare '%s': it has more models of GPU than the limit of %d", path, MAX_MODELS);
+        exit_status = GPULAP_EXIT_USAGE;
+    } else if (!summary || !gpulap_profiles_add(profiles, summary, source)) {
+        exit_status = gpulap_cli_read_error(path, status == GPULAP_OK ? GPULAP_ERROR_OUT_OF_MEMORY : status);
     }
-    int exit_status = status == GPULAP_OK ? GPULAP_EXIT_OK : gpulap_cli_read_error(path, status);
     gpulap_summary_destroy(summary);
     gpulap_analysis_destroy(analysis);
     gpulap_reader_close(reader);
