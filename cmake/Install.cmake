@@ -27,8 +27,20 @@ function(gpulap_install_pc_file name libs libs_private)
 endfunction()
 
 # Beside the shared library, -lgpulap never means the static one, so that has a file of its own.
-gpulap_install_pc_file(gpulap -lgpulap "-pthread -ldl -lm")
-gpulap_install_pc_file(gpulap-static "-l:libgpulap.a -pthread -ldl -lm" "")
+if(WIN32)
+    list(TRANSFORM gpulap_system_libraries PREPEND -l OUTPUT_VARIABLE needs)
+    list(JOIN needs " " needs)
+    # For `lib /def`, which makes an import library for MSVC.
+    install(FILES ${PROJECT_BINARY_DIR}/libgpulap.def TYPE LIB)
+else()
+    set(needs "-pthread -ldl -lm")
+endif()
+gpulap_install_pc_file(gpulap -lgpulap "${needs}")
+if(APPLE)
+    gpulap_install_pc_file(gpulap-static "\${libdir}/libgpulap.a" "")
+else()
+    gpulap_install_pc_file(gpulap-static "-l:libgpulap.a ${needs}" "")
+endif()
 
 # `gpulap record` finds these from its own path, so their folders are the same on every system.
 if(GPULAP_BUILD_TOOLS)

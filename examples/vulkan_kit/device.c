@@ -10,6 +10,11 @@
 #define MAX_FAMILIES 16
 #define INSTANCE_FUNCTION(kit, name) ((PFN_##name)vkGetInstanceProcAddr((kit)->instance, #name))
 
+/* The loader hides a driver such as MoltenVK unless the first is enabled, and its devices insist on the second. */
+#define PORTABILITY_OF_INSTANCE "VK_KHR_portability_enumeration"
+#define PORTABILITY_OF_DEVICE "VK_KHR_portability_subset"
+#define ENUMERATE_PORTABILITY 1U /* VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR, which older headers lack */
+
 static const char no_device_message[] =
     "no Vulkan device was found. Install your GPU's Vulkan driver, or a software one (mesa-vulkan-drivers)";
 
@@ -36,6 +41,18 @@ static uint32_t count_names(const char *const *names)
     uint32_t count = 0;
     while (names && names[count]) {
         count++;
+    }
+    return count;
+}
+
+static uint32_t copy_extensions(const char **to, const char *const *from)
+{
+    uint32_t count = count_names(from);
+    if (count > MAX_EXTENSIONS) {
+        kit_fail("more than %d extensions", MAX_EXTENSIONS);
+    }
+    for (uint32_t i = 0; from && i < count; i++) {
+        to[i] = from[i];
     }
     return count;
 }
@@ -135,13 +152,11 @@ vulkan_kit kit_create_instance(const kit_instance_desc *desc)
     static const kit_instance_desc defaults = {0};
     desc = desc ? desc : &defaults;
 
-    const char *extensions[MAX_EXTENSIONS + 1];
-    uint32_t extension_count = count_names(desc->extensions);
-    if (extension_count > MAX_EXTENSIONS) {
-        kit_fail("more than %d instance extensions", MAX_EXTENSIONS);
-    }
-    for (uint32_t i = 0; desc->extensions && i < extension_count; i++) {
-        extensions[i] = desc->extensions[i];
+    const char *extensions[MAX_EXTENSIONS + 2];
+    uint32_t extension_count = copy_extensions(extensions, desc->extensions);
+    bool portability = has_extension(NULL, PORTABILITY_OF_INSTANCE);
+    if (portability) {
+        extensions[extension_count++] = PORTABILITY_OF_INSTANCE;
     }
     bool debug_utils = !desc->without_debug_utils && has_extension(NULL, VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
     if (debug_utils) {
@@ -153,6 +168,7 @@ vulkan_kit kit_create_instance(const kit_instance_desc *desc)
                                      .apiVersion = desc->api_version ? desc->api_version : VK_API_VERSION_1_0};
     VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                  .pNext = desc->next,
+                                 .flags = portability ? ENUMERATE_PORTABILITY : 0,
                                  .pApplicationInfo = &application,
                                  .enabledLayerCount = count_names(desc->layers),
                                  .ppEnabledLayerNames = desc->layers,
@@ -205,12 +221,17 @@ void kit_create_device(vulkan_kit *kit, const kit_device_desc *desc)
                                               .queueCount = requests[i].count,
                                               .pQueuePriorities = priorities};
     }
+    const char *extensions[MAX_EXTENSIONS + 1];
+    uint32_t extension_count = copy_extensions(extensions, desc->extensions);
+    if (kit_has_device_extension(kit, PORTABILITY_OF_DEVICE)) {
+        extensions[extension_count++] = PORTABILITY_OF_DEVICE;
+    }
     VkDeviceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                .pNext = desc->next,
                                .queueCreateInfoCount = request_count,
                                .pQueueCreateInfos = queues,
-                               .enabledExtensionCount = count_names(desc->extensions),
-                               .ppEnabledExtensionNames = desc->extensions,
+                               .enabledExtensionCount = extension_count,
+                               .ppEnabledExtensionNames = extensions,
                                .pEnabledFeatures = desc->features};
     KIT_CHECK(vkCreateDevice(kit->physical_device, &info, NULL, &kit->device));
     get_queues(kit, requests, request_count);

@@ -12,6 +12,12 @@
 #include <wchar.h>
 #include <wctype.h>
 
+#ifdef _WIN32 /* whose wide characters have 16 bits, so its build has functions that take whole code points */
+#define WIDE(type, code) (code)
+#else
+#define WIDE(type, code) ((type)(code))
+#endif
+
 #define ELLIPSIS ".."
 #define ELLIPSIS_WIDTH 2
 
@@ -145,7 +151,7 @@ void gpulap_text_add_valid(gpulap_text *text, const char *string)
 /* Steps over one character, and returns its columns. */
 static int advance(const char **cursor)
 {
-    int width = wcwidth((wchar_t)gpulap_utf8_next(cursor));
+    int width = wcwidth(WIDE(wchar_t, gpulap_utf8_next(cursor)));
     return width < 0 ? 1 : width;
 }
 
@@ -215,7 +221,7 @@ void gpulap_text_add_wrapped(gpulap_text *text, const char *string, int column, 
 
 static bool next_are_equal(const char **a, const char **b)
 {
-    return towlower((wint_t)gpulap_utf8_next(a)) == towlower((wint_t)gpulap_utf8_next(b));
+    return towlower(WIDE(wint_t, gpulap_utf8_next(a))) == towlower(WIDE(wint_t, gpulap_utf8_next(b)));
 }
 
 static bool contains(const char *string, const char *part)

@@ -1,10 +1,11 @@
 #include "backends/kernel_names.h"
 
 #include "capture/hash.h"
+#include "os/system.h"
+#include "os/thread.h"
 
 #include <ctype.h>
 #include <dlfcn.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,15 +24,15 @@ static char *(*cxa_demangle)(const char *symbol, char *buffer, size_t *size_byte
 
 static void find_demangler(void)
 {
-    void *runtime = dlopen("libstdc++.so.6", RTLD_LAZY);
+    void *runtime = dlopen(GPULAP_OS_CXX_LIBRARY, RTLD_LAZY);
     void *function = runtime ? dlsym(runtime, "__cxa_demangle") : NULL;
     memcpy(&cxa_demangle, &function, sizeof function);
 }
 
 static char *demangle(const char *symbol)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, find_demangler);
+    static gpulap_once once = GPULAP_ONCE_INITIALIZER;
+    gpulap_thread_once(&once, find_demangler);
     return cxa_demangle ? cxa_demangle(symbol, NULL, NULL, NULL) : NULL;
 }
 

@@ -6,6 +6,10 @@ target_compile_definitions(gpulap_probe PRIVATE _GNU_SOURCE)
 target_link_libraries(gpulap_probe PRIVATE gpulap_analysis gpulap_os_process ${GPULAP_JANSSON_STATIC} ${CMAKE_DL_LIBS})
 set_target_properties(gpulap_probe PROPERTIES
     OUTPUT_NAME probe RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/gpulap)
+if(APPLE)
+    # Where the Vulkan SDK and Homebrew put the loader. dlopen looks in neither by itself.
+    target_link_options(gpulap_probe PRIVATE LINKER:-rpath,/usr/local/lib LINKER:-rpath,/opt/homebrew/lib)
+endif()
 gpulap_add_shaders(gpulap_probe FILES spin.comp)
 
 if(TARGET gpulap_opencl_headers)

@@ -60,7 +60,7 @@ static struct {
 
 static void list(void)
 {
-    void *library = gpulap_probe_load("libcuda.so.1", "with an NVIDIA GPU, install NVIDIA's driver");
+    void *library = gpulap_probe_load(GPULAP_OS_CUDA_LIBRARY, "with an NVIDIA GPU, install NVIDIA's driver");
     FUNCTIONS(PROBE_FIND)
     int result = api.cuInit(0);
     if (result == NO_DEVICE) {

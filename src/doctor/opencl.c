@@ -43,7 +43,8 @@ static bool is_software(cl_device_id device)
 
 static void list(void)
 {
-    void *library = gpulap_probe_load("libOpenCL.so.1", "install an OpenCL loader (Debian: ocl-icd-libopencl1)");
+    void *library = gpulap_probe_load(GPULAP_OS_OPENCL_LIBRARY,
+                                      GPULAP_OS_LOADER_CURE("an OpenCL loader (Debian: ocl-icd-libopencl1)"));
     FUNCTIONS(PROBE_FIND)
     cl_platform_id platforms[GPULAP_PROBE_MAX_DEVICES];
     cl_uint platform_count = 0;

@@ -4,6 +4,7 @@
 #define GPULAP_DOCTOR_PROBE_H
 
 #include "doctor/protocol.h"
+#include "os/system.h"
 
 #include <stdnoreturn.h>
 

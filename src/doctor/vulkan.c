@@ -3,6 +3,7 @@
 
 #include "os/os.h"
 
+#include <string.h>
 #include <vulkan/vulkan.h>
 
 #include "spin.comp.h"
@@ -18,6 +19,7 @@
     X(vkDestroyCommandPool) X(vkDestroyDescriptorPool) X(vkDestroyDescriptorSetLayout) X(vkDestroyDevice) \
     X(vkDestroyFramebuffer) X(vkDestroyInstance) X(vkDestroyPipeline) X(vkDestroyPipelineLayout) \
     X(vkDestroyQueryPool) X(vkDestroyRenderPass) X(vkDestroyShaderModule) X(vkEndCommandBuffer) \
+    X(vkEnumerateDeviceExtensionProperties) X(vkEnumerateInstanceExtensionProperties) \
     X(vkEnumeratePhysicalDevices) X(vkFreeMemory) X(vkGetBufferMemoryRequirements) X(vkGetDeviceQueue) \
     X(vkGetPhysicalDeviceProperties) X(vkGetPhysicalDeviceProperties2) X(vkGetPhysicalDeviceQueueFamilyProperties) \
     X(vkGetQueryPoolResults) X(vkQueueSubmit) X(vkQueueWaitIdle) X(vkResetCommandPool) X(vkUpdateDescriptorSets)
@@ -27,6 +29,8 @@
 
 enum {
     MAX_FAMILIES = 32,
+    MAX_EXTENSIONS = 1024,
+    ENUMERATE_PORTABILITY = 1, /* VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR, which older headers lack */
     TARGET_PIXELS = 16,
     BUFFER_BYTES = 128 * sizeof(uint32_t)
 };
@@ -66,20 +70,43 @@ static void add_device(VkPhysicalDevice device)
                             all.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU);
 }
 
+/* The loader hides a driver such as MoltenVK unless the first is enabled, and its devices insist on the second. */
+static const char *const portability_of_instance = "VK_KHR_portability_enumeration";
+static const char *const portability_of_device = "VK_KHR_portability_subset";
+
+/* Without a device, this looks among the instance's. */
+static bool has_extension(VkPhysicalDevice device, const char *name)
+{
+    static VkExtensionProperties extensions[MAX_EXTENSIONS];
+    uint32_t count = MAX_EXTENSIONS;
+    VkResult result = device ? api.vkEnumerateDeviceExtensionProperties(device, NULL, &count, extensions)
+                             : api.vkEnumerateInstanceExtensionProperties(NULL, &count, extensions);
+    for (uint32_t i = 0; result >= VK_SUCCESS && i < count; i++) {
+        if (strcmp(extensions[i].extensionName, name) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void list(void)
 {
-    void *library = gpulap_probe_load("libvulkan.so.1", "install the Vulkan loader (Debian: libvulkan1)");
+    void *library =
+        gpulap_probe_load(GPULAP_OS_VULKAN_LIBRARY, GPULAP_OS_LOADER_CURE("the Vulkan loader (Debian: libvulkan1)"));
     FUNCTIONS(PROBE_FIND)
     const VkApplicationInfo application = {TYPE(APPLICATION_INFO), .apiVersion = VK_API_VERSION_1_2};
-    VkResult result = api.vkCreateInstance(
-        &(VkInstanceCreateInfo){TYPE(INSTANCE_CREATE_INFO), .pApplicationInfo = &application}, NULL, &vk.instance);
+    bool knows_portability = has_extension(NULL, portability_of_instance);
+    const VkInstanceCreateInfo instance = {TYPE(INSTANCE_CREATE_INFO), .pApplicationInfo = &application,
+                                           .flags = knows_portability ? ENUMERATE_PORTABILITY : 0,
+                                           .enabledExtensionCount = knows_portability,
+                                           .ppEnabledExtensionNames = &portability_of_instance};
+    VkResult result = api.vkCreateInstance(&instance, NULL, &vk.instance);
     gpulap_probe_check(result == VK_ERROR_INCOMPATIBLE_DRIVER ? 0 : result, "vkCreateInstance");
     uint32_t count = GPULAP_PROBE_MAX_DEVICES;
     if (result != VK_SUCCESS || api.vkEnumeratePhysicalDevices(vk.instance, &count, vk.physical_devices) < 0 ||
         !count) {
         gpulap_probe_absent("the loader finds no driver with a device",
-                            "install your GPU's Vulkan driver (Debian: mesa-vulkan-drivers), and check VK_DRIVER_FILES "
-                            "and VK_ICD_FILENAMES");
+                            GPULAP_OS_VULKAN_DRIVER_CURE ", and check VK_DRIVER_FILES and VK_ICD_FILENAMES");
     }
     for (uint32_t i = 0; i < count; i++) {
         add_device(vk.physical_devices[i]);
@@ -197,8 +224,9 @@ static gpulap_probe_device open_device(uint32_t index)
     const VkDeviceQueueCreateInfo queue = {TYPE(DEVICE_QUEUE_CREATE_INFO),
                                            .queueFamilyIndex = choose_family(physical_device, &family), .queueCount = 1,
                                            .pQueuePriorities = &(float){1}};
-    const VkDeviceCreateInfo device = {TYPE(DEVICE_CREATE_INFO), .queueCreateInfoCount = 1,
-                                       .pQueueCreateInfos = &queue};
+    const VkDeviceCreateInfo device = {TYPE(DEVICE_CREATE_INFO), .queueCreateInfoCount = 1, .pQueueCreateInfos = &queue,
+                                       .enabledExtensionCount = has_extension(physical_device, portability_of_device),
+                                       .ppEnabledExtensionNames = &portability_of_device};
     PROBE_CHECK(api.vkCreateDevice(physical_device, &device, NULL, &vk.device));
     api.vkGetDeviceQueue(vk.device, queue.queueFamilyIndex, 0, &vk.queue);
     const VkCommandPoolCreateInfo pool = {TYPE(COMMAND_POOL_CREATE_INFO), .queueFamilyIndex = queue.queueFamilyIndex};

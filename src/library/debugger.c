@@ -1,6 +1,7 @@
 #include "library/debugger.h"
 
 #include "library/say.h"
+#include "os/system.h"
 #include "os/thread.h"
 
 #include <dlfcn.h>
@@ -65,7 +66,7 @@ static any_function find_if_loaded(gpulap_debugger_link *link, const char *libra
 static bool start_renderdoc(gpulap_debugger_link *link)
 {
     int (*get_api)(int version, const renderdoc_api **api) =
-        (int (*)(int, const renderdoc_api **))find_if_loaded(link, "librenderdoc.so", "RENDERDOC_GetAPI");
+        (int (*)(int, const renderdoc_api **))find_if_loaded(link, GPULAP_OS_RENDERDOC_LIBRARY, "RENDERDOC_GetAPI");
     if (!get_api || !get_api(RENDERDOC_VERSION_1_1_2, &link->renderdoc)) {
         return complain(link, "RenderDoc is not in this process: install it, and run the program under `gpulap record "
                               "--debugger renderdoc` or with ENABLE_VULKAN_RENDERDOC_CAPTURE=1");
@@ -98,14 +99,15 @@ static void stop_renderdoc(const renderdoc_api *api)
 
 static int (*find_cuda_call(gpulap_debugger_link *link, const char *name))(void)
 {
-    return (int (*)(void))find_if_loaded(link, "libcuda.so.1", name);
+    return (int (*)(void))find_if_loaded(link, GPULAP_OS_CUDA_LIBRARY, name);
 }
 
 static bool start_nsight(gpulap_debugger_link *link)
 {
     int (*start)(void) = find_cuda_call(link, "cuProfilerStart");
     if (!start || !find_cuda_call(link, "cuProfilerStop")) {
-        return complain(link, "Nsight cannot be started: this process has not loaded CUDA's driver, libcuda.so.1");
+        return complain(link,
+                        "Nsight cannot be started: this process has not loaded CUDA's driver, " GPULAP_OS_CUDA_LIBRARY);
     }
     link->owns_capture = start() == 0;
     return link->owns_capture ||

@@ -225,6 +225,29 @@ static void *run(void *argument)
     return NULL;
 }
 
+/* In the place of the pump's thread, which has been killed. If that was in mid-round or mid-write, the stream stays cut
+ * short. */
+static void end_alone(gpulap_pump *pump)
+{
+    if (!atomic_exchange(&pump->has_ended, true) && gpulap_mutex_try_lock(&pump->lock)) {
+        if (pump->written_bytes + pump->gathered.size_bytes == pump->gathered_bytes) {
+            end_stream(pump);
+            write_gathered(pump, &(buffer){0});
+        }
+        gpulap_mutex_unlock(&pump->lock);
+    }
+}
+
+/* Whether its thread is not there to be waited for. */
+static bool is_out_of_reach(gpulap_pump *pump)
+{
+    if (gpulap_thread_is_last()) {
+        end_alone(pump);
+        return true;
+    }
+    return is_in_child(pump);
+}
+
 /* A round may read the device's clock, which is not done on the program's threads while there is another. */
 static bool await_round(gpulap_pump *pump, int64_t deadline_ns)
 {
@@ -244,7 +267,7 @@ static bool await_round(gpulap_pump *pump, int64_t deadline_ns)
 void gpulap_pump_drain(gpulap_pump *pump, const gpulap_pump_wait *wait)
 {
     int64_t deadline_ns = gpulap_os_now_ns() + wait->limit_ns;
-    while (!is_in_child(pump) && !gpulap_pump_has_ended(pump)) {
+    while (!is_out_of_reach(pump) && !gpulap_pump_has_ended(pump)) {
         if (wait->progress) {
             wait->progress(wait->user);
         }
@@ -270,7 +293,7 @@ static void flush_and_wait(gpulap_pump *pump, int64_t deadline_ns)
 
 void gpulap_pump_close(gpulap_pump *pump, void (*close)(void *user), void *user)
 {
-    if (!is_in_child(pump)) {
+    if (!is_out_of_reach(pump)) {
         if (close) {
             gpulap_debugger_link_save(pump->debugger);
         }
@@ -285,7 +308,7 @@ void gpulap_pump_close(gpulap_pump *pump, void (*close)(void *user), void *user)
 
 gpulap_status gpulap_pump_end(gpulap_pump *pump)
 {
-    if (is_in_child(pump)) {
+    if (is_out_of_reach(pump)) {
         return GPULAP_OK;
     }
     gpulap_mutex_lock(&pump->lock);
@@ -323,6 +346,9 @@ static bool can_finish_unaided(void *session)
 
 static void drain_at_exit(void)
 {
+    if (gpulap_thread_is_last()) {
+        return;
+    }
     gpulap_mutex_lock(&running_lock);
     for (gpulap_pump *pump = running; pump; pump = pump->next) {
         if (!pump->is_exiting && pump != pump_of_thread) {
@@ -361,7 +387,11 @@ static void end_and_join(gpulap_pump *pump)
 /* After the exit handlers, which may still submit work or destroy devices, and after a module's own destructors. */
 __attribute__((destructor(101))) static void end_at_exit(void)
 {
-    gpulap_mutex_lock(&running_lock);
+    if (!gpulap_thread_is_last()) {
+        gpulap_mutex_lock(&running_lock);
+    } else if (!gpulap_mutex_try_lock(&running_lock)) {
+        return;
+    }
     for (gpulap_pump *pump = running; pump; pump = pump->next) {
         end_and_join(pump);
     }
@@ -477,7 +507,7 @@ gpulap_pump *gpulap_pump_start(const gpulap_pump_desc *desc)
 
 void gpulap_pump_destroy(gpulap_pump *pump)
 {
-    if (is_in_child(pump)) {
+    if (is_out_of_reach(pump)) {
         return;
     }
     gpulap_mutex_lock(&running_lock);

@@ -1,7 +1,7 @@
 find_package(Threads REQUIRED)
 
 # What the library and the injected modules need.
-add_library(gpulap_os STATIC paths.c reader_file.c seats.c thread.c)
+add_library(gpulap_os STATIC paths.c reader_file.c seats.c)
 target_link_libraries(gpulap_os PUBLIC gpulap_capture Threads::Threads)
 
 # What only programs need: other processes, interrupts and the terminal.
@@ -9,7 +9,6 @@ add_library(gpulap_os_process STATIC poller.c)
 target_link_libraries(gpulap_os_process PUBLIC gpulap_os)
 
 if(WIN32)
-    target_sources(gpulap_os PRIVATE windows/reprieve.c)
     add_subdirectory(windows)
 else()
     target_sources(gpulap_os PRIVATE posix/file.c posix/os.c posix/reprieve.c posix/shared.c posix/thread.c)
@@ -17,7 +16,7 @@ else()
         posix/browser.c posix/child.c posix/divert.c posix/group.c posix/interrupts.c posix/process.c posix/screen.c)
 endif()
 if(APPLE)
-    target_sources(gpulap_os PRIVATE macos/os.c macos/thread.c relative_wait.c)
+    target_sources(gpulap_os PRIVATE macos/os.c macos/thread.c)
     target_sources(gpulap_os_process PRIVATE macos/process.c)
 elseif(NOT WIN32)
     target_sources(gpulap_os PRIVATE linux/os.c linux/thread.c)

@@ -27,5 +27,8 @@ gpulap_status gpulap_reader_open_file(const char *path, gpulap_reader **reader)
     if (!file) {
         return GPULAP_ERROR_IO;
     }
+#ifdef __APPLE__
+    rewind(file); /* /dev/fd/N shares its position with the descriptor */
+#endif
     return gpulap_reader_open(&GPULAP_READER_DESC(.read = read_file, .close = close_file, .user = file), reader);
 }

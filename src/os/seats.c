@@ -5,8 +5,8 @@
 
 static atomic_uint turns[GPULAP_THREAD_SEATS]; /* odd while the seat is taken */
 static _Thread_local gpulap_seat own;
-static pthread_once_t once = PTHREAD_ONCE_INIT;
-static pthread_key_t key;
+static gpulap_once once = GPULAP_ONCE_INITIALIZER;
+static gpulap_thread_key key;
 static bool has_key;
 
 static void leave(void *turn)
@@ -17,7 +17,7 @@ static void leave(void *turn)
 
 static void create_key(void)
 {
-    has_key = pthread_key_create(&key, leave) == 0;
+    has_key = gpulap_thread_key_create(&key, leave);
 }
 
 /* Apart, so that a seated thread saves no registers. */
@@ -27,9 +27,9 @@ __attribute__((noinline)) static gpulap_seat take_seat(void)
         uint32_t turn = atomic_load(&turns[number]);
         if (turn % 2 == 0 && atomic_compare_exchange_strong(&turns[number], &turn, turn + 1)) {
             own = (gpulap_seat){number, turn + 1};
-            pthread_once(&once, create_key);
+            gpulap_thread_once(&once, create_key);
             if (has_key) {
-                pthread_setspecific(key, &turns[number]);
+                gpulap_thread_key_set(key, &turns[number]);
             }
         }
     }

@@ -1,4 +1,5 @@
-/* Memory that processes share through a file beside another, for as long as any of them has it open. */
+/* Memory that processes share through a file beside another, for as long as any of them has it open. On Windows it has
+ * a name in the login session instead of a file. */
 #ifndef GPULAP_OS_SHARED_H
 #define GPULAP_OS_SHARED_H
 
@@ -14,8 +15,8 @@ typedef struct gpulap_os_shared gpulap_os_shared;
 gpulap_os_shared *gpulap_os_shared_open(const char *beside, const char *suffix, const void *first_bytes,
                                         size_t size_bytes);
 void *gpulap_os_shared_memory(const gpulap_os_shared *shared);
-/* A claim lasts no longer than its process, however that ends. Only those of other users are seen. */
-void gpulap_os_shared_claim(const gpulap_os_shared *shared, uint64_t id);
+/* A claim lasts no longer than its process, however that ends. Each user may make one, and need not see its own. */
+void gpulap_os_shared_claim(gpulap_os_shared *shared, uint64_t id);
 bool gpulap_os_shared_is_claimed(const gpulap_os_shared *shared, uint64_t id);
 /* The last to leave removes the file. The memory stays, for threads that may still be in it. */
 void gpulap_os_shared_leave(gpulap_os_shared *shared);

@@ -2,18 +2,33 @@
 #ifndef GPULAP_OS_THREAD_H
 #define GPULAP_OS_THREAD_H
 
-#include <pthread.h>
 #include <stdbool.h>
 #include <stdint.h>
 
+#ifdef _WIN32
+/* Each of the first three is one pointer, as in windows.h, whose macros the rest of gpulap is spared. */
+typedef void *gpulap_mutex;
+typedef void *gpulap_condition;
+typedef void *gpulap_once;
+typedef void *gpulap_thread;
+typedef uint32_t gpulap_thread_key;
+#define GPULAP_MUTEX_INITIALIZER 0
+#define GPULAP_ONCE_INITIALIZER 0
+#else
+#include <pthread.h>
 typedef pthread_mutex_t gpulap_mutex;
 typedef pthread_cond_t gpulap_condition;
+typedef pthread_once_t gpulap_once;
 typedef pthread_t gpulap_thread;
+typedef pthread_key_t gpulap_thread_key;
 #define GPULAP_MUTEX_INITIALIZER PTHREAD_MUTEX_INITIALIZER
+#define GPULAP_ONCE_INITIALIZER PTHREAD_ONCE_INIT
+#endif
 
 void gpulap_mutex_init(gpulap_mutex *mutex);
 void gpulap_mutex_destroy(gpulap_mutex *mutex);
 void gpulap_mutex_lock(gpulap_mutex *mutex);
+bool gpulap_mutex_try_lock(gpulap_mutex *mutex);
 void gpulap_mutex_unlock(gpulap_mutex *mutex);
 
 void gpulap_condition_init(gpulap_condition *condition);
@@ -25,6 +40,13 @@ void gpulap_condition_wake_all(gpulap_condition *condition);
 /* The thread takes no signals: the program's go to the program, and a full disk is an error, not SIGXFSZ. */
 bool gpulap_thread_start(gpulap_thread *thread, void *(*run)(void *argument), void *argument);
 void gpulap_thread_join(gpulap_thread thread);
+void gpulap_thread_once(gpulap_once *once, void (*run)(void));
+/* A thread that has set a value for the key calls `at_end` with it as it ends. */
+bool gpulap_thread_key_create(gpulap_thread_key *key, void (*at_end)(void *value));
+void gpulap_thread_key_set(gpulap_thread_key key, void *value);
+/* Whether the process is exiting and its other threads have been killed, wherever they were. Windows does that before
+ * it runs the destructors of DLLs. */
+bool gpulap_thread_is_last(void);
 
 /* A small number that is the calling thread's until it ends, and then a later thread's, with another turn. */
 enum {

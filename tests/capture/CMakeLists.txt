@@ -1,5 +1,5 @@
 add_library(gpulap_capture_samples STATIC sample_future.c sample_listing.c sample_streams.c)
-target_link_libraries(gpulap_capture_samples PUBLIC gpulap_test_support)
+target_link_libraries(gpulap_capture_samples PUBLIC gpulap_analysis gpulap_test_support)
 
 foreach(name round_trip size damage conformance)
     gpulap_add_test(capture_${name}_test SOURCES ${name}_test.c LIBRARIES gpulap_capture_samples)

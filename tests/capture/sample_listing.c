@@ -1,6 +1,7 @@
 /* Reads captures, and describes all that is in them. */
 #include "sample.h"
 
+#include "analysis/text.h"
 #include "capture/array.h"
 #include "capture/hash.h"
 
@@ -36,15 +37,15 @@ gpulap_status sample_open(const void *bytes, size_t size_bytes, size_t piece_byt
     return gpulap_reader_open(&GPULAP_READER_DESC(.read = read_memory, .close = free, .user = source), reader);
 }
 
-static void print_site(FILE *out, const gpulap_site_info *site)
+static void print_site(gpulap_text *out, const gpulap_site_info *site)
 {
-    fprintf(out, "{%s|%s|%d|%d|%" PRIx64 "|%" PRIx64 "|%ux%ux%u|%s:%u|%s|%u|%u}", site->name, site->api, site->kind,
-            site->is_named, site->code_hash, site->specialization_hash, site->workgroup_size[0],
-            site->workgroup_size[1], site->workgroup_size[2], site->file, site->line,
-            site->full_name ? site->full_name : "", site->registers, site->shared_bytes);
+    gpulap_text_printf(out, "{%s|%s|%d|%d|%" PRIx64 "|%" PRIx64 "|%ux%ux%u|%s:%u|%s|%u|%u}", site->name, site->api,
+                       site->kind, site->is_named, site->code_hash, site->specialization_hash, site->workgroup_size[0],
+                       site->workgroup_size[1], site->workgroup_size[2], site->file, site->line,
+                       site->full_name ? site->full_name : "", site->registers, site->shared_bytes);
 }
 
-static void print_path(FILE *out, const gpulap_path_info *path)
+static void print_path(gpulap_text *out, const gpulap_path_info *path)
 {
     if (path->parent) {
         print_path(out, path->parent);
@@ -52,87 +53,89 @@ static void print_path(FILE *out, const gpulap_path_info *path)
     print_site(out, path->site);
 }
 
-static void print_span(FILE *out, const gpulap_span *span)
+static void print_span(gpulap_text *out, const gpulap_span *span)
 {
-    fprintf(out, "span stream=%" PRIu64 " queue=%s timing=%d flags=%x link=%u parent=%u frame=%" PRIu64,
-            span->stream->id, span->queue ? span->queue->name : "-", span->timing, span->flags, span->link,
-            span->parent_link, span->frame);
-    fprintf(out, " submit=%" PRId64 " ticks=%" PRIu64 "..%" PRIu64, span->submit_ns, span->begin_ticks,
-            span->end_ticks);
+    gpulap_text_printf(out, "span stream=%" PRIu64 " queue=%s timing=%d flags=%x link=%u parent=%u frame=%" PRIu64,
+                       span->stream->id, span->queue ? span->queue->name : "-", span->timing, span->flags, span->link,
+                       span->parent_link, span->frame);
+    gpulap_text_printf(out, " submit=%" PRId64 " ticks=%" PRIu64 "..%" PRIu64, span->submit_ns, span->begin_ticks,
+                       span->end_ticks);
     if (span->has_queue_ticks) {
-        fprintf(out, " queued=%" PRIu64 " flushed=%" PRIu64, span->queued_ticks, span->flushed_ticks);
+        gpulap_text_printf(out, " queued=%" PRIu64 " flushed=%" PRIu64, span->queued_ticks, span->flushed_ticks);
     }
     if (span->timing == GPULAP_TIMED) {
-        fprintf(out, " elapsed=%" PRId64 "+%" PRIu64 " ns=%" PRId64 "+%" PRId64 "=%" PRId64, span->elapsed_ticks,
-                span->duration_ticks, span->start_ns, span->duration_ns, span->end_ns);
+        gpulap_text_printf(out, " elapsed=%" PRId64 "+%" PRIu64 " ns=%" PRId64 "+%" PRId64 "=%" PRId64,
+                           span->elapsed_ticks, span->duration_ticks, span->start_ns, span->duration_ns, span->end_ns);
     }
-    fprintf(out, " unknown=%" PRIx64, span->workload->unknown);
+    gpulap_text_printf(out, " unknown=%" PRIx64, span->workload->unknown);
     for (int i = 0; i < GPULAP_AMOUNT_CAPACITY; i++) {
         if (span->workload->amounts[i]) {
-            fprintf(out, " %d:%" PRIu64, i, span->workload->amounts[i]);
+            gpulap_text_printf(out, " %d:%" PRIu64, i, span->workload->amounts[i]);
         }
     }
-    fputs(" path=", out);
+    gpulap_text_add(out, " path=");
     print_path(out, span->path);
     for (uint32_t i = 0; i < span->member_count; i++) {
-        fprintf(out, " member=%" PRIu64 "x", span->members[i].count);
+        gpulap_text_printf(out, " member=%" PRIu64 "x", span->members[i].count);
         print_path(out, span->members[i].path);
     }
 }
 
-static void print_event(FILE *out, const gpulap_event *event)
+static void print_event(gpulap_text *out, const gpulap_event *event)
 {
     if (event->span) {
         print_span(out, event->span);
     } else if (event->mark) {
-        fprintf(out, "mark stream=%" PRIu64 " frame=%" PRIu64 " ns=%" PRId64 " site=", event->mark->stream->id,
-                event->mark->frame, event->mark->host_ns);
+        gpulap_text_printf(out,
+                           "mark stream=%" PRIu64 " frame=%" PRIu64 " ns=%" PRId64 " site=", event->mark->stream->id,
+                           event->mark->frame, event->mark->host_ns);
         if (event->mark->site) {
             print_site(out, event->mark->site);
         } else {
-            fputc('-', out);
+            gpulap_text_repeat(out, '-', 1);
         }
     } else {
-        fprintf(out, "note stream=%" PRIu64 " %s: %s", event->note->stream->id, event->note->id, event->note->message);
+        gpulap_text_printf(out, "note stream=%" PRIu64 " %s: %s", event->note->stream->id, event->note->id,
+                           event->note->message);
     }
-    fputc('\n', out);
+    gpulap_text_repeat(out, '\n', 1);
 }
 
-static void print_stream(FILE *out, const gpulap_stream_info *stream)
+static void print_stream(gpulap_text *out, const gpulap_stream_info *stream)
 {
-    fprintf(out, "stream %" PRIu64 " %s|%s|%s process=%u detail=%d ns=%" PRId64 "..%" PRId64 " ended=%d", stream->id,
-            stream->program, stream->producer, stream->version, stream->process_id, stream->detail, stream->start_ns,
-            stream->end_ns, stream->ended);
-    fprintf(out, " requested=%" PRIu64 " frames=%" PRIu64 " names_dropped=%" PRIu64 " missing", stream->requested,
-            stream->frames, stream->names_dropped);
+    gpulap_text_printf(out, "stream %" PRIu64 " %s|%s|%s process=%u detail=%d ns=%" PRId64 "..%" PRId64 " ended=%d",
+                       stream->id, stream->program, stream->producer, stream->version, stream->process_id,
+                       stream->detail, stream->start_ns, stream->end_ns, stream->ended);
+    gpulap_text_printf(out, " requested=%" PRIu64 " frames=%" PRIu64 " names_dropped=%" PRIu64 " missing",
+                       stream->requested, stream->frames, stream->names_dropped);
     for (int reason = 0; reason < GPULAP_TIMING_CAPACITY; reason++) {
         if (stream->missing[reason]) {
-            fprintf(out, " %d:%" PRIu64, reason, stream->missing[reason]);
+            gpulap_text_printf(out, " %d:%" PRIu64, reason, stream->missing[reason]);
         }
     }
-    fputc('\n', out);
+    gpulap_text_repeat(out, '\n', 1);
 }
 
-static void print_queue(FILE *out, const gpulap_queue_info *queue)
+static void print_queue(gpulap_text *out, const gpulap_queue_info *queue)
 {
     const gpulap_device_info *device = queue->device;
-    fprintf(out, "queue %s stream=%" PRIu64 " period=%g bits=%u resolution=%" PRIu64 " stamps=%" PRIu64, queue->name,
-            device->stream->id, queue->period_ns, queue->valid_bits, queue->resolution_ticks, queue->stamps);
-    fprintf(out, " cost=%g rate=%g clock=%d device=%s|%s|%s|%s|%d|%u|%u|%u|%d|", queue->stamp_cost_ns,
-            queue->wrong_clock_rate, queue->calibration.source, device->name, device->driver, device->api,
-            device->api_version, device->is_software, device->subgroup_size, device->max_workgroup_invocations,
-            device->compute_units, device->is_host);
+    gpulap_text_printf(out, "queue %s stream=%" PRIu64 " period=%g bits=%u resolution=%" PRIu64 " stamps=%" PRIu64,
+                       queue->name, device->stream->id, queue->period_ns, queue->valid_bits, queue->resolution_ticks,
+                       queue->stamps);
+    gpulap_text_printf(out, " cost=%g rate=%g clock=%d device=%s|%s|%s|%s|%d|%u|%u|%u|%d|", queue->stamp_cost_ns,
+                       queue->wrong_clock_rate, queue->calibration.source, device->name, device->driver, device->api,
+                       device->api_version, device->is_software, device->subgroup_size,
+                       device->max_workgroup_invocations, device->compute_units, device->is_host);
     for (size_t i = 0; i < sizeof device->uuid; i++) {
-        fprintf(out, "%02x", device->uuid[i]);
+        gpulap_text_printf(out, "%02x", device->uuid[i]);
     }
-    fputc('\n', out);
+    gpulap_text_repeat(out, '\n', 1);
 }
 
 const char *sample_listing(const void *bytes, size_t size_bytes)
 {
-    char *text = NULL;
-    size_t text_bytes;
-    FILE *out = open_memstream(&text, &text_bytes);
+    gpulap_text text = {0};
+    gpulap_text *out = &text;
     gpulap_reader *reader;
     assert_int_equal(sample_open(bytes, size_bytes, SIZE_MAX, &reader), GPULAP_OK);
     const gpulap_event *event;
@@ -146,26 +149,21 @@ const char *sample_listing(const void *bytes, size_t size_bytes)
     for (uint32_t i = 0; i < capture->queue_count; i++) {
         print_queue(out, capture->queues[i]);
     }
-    fprintf(out, "capture complete=%d truncated=%d damaged=%" PRIu64 "\n", capture->complete, capture->truncated,
-            capture->damaged_chunks);
+    gpulap_text_printf(out, "capture complete=%d truncated=%d damaged=%" PRIu64 "\n", capture->complete,
+                       capture->truncated, capture->damaged_chunks);
     gpulap_reader_close(reader);
-    fclose(out);
-    return test_keep(text);
+    return test_keep(text.bytes);
 }
 
 void sample_events_add(sample_events *events, const gpulap_event *event)
 {
-    static char line[1 << 20];
-    static FILE *out;
-    if (!out) {
-        out = fmemopen(line, sizeof line, "w");
-    }
-    if (!out || fseek(out, 0, SEEK_SET) != 0 || !GPULAP_RESERVE(events->hashes, events->capacity, events->count + 1)) {
+    static gpulap_text line;
+    gpulap_text_clear(&line);
+    print_event(&line, event);
+    if (line.failed || !GPULAP_RESERVE(events->hashes, events->capacity, events->count + 1)) {
         test_stop("out of memory");
     }
-    print_event(out, event);
-    fflush(out);
-    events->hashes[events->count++] = gpulap_hash(line, (size_t)ftell(out), 0);
+    events->hashes[events->count++] = gpulap_hash(line.bytes, line.length, 0);
     events->spans += event->span != NULL;
 }
 

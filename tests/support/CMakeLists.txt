@@ -1,10 +1,11 @@
 find_library(GPULAP_CMOCKA cmocka REQUIRED)
 find_library(GPULAP_JANSSON jansson REQUIRED)
 
-add_library(gpulap_test_support STATIC drivers.c files.c report.c run.c text.c)
+add_library(gpulap_test_support STATIC files.c report.c run.c text.c)
+target_sources(gpulap_test_support PRIVATE "$<IF:$<BOOL:${WIN32}>,windows.c,drivers.c;posix.c>")
 target_include_directories(gpulap_test_support PUBLIC ..)
 target_compile_definitions(gpulap_test_support PUBLIC _GNU_SOURCE)
-target_link_libraries(gpulap_test_support PUBLIC gpulap_os ${GPULAP_CMOCKA} ${GPULAP_JANSSON} ${CMAKE_DL_LIBS} m)
+target_link_libraries(gpulap_test_support PUBLIC gpulap_os_process ${GPULAP_CMOCKA} ${GPULAP_JANSSON} ${CMAKE_DL_LIBS} m)
 
 # The build folder must work when it is copied to a machine that has a GPU and no packages.
 file(COPY ${GPULAP_CMOCKA} ${GPULAP_JANSSON} DESTINATION ${PROJECT_BINARY_DIR}/lib/tests FOLLOW_SYMLINK_CHAIN)
@@ -36,6 +37,9 @@ function(gpulap_add_test name)
     endif()
     if(threads IN_LIST arg_LABELS)
         add_dependencies(gpulap_threads_tests ${name})
+    endif()
+    if(WIN32 AND NOT name IN_LIST gpulap_wine_tests)
+        return()
     endif()
     add_test(NAME ${name} COMMAND ${name})
     set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}" TIMEOUT 1200)

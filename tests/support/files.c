@@ -1,9 +1,11 @@
 /* The build folder, scratch folders and whole files. */
 #include "support/support.h"
 
+#include "os/os.h"
+#include "os/process.h"
+
+#include <dirent.h>
 #include <errno.h>
-#include <ftw.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,22 +17,27 @@ static pid_t scratch_owner;
 
 const char *test_build_path(const char *relative_path)
 {
-    char *executable = test_keep(realpath("/proc/self/exe", NULL));
-    return test_format("%s/%s", dirname(dirname(executable)), relative_path);
+    return test_format("%s/%s", (char *)test_keep(gpulap_os_process_prefix()), relative_path);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *position)
+static void remove_tree(const char *path)
 {
-    (void)status;
-    (void)type;
-    (void)position;
-    return remove(path);
+    DIR *folder = unlink(path) == 0 ? NULL : opendir(path);
+    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0) {
+            remove_tree(test_format("%s/%s", path, entry->d_name));
+        }
+    }
+    if (folder) {
+        closedir(folder);
+        rmdir(path);
+    }
 }
 
 static void remove_scratch(void)
 {
     if (getpid() == scratch_owner) {
-        nftw(scratch_root, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+        remove_tree(scratch_root);
     }
 }
 
@@ -46,9 +53,7 @@ static const char *make_folder_in(const char *parent, const char *prefix)
 const char *test_scratch_folder(void)
 {
     if (!scratch_root) {
-        const char *temporary = getenv("TMPDIR");
-        scratch_root =
-            test_keep(realpath(make_folder_in(temporary && *temporary ? temporary : "/tmp", "gpulap-"), NULL));
+        scratch_root = test_keep(realpath(make_folder_in(gpulap_os_temporary_folder(), "gpulap-"), NULL));
         scratch_owner = getpid();
         atexit(remove_scratch);
     }

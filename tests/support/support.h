@@ -68,9 +68,21 @@ extern const test_driver test_real_gpu; /* hides the software drivers */
     }
 #ifdef GPULAP_TEST_GPU /* defined for a test with the label gpu, so that one source can be built both ways */
 #define TEST_ON_EACH_DRIVER(test) TEST_ON(test, real_gpu)
+#elif defined(_WIN32)
+#define TEST_ON_EACH_DRIVER(test) TEST_ON(test, system_lavapipe)
 #else
 #define TEST_ON_EACH_DRIVER(test)                                                                                      \
     TEST_ON(test, system_lavapipe), TEST_ON(test, conda_lavapipe), TEST_ON(test, swiftshader)
+#endif
+
+/* An entry for a test that needs a shell, Python, /proc or links. cmocka passes over one without a name. */
+#ifdef _WIN32
+#define TEST_ON_LINUX(test)                                                                                            \
+    {                                                                                                                  \
+        .test_func = (test)                                                                                            \
+    }
+#else
+#define TEST_ON_LINUX(test) cmocka_unit_test(test)
 #endif
 
 /* Running programs */

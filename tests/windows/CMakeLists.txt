@@ -10,5 +10,6 @@ target_link_libraries(gpulap-test-exit-on-error PRIVATE gpulap_library)
 
 foreach(topic options edges random processes)
     gpulap_add_test(windows_${topic}_test SOURCES ${topic}_test.c LIBRARIES gpulap_window_script
-        DEPENDS gpulap gpulap-test-script-player gpulap-test-exit-on-error)
+        DEPENDS gpulap gpulap-test-script-player)
 endforeach()
+add_dependencies(windows_processes_test gpulap-test-exit-on-error)

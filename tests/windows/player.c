@@ -6,6 +6,8 @@
 
 #include <signal.h>
 #include <string.h>
+
+#ifndef _WIN32
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -19,6 +21,7 @@ static void fork_in_a_parent(gpulap_session *session)
     }
     waitpid(child, NULL, 0);
 }
+#endif
 
 int main(int argument_count, char **arguments)
 {
@@ -31,6 +34,7 @@ int main(int argument_count, char **arguments)
     simulated_device_attach(rig.device, rig.session);
     gpulap_device_attach(simulated_handle(rig.device), &GPULAP_ATTACH_DESC(.user = NULL));
     for (int i = 1; i < argument_count; i++) {
+#ifndef _WIN32
         if (strcmp(arguments[i], "KILL") == 0) {
             raise(SIGKILL);
         }
@@ -38,6 +42,7 @@ int main(int argument_count, char **arguments)
             fork_in_a_parent(rig.session);
             continue;
         }
+#endif
         if (*arguments[i] != '?') {
             script_play(&rig, arguments[i], true, false);
             continue;

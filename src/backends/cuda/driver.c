@@ -1,7 +1,9 @@
 #include "backends/cuda/driver.h"
 
+#include "os/system.h"
+#include "os/thread.h"
+
 #include <dlfcn.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -40,7 +42,7 @@ static void load(void)
         {"cuEventQuery", &loaded.query_event},
         {"cuEventElapsedTime", &loaded.get_elapsed_ms},
     };
-    void *library = dlopen("libcuda.so.1", RTLD_LAZY);
+    void *library = dlopen(GPULAP_OS_CUDA_LIBRARY, RTLD_LAZY);
     is_loaded = library != NULL;
     for (size_t i = 0; is_loaded && i < sizeof functions / sizeof *functions; i++) {
         is_loaded = gpulap_cuda_bind(library, functions[i].name, functions[i].pointer);
@@ -49,8 +51,8 @@ static void load(void)
 
 const gpulap_cuda_driver *gpulap_cuda_driver_load(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load);
+    static gpulap_once once = GPULAP_ONCE_INITIALIZER;
+    gpulap_thread_once(&once, load);
     return is_loaded ? &loaded : NULL;
 }
 

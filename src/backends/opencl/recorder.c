@@ -6,6 +6,7 @@
 #include "core/text.h"
 #include "os/thread.h"
 
+#include "os/system.h"
 #include <gpulap/opencl.h>
 
 #include <dlfcn.h>
@@ -291,7 +292,7 @@ gpulap_status gpulap_cl_tag_call(gpulap_cl *recorder, cl_command_queue queue, co
 
 static bool load_functions(gpulap_cl *recorder)
 {
-    recorder->loader = dlopen("libOpenCL.so.1", RTLD_LAZY | RTLD_LOCAL);
+    recorder->loader = dlopen(GPULAP_OS_OPENCL_LIBRARY, RTLD_LAZY | RTLD_LOCAL);
 #define LOAD(name) ((*(void **)&recorder->cl.name = dlsym(recorder->loader, #name)) != NULL)
     bool is_whole = recorder->loader && LOAD(clGetPlatformInfo) && LOAD(clGetDeviceInfo) &&
                     LOAD(clGetCommandQueueInfo) && LOAD(clRetainCommandQueue) && LOAD(clReleaseCommandQueue) &&

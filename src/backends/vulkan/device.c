@@ -2,6 +2,8 @@
 
 #include "backends/vulkan/chain.h"
 #include "core/device.h"
+#include "os/os.h"
+#include "os/system.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -173,17 +175,21 @@ bool gpulap_vk_device_calibrate(const gpulap_vk_device *device, uint64_t *ticks,
 {
     const VkCalibratedTimestampInfoEXT clocks[] = {
         {.sType = VK_STRUCTURE_TYPE_CALIBRATED_TIMESTAMP_INFO_EXT, .timeDomain = VK_TIME_DOMAIN_DEVICE_EXT},
-        {.sType = VK_STRUCTURE_TYPE_CALIBRATED_TIMESTAMP_INFO_EXT, .timeDomain = VK_TIME_DOMAIN_CLOCK_MONOTONIC_EXT},
+        {.sType = VK_STRUCTURE_TYPE_CALIBRATED_TIMESTAMP_INFO_EXT, .timeDomain = GPULAP_OS_VULKAN_HOST_DOMAIN},
     };
+    const bool knows_host = clocks[1].timeDomain != VK_TIME_DOMAIN_DEVICE_EXT;
     uint64_t best_deviation_ns = WORST_DEVIATION_NS;
     for (int i = 0; i < CALIBRATION_TRIES && best_deviation_ns > GOOD_DEVIATION_NS; i++) {
         uint64_t values[2];
         uint64_t deviation_ns = 0;
-        if (device->vk.GetCalibratedTimestamps(device->handle, 2, clocks, values, &deviation_ns) == VK_SUCCESS &&
-            deviation_ns < best_deviation_ns) {
+        int64_t before_ns = knows_host ? 0 : gpulap_os_now_ns();
+        VkResult result =
+            device->vk.GetCalibratedTimestamps(device->handle, knows_host ? 2 : 1, clocks, values, &deviation_ns);
+        deviation_ns = knows_host ? deviation_ns : (uint64_t)(gpulap_os_now_ns() - before_ns);
+        if (result == VK_SUCCESS && deviation_ns < best_deviation_ns) {
             best_deviation_ns = deviation_ns;
             *ticks = values[0];
-            *host_ns = (int64_t)values[1];
+            *host_ns = knows_host ? gpulap_os_clock_to_ns(values[1]) : before_ns + (int64_t)deviation_ns / 2;
         }
     }
     return best_deviation_ns < WORST_DEVIATION_NS;

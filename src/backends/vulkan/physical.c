@@ -1,5 +1,7 @@
 #include "backends/vulkan/physical.h"
 
+#include "os/system.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -46,7 +48,7 @@ static bool can_calibrate(const gpulap_vk_instance *instance, VkPhysicalDevice h
     bool has_host = false;
     for (uint32_t i = 0; i < count; i++) {
         has_device |= domains[i] == VK_TIME_DOMAIN_DEVICE_EXT;
-        has_host |= domains[i] == VK_TIME_DOMAIN_CLOCK_MONOTONIC_EXT;
+        has_host |= domains[i] == GPULAP_OS_VULKAN_HOST_DOMAIN;
     }
     return has_device && has_host;
 }

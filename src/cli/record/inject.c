@@ -91,7 +91,8 @@ static bool filter_matches_layer(const char *variable)
     char *rest = filters;
     bool matches = false;
     for (const char *filter; !matches && (filter = strsep(&rest, ","));) {
-        matches = strcasecmp(filter, "~all~") == 0 || strcasecmp(filter, "~implicit~") == 0 ||
+        matches = strcasecmp(filter, "~all~") == 0 ||
+                  strcasecmp(filter, GPULAP_OS_HAS_XDG_FOLDERS ? "~implicit~" : "~explicit~") == 0 ||
                   fnmatch(filter, vulkan_layer_name, FNM_CASEFOLD) == 0;
     }
     free(filters);

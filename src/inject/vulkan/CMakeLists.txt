@@ -4,6 +4,20 @@ add_library(gpulap_vulkan_layer MODULE
 target_compile_definitions(gpulap_vulkan_layer PRIVATE _POSIX_C_SOURCE=200809L)
 target_link_libraries(gpulap_vulkan_layer PRIVATE gpulap_vulkan gpulap_inject gpulap_reflect)
 # The loader unloads a layer with its instance, but our exit and fork handlers outlive that.
-target_link_options(gpulap_vulkan_layer PRIVATE LINKER:-z,nodelete LINKER:--exclude-libs,ALL)
+# On Windows and macOS, src/os sees to that.
+if(WIN32)
+    gpulap_export_only(gpulap_vulkan_layer vkNegotiateLoaderLayerInterfaceVersion)
+elseif(APPLE)
+    set_target_properties(gpulap_vulkan_layer PROPERTIES SUFFIX .dylib)
+else()
+    target_link_options(gpulap_vulkan_layer PRIVATE LINKER:-z,nodelete LINKER:--exclude-libs,ALL)
+endif()
 
-configure_file(manifest.json.in ${PROJECT_BINARY_DIR}/share/gpulap/vulkan/implicit_layer.d/gpulap.json @ONLY)
+set(library_path ../../../../lib/$<TARGET_FILE_NAME:gpulap_vulkan_layer>)
+if(WIN32)
+    # There the loader takes a name without a backslash for one to search for.
+    string(REPLACE / \\\\ library_path ${library_path})
+endif()
+configure_file(manifest.json.in manifest.json @ONLY)
+file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/share/gpulap/vulkan/implicit_layer.d/gpulap.json
+    INPUT ${CMAKE_CURRENT_BINARY_DIR}/manifest.json)

@@ -9,7 +9,7 @@
 #include <sys/prctl.h>
 #include <sys/stat.h>
 
-void gpulap_flavour_adopt_orphans(void)
+void gpulap_flavour_expect_children(void)
 {
     prctl(PR_SET_CHILD_SUBREAPER, 1);
 }

@@ -11,8 +11,8 @@ void gpulap_flavour_name_thread(pthread_t thread, const char *name);
  */
 void gpulap_flavour_at_thread_exit(void (*destructor)(void *));
 
-/* Where that is possible, orphans among this process's descendants become its children. */
-void gpulap_flavour_adopt_orphans(void);
+/* Lets SIGCHLD be awaited. Where that is possible, orphans among this process's descendants become its children. */
+void gpulap_flavour_expect_children(void);
 
 typedef enum gpulap_sender {
     GPULAP_SENDER_OTHER,

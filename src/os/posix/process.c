@@ -48,7 +48,7 @@ void gpulap_os_process_prepare(void)
     /* While SIGCHLD is ignored, the kernel throws exit statuses away. */
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &original_child_action);
     /* Adopting orphans is how to learn that a launcher left the real program running. */
-    gpulap_flavour_adopt_orphans();
+    gpulap_flavour_expect_children();
 }
 
 /* Not posix_spawn, which can neither ignore SIGCHLD again nor run a script that has no #! line. */

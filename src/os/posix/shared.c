@@ -140,7 +140,7 @@ static off_t byte_of_claim(uint64_t id)
     return FIRST_CLAIM_BYTE + (off_t)(id % (INT32_MAX - FIRST_CLAIM_BYTE));
 }
 
-void gpulap_os_shared_claim(const gpulap_os_shared *shared, uint64_t id)
+void gpulap_os_shared_claim(gpulap_os_shared *shared, uint64_t id)
 {
     lock(shared->descriptor, F_OFD_SETLK, F_RDLCK, byte_of_claim(id));
 }

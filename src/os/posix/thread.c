@@ -4,6 +4,66 @@
 
 #include <stdlib.h>
 
+void gpulap_mutex_init(gpulap_mutex *mutex)
+{
+    pthread_mutex_init(mutex, NULL);
+}
+
+void gpulap_mutex_destroy(gpulap_mutex *mutex)
+{
+    pthread_mutex_destroy(mutex);
+}
+
+void gpulap_mutex_lock(gpulap_mutex *mutex)
+{
+    pthread_mutex_lock(mutex);
+}
+
+bool gpulap_mutex_try_lock(gpulap_mutex *mutex)
+{
+    return pthread_mutex_trylock(mutex) == 0;
+}
+
+void gpulap_mutex_unlock(gpulap_mutex *mutex)
+{
+    pthread_mutex_unlock(mutex);
+}
+
+void gpulap_condition_destroy(gpulap_condition *condition)
+{
+    pthread_cond_destroy(condition);
+}
+
+void gpulap_condition_wake_all(gpulap_condition *condition)
+{
+    pthread_cond_broadcast(condition);
+}
+
+void gpulap_thread_join(gpulap_thread thread)
+{
+    pthread_join(thread, NULL);
+}
+
+void gpulap_thread_once(gpulap_once *once, void (*run)(void))
+{
+    pthread_once(once, run);
+}
+
+bool gpulap_thread_key_create(gpulap_thread_key *key, void (*at_end)(void *value))
+{
+    return pthread_key_create(key, at_end) == 0;
+}
+
+void gpulap_thread_key_set(gpulap_thread_key key, void *value)
+{
+    pthread_setspecific(key, value);
+}
+
+bool gpulap_thread_is_last(void)
+{
+    return false;
+}
+
 bool gpulap_thread_start(gpulap_thread *thread, void *(*run)(void *argument), void *argument)
 {
     sigset_t all;

@@ -1,26 +1,31 @@
 #include "os/reprieve.h"
 
-#include <stdbool.h>
-#include <windows.h>
+#include "os/windows/win32.h"
 
-static void (*_Atomic last_wait)(void);
-static bool is_set;
+#include <stdatomic.h>
 
-/* The newest handler runs first, on a thread of its own. */
+static void (*_Atomic current_wait)(void);
+
+/* Handlers run newest first, on a thread of their own, until one returns TRUE. The last ends the process. */
 static BOOL WINAPI wait_and_pass_on(DWORD event)
 {
     (void)event;
-    last_wait();
+    void (*wait)(void) = atomic_exchange(&current_wait, NULL);
+    if (wait) {
+        wait();
+    }
     return FALSE;
 }
 
 void gpulap_os_reprieve_begin(void (*wait)(void))
 {
-    last_wait = wait;
-    is_set = is_set || SetConsoleCtrlHandler(wait_and_pass_on, TRUE);
+    static bool has_handler;
+    current_wait = wait;
+    has_handler = has_handler || SetConsoleCtrlHandler(wait_and_pass_on, TRUE);
 }
 
+/* The handler stays: removing it would wait for its call, which waits for this thread. */
 void gpulap_os_reprieve_end(void)
 {
-    is_set = is_set && !SetConsoleCtrlHandler(wait_and_pass_on, FALSE);
+    current_wait = NULL;
 }
