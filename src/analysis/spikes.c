@@ -191,6 +191,7 @@ static episode find_gpu_spike(gpulap_finder *finder, const gpulap_stream_state *
                        gpulap_word_time(spike.excess_ns).text, gpulap_word_time(spike.usual_ns).text);
     add_grown_rows(&text, finder->summary, &spike);
     add_advice(&text, spike.frame);
+    finder->frame = spike.frame;
     gpulap_find_text(finder, "frame_spike", spike.largest[0].row, spike.excess_ns, &text);
     return spike;
 }
@@ -225,8 +226,9 @@ static void find_spikes(gpulap_finder *finder, const gpulap_stream_state *stream
     } else if (sees_gpu) {
         gpulap_text_add(&text, " No row grew to match, so look on the CPU: for a compilation, an allocation or I/O.");
     }
+    finder->frame = is_explained ? cause.frame : slowest.frame;
     if (is_explained || !sees_gpu) {
-        add_advice(&text, is_explained ? cause.frame : slowest.frame);
+        add_advice(&text, finder->frame);
     }
     gpulap_find_text(finder, "frame_spike", is_explained ? cause.largest[0].row : NULL, excess_ns, &text);
 }

@@ -216,6 +216,7 @@ typedef struct gpulap_finding {
     gpulap_finding_kind kind;
     const char *id;
     uint32_t row;     /* or GPULAP_NO_INDEX */
+    uint64_t frame;   /* that it is about, or 0 */
     int64_t stake_ns; /* the time that it concerns */
     char *message;    /* the evidence, and what to do */
 } gpulap_finding;

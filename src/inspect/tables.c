@@ -35,16 +35,34 @@ static uint32_t look_of_finding(const gpulap_finding *finding)
     return 0;
 }
 
+/* Waits show as the gaps between batches, or without those between the calls of the largest row. */
+static const gpulap_row *row_around_waits(const gpulap_summary *summary)
+{
+    const gpulap_row *best = NULL;
+    for (uint32_t i = 0; i < summary->row_count && summary->gpu_count == 1; i++) {
+        const gpulap_row *row = &summary->rows[i];
+        int lead = best ? (row->site->kind == GPULAP_KIND_SUBMIT) - (best->site->kind == GPULAP_KIND_SUBMIT) : 1;
+        if (row->device < summary->gpu_count && row->counts.timed &&
+            (lead ? lead > 0 : row->total_ns > best->total_ns)) {
+            best = row;
+        }
+    }
+    return best;
+}
+
 static json_t *finding_spans_json(const gpulap_summary *summary, const gpulap_finding *finding)
 {
+    const gpulap_row *row = finding->row != GPULAP_NO_INDEX             ? &summary->rows[finding->row]
+                            : strcmp(finding->id, "waits_for_cpu") == 0 ? row_around_waits(summary)
+                                                                        : NULL;
     uint32_t look = look_of_finding(finding);
-    if (finding->row != GPULAP_NO_INDEX) {
-        return OBJECT({"row", ref_json(ref_of(summary, &summary->rows[finding->row]))}, {"flags", json_integer(look)});
+    if (!row && !look && !finding->frame) {
+        return json_null();
     }
-    if (strcmp(finding->id, "frame_spike") == 0 && summary->slowest_frame) {
-        return OBJECT({"frame", count_json(summary->slowest_frame)});
-    }
-    return look ? OBJECT({"flags", json_integer(look)}) : json_null();
+    json_t *filter = json_object();
+    filter = row ? with(filter, "row", ref_json(ref_of(summary, row))) : filter;
+    filter = look ? with(filter, "flags", json_integer(look)) : filter;
+    return finding->frame ? with(filter, "frame", count_json(finding->frame)) : filter;
 }
 
 typedef struct facts {

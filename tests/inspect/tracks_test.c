@@ -101,27 +101,57 @@ static void a_span_below_the_resolution_is_doubtful(void **state)
     close_capture(&capture);
 }
 
-static void a_finding_leads_to_its_spans(void **state)
+/* The longest span, mark or frame that the finding leads to. */
+static json_t *follow_finding(const opened *capture, const char *id)
+{
+    int place = 0;
+    while (strcmp(test_json_string(capture->overview, test_format("summary.report.findings.%d.id", place)), id) != 0) {
+        place++;
+    }
+    const json_t *filter = test_json_find(capture->overview, test_format("summary.finding_spans.%d", place));
+    const json_t *row = json_object_get(filter, "row");
+    uint32_t looks = (uint32_t)json_integer_value(json_object_get(filter, "flags"));
+    double frame = json_number_value(json_object_get(filter, "frame"));
+    json_t *matches = test_keep(row ? gpulap_tracks_match(capture->tracks, ROW_OF(row), "", looks, frame)
+                                    : gpulap_tracks_match(capture->tracks, NO_ROW, "", looks, frame));
+    return item(capture, test_json_integer(matches, "longest"));
+}
+
+static void a_doubt_leads_to_its_spans(void **state)
 {
     (void)state;
     opened capture = open_capture(scene_of_everything());
-    const char *found = "";
-    const json_t *filter;
-    for (int i = 0; (filter = test_json_find(capture.overview, test_format("summary.finding_spans.%d", i))); i++) {
-        const json_t *row = json_object_get(filter, "row");
-        uint32_t looks = (uint32_t)json_integer_value(json_object_get(filter, "flags"));
-        json_t *matches = row ? test_keep(gpulap_tracks_match(capture.tracks, ROW_OF(row), "", looks, 0))
-                              : match(&capture, "", looks);
-        assert_true(json_is_null(filter) || test_json_integer(matches, "count") > 0);
-        if (!json_is_null(filter)) {
-            found = test_format("%s%s: %s; ", found,
-                                test_json_string(capture.overview, test_format("summary.report.findings.%d.id", i)),
-                                test_json_string(item(&capture, test_json_integer(matches, "longest")), "name"));
-        }
-    }
-    test_assert_contains(found, "parent_shorter_than_child: late; ");
-    test_assert_contains(found, "untimed: tone; ");
+    assert_string_equal(test_json_string(follow_finding(&capture, "parent_shorter_than_child"), "name"), "late");
+    assert_string_equal(test_json_string(follow_finding(&capture, "untimed"), "status"), "untimed");
     close_capture(&capture);
+}
+
+/* Frames of 1 ms on the GPU and 2 ms on the CPU. Frame 2 warms up, and frame 30 stalls for less. */
+static const char *scene_of_a_spike(bool is_on_gpu)
+{
+    fixture *f = fixture_open(NULL);
+    const gpulap_path_info *shade = fixture_path(f, NULL, GPULAP_KIND_DISPATCH, "shade");
+    uint64_t now = 1000;
+    for (int frame = 1; frame <= 60; frame++) {
+        uint64_t stall = frame == 2 ? 90000000 : frame == 30 ? 40000000 : 0;
+        fixture_span(f, SPAN(shade, now, now + 1000000 + (is_on_gpu ? stall : 0), .submit_ns = (int64_t)now));
+        now += 3000000 + stall;
+        fixture_frame(f, (int64_t)now);
+    }
+    return fixture_end(f);
+}
+
+static void a_spike_leads_to_its_frame_and_not_to_the_warm_up(void **state)
+{
+    (void)state;
+    for (int is_on_gpu = 0; is_on_gpu <= 1; is_on_gpu++) {
+        opened capture = open_capture(scene_of_a_spike(is_on_gpu));
+        json_t *found = follow_finding(&capture, "frame_spike");
+        assert_string_equal(test_json_string(found, "name"), is_on_gpu ? "shade" : "frame");
+        assert_json_equal(found, "frame", 30);
+        assert_string_equal(test_json_string(follow_finding(&capture, "waits_for_cpu"), "name"), "shade");
+        close_capture(&capture);
+    }
 }
 
 /* Spans of very uneven lengths and gaps, written a little out of order. Every thousandth is called "rare". */
@@ -271,7 +301,8 @@ int main(void)
         cmocka_unit_test(spans_that_share_a_tick_share_a_lane),
         cmocka_unit_test(a_span_tells_its_parent_ticks_and_status),
         cmocka_unit_test(a_span_below_the_resolution_is_doubtful),
-        cmocka_unit_test(a_finding_leads_to_its_spans),
+        cmocka_unit_test(a_doubt_leads_to_its_spans),
+        cmocka_unit_test(a_spike_leads_to_its_frame_and_not_to_the_warm_up),
         cmocka_unit_test(slices_hold_every_span_once_at_any_zoom),
         cmocka_unit_test(spans_that_all_overlap_take_a_bounded_number_of_lanes),
         cmocka_unit_test(matches_are_visited_in_order_and_round_again),
