@@ -28,12 +28,11 @@ interface Group {
 export class Commands implements Stamped {
   readonly pairs: number[] = [];
   witness = 0;
+  isSubmitted = false;
   /** The open pass, which alone may add work. */
   pass: object | undefined;
 
   private readonly c: Exports;
-  /** For its passes. Timestamps cannot be left out at submit, so a window or a budget decides at its start. */
-  private readonly timing: number;
   private readonly groups: Group[] = [];
 
   private passKind: PassKind = Kind.computePass;
@@ -44,9 +43,10 @@ export class Commands implements Stamped {
   constructor(
     readonly context: Context,
     readonly recording: Pointer,
+    /** For its passes. Timestamps cannot be left out at submit, so a window or a budget decides at its start. */
+    private readonly timing: number,
   ) {
     this.c = context.core.c;
-    this.timing = this.c.chooseTiming(performance.now());
   }
 
   // On the encoder

@@ -164,6 +164,16 @@ function adopt(encoder: Encoder): Commands | undefined {
   return current(encoder) ?? (encoder[state] = encoder[source].session?.createCommands());
 }
 
+/** Adds the members that extensions have. A spread would cost as much as the rest of the pass. */
+function complete(copy: Record<string, unknown>, descriptor: object): object {
+  for (const key in descriptor) {
+    if (!(key in copy)) {
+      copy[key] = descriptor[key as keyof object];
+    }
+  }
+  return copy;
+}
+
 function keepPass(encoder: Encoder, commands: Commands, pass: Holder, kind: PassKind, label = ''): Holder {
   pass[state] = commands;
   commands.beginPass(pass, kind, `${label}` || encoder.label);
@@ -184,7 +194,7 @@ const hookCommandEncoder = interposer<Encoder>({
         const {label} = descriptor;
         const timestampWrites = commands.preparePass(descriptor.timestampWrites !== undefined);
         try {
-          const pass = super.beginComputePass(timestampWrites ? {...descriptor, label, timestampWrites} : descriptor);
+          const pass = super.beginComputePass(timestampWrites ? complete({label, timestampWrites}, descriptor) : descriptor);
           return keepPass(this, commands, hookComputePass(pass), Kind.computePass, label);
         } catch (error) {
           if (timestampWrites) {
@@ -204,7 +214,7 @@ const hookCommandEncoder = interposer<Encoder>({
         try {
           const pass = super.beginRenderPass(
             timestampWrites
-              ? {...descriptor, label, colorAttachments, depthStencilAttachment, occlusionQuerySet, maxDrawCount, timestampWrites}
+              ? complete({label, colorAttachments, depthStencilAttachment, occlusionQuerySet, maxDrawCount, timestampWrites}, descriptor)
               : descriptor,
           );
           return keepPass(this, commands, hookRenderPass(pass), Kind.renderPass, label);

@@ -32,6 +32,7 @@ export class DeviceSession implements Session, Context {
 
   private readonly unsubmitted: Unsubmitted;
   private readonly frames: FrameReader;
+  private readonly hasDelay: boolean;
   private readonly chunks: Bytes[] = [];
   private deliver: (bytes: Bytes) => void = () => undefined;
   private pumpTimer: Timer | undefined;
@@ -58,6 +59,7 @@ export class DeviceSession implements Session, Context {
     }));
     const {maxSlots = 65_536, window = {}} = options;
     setWindow(core, window);
+    this.hasDelay = window.delay !== undefined;
     const problem = this.open(device, info, maxSlots);
     if (problem) {
       throw new TypeError(`gpulap: cannot start a session: ${core.read(problem)}`);
@@ -133,12 +135,15 @@ export class DeviceSession implements Session, Context {
   }
 
   createCommands(): Commands | undefined {
-    const recording = this.core.c.createRecording();
-    const commands = recording ? new Commands(this, recording) : undefined;
-    if (commands) {
-      this.unsubmitted.add(commands);
-      this.schedulePump();
+    const {c} = this.core;
+    const recording = c.createRecording();
+    if (!recording) {
+      return undefined;
     }
+    // The clock is slow to read in a browser, and only a delay needs it.
+    const commands = new Commands(this, recording, c.chooseTiming(this.hasDelay ? performance.now() : 0));
+    this.unsubmitted.add(commands);
+    this.schedulePump();
     return commands;
   }
 

@@ -5,7 +5,7 @@ import type {Core, Pointer} from './core.js';
 
 export class Unsubmitted {
   /** Most are submitted within the frame, and never cost the collector a thought. */
-  private readonly recent = new Set<Commands>();
+  private readonly recent: Commands[] = [];
   private readonly watched = new Set<Pointer>();
   private readonly registry = new FinalizationRegistry<Pointer>((recording) => {
     if (this.watched.delete(recording)) {
@@ -16,23 +16,22 @@ export class Unsubmitted {
   constructor(private readonly core: Core) {}
 
   add(commands: Commands): void {
-    this.recent.add(commands);
+    this.recent.push(commands);
   }
 
   remove(commands: Commands): void {
-    if (!this.recent.delete(commands)) {
-      this.watched.delete(commands.recording);
+    commands.isSubmitted = true;
+    if (this.watched.size > 0 && this.watched.delete(commands.recording)) {
       this.registry.unregister(commands);
     }
   }
 
   /** Lets go of those that are waiting now, so that they can be collected. */
   watch(): void {
-    for (const commands of this.recent) {
+    for (const commands of this.recent.splice(0).filter(({isSubmitted}) => !isSubmitted)) {
       this.watched.add(commands.recording);
       this.registry.register(commands, commands.recording, commands);
     }
-    this.recent.clear();
   }
 
   /** Counts the spans of all as `not_run`. Returns whether there were any. */
