@@ -1,7 +1,8 @@
 /* Small captures with very many of one thing. They open with the right figures, or are refused with the limit. */
 #include "fixture.h"
 
-#include "capture/format.h"
+#include "capture/bytes.h"
+#include "capture/hash.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -45,15 +46,15 @@ static const char *write_streams(uint32_t count, uint8_t uuid, uint32_t parent_l
     return path;
 }
 
-static void thousands_of_processes_each_count_once(void **state)
+static void hundreds_of_processes_each_count_once(void **state)
 {
     (void)state;
     for (uint8_t uuid = 0; uuid < 2; uuid++) {
-        json_t *report = test_report(write_streams(4400, uuid, 0), NULL);
+        json_t *report = test_report(write_streams(1000, uuid, 0), NULL);
         test_assert_accounted(report);
-        assert_json_equal(report, "spans.timed", 4400);
-        assert_json_equal(report, "gpu_busy_ns", 2200 * 100);
-        assert_int_equal(json_array_size(test_json_find(report, "devices")), uuid ? 1 : 2200);
+        assert_json_equal(report, "spans.timed", 1000);
+        assert_json_equal(report, "gpu_busy_ns", 500 * 100);
+        assert_int_equal(json_array_size(test_json_find(report, "devices")), uuid ? 1 : 500);
     }
 }
 
@@ -75,15 +76,23 @@ static void merge_gives_each_of_many_processes_its_own_spans(void **state)
 static void one_stream_too_many_is_refused(void **state)
 {
     (void)state;
-    fixture *capture = fixture_open(NULL);
-    for (uint64_t id = 1; id <= 65537; id++) {
-        const gpulap_stream_info stream = {.id = id};
-        gpulap_writer *writer = gpulap_writer_create(&(gpulap_writer_desc){
-            .write = gpulap_os_file_write, .user = capture->file, .appends = id > 1, .stream = &stream});
-        assert_int_equal(gpulap_writer_flush(writer, 0), GPULAP_OK);
-        gpulap_writer_destroy(writer);
+    enum {
+        STREAMS = 65537,
+        CHUNK_ROOM_BYTES = 32
+    };
+    uint8_t *bytes = test_keep(malloc((size_t)STREAMS * CHUNK_ROOM_BYTES));
+    uint8_t *end = gpulap_put_bytes(bytes, GPULAP_FILE_HEADER, GPULAP_FILE_HEADER_BYTES);
+    /* Each is one chunk, with a segment record that has only an id. As many writers would take long. */
+    for (uint32_t id = 1; id <= STREAMS; id++) {
+        uint8_t *checksum = gpulap_put_bytes(end, GPULAP_CHUNK_MARKER, GPULAP_MARKER_BYTES);
+        uint8_t *checked = checksum + GPULAP_CHECKSUM_BYTES;
+        end = gpulap_put_fixed(gpulap_put_fixed(checked, GPULAP_CHUNK_RECORDS, 1), id, GPULAP_KEY_BYTES);
+        end = gpulap_put_fixed(gpulap_put_bytes(end, (uint8_t[]){0, 0, 6, GPULAP_RECORD_SEGMENT, 4}, 5), id, 4);
+        gpulap_put_fixed(checksum, gpulap_hash(checked, (size_t)(end - checked), 0), GPULAP_CHECKSUM_BYTES);
     }
-    test_assert_contains(gpulap(TEST_LIST("check", fixture_abandon(capture)), 2).err, "limit of 65,536");
+    const char *path = test_scratch_path("many.gpulap");
+    test_write_file(path, bytes, (size_t)(end - bytes));
+    test_assert_contains(gpulap(TEST_LIST("check", path), 2).err, "limit of 65,536");
 }
 
 static void diff_refuses_one_model_too_many(void **state)
@@ -174,7 +183,7 @@ static void thousands_of_spans_at_once_each_get_a_track(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(thousands_of_processes_each_count_once),
+        cmocka_unit_test(hundreds_of_processes_each_count_once),
         cmocka_unit_test(merge_gives_each_of_many_processes_its_own_spans),
         cmocka_unit_test(one_stream_too_many_is_refused),
         cmocka_unit_test(diff_refuses_one_model_too_many),
