@@ -93,7 +93,7 @@ install_wasm_toolchain() {
 # install_inspector_tools [--omit=dev]: without them, CMake says that it leaves the inspector out.
 # shellcheck disable=SC2120
 install_inspector_tools() {
-    { install_wasm_toolchain && install_node_modules "$@"; } || true
+    (install_wasm_toolchain && install_node_modules "$@") || true
 }
 
 # All that the tests and benchmarks are built with.

@@ -92,11 +92,12 @@ describe('the engine', needsChromium, () => {
     assert.match(found.text, /^[\d.]+[mun]s$/);
   });
 
-  test('a wrong or newer file is named, with the cause', async () => {
+  test('a wrong, empty or newer file is named, with the cause', async () => {
     assert.deepEqual(await failure('notes.txt', Buffer.from('These are notes, and no capture at all.')), {
       fault: 'not_a_capture',
       message: "Cannot read 'notes.txt': not a gpulap capture. Captures are the .gpulap files that 'gpulap record' writes.",
     });
+    assert.equal((await failure('empty.gpulap', [])).fault, 'not_a_capture');
     const newer = fs.readFileSync(named('whole'));
     newer[8] = 99;
     const {fault, message} = await failure('next.gpulap', newer);
@@ -110,6 +111,21 @@ describe('the engine', needsChromium, () => {
     const shown = await table(await open(file), {});
     assert.equal(shown.truncated, true);
     assert.deepEqual(shown, report(file));
+  });
+
+  test('the captures in a page come out whole, or truncated if the page was cut short', async () => {
+    const files = [named('whole'), named('vulkan-dispatches')];
+    const appended = gpulap(['view', '-o', '-', ...files]).slice(gpulap(['view', '-o', '-']).length);
+    const cut = path.join(folder, 'cut.html');
+    fs.writeFileSync(cut, fs.readFileSync(path.join(folder, 'engine.html'), 'utf8') + appended.slice(0, -102));
+    const other = await browser.newPage();
+    await other.goto(pathToFileURL(cut).href, {timeout: 0});
+    const found = await other.evaluate(async () => {
+      const engine = await globalThis.gpulap.createEngine();
+      const opened = await Promise.all((await globalThis.gpulap.embeddedSources()).map((source) => engine.open(source)));
+      return opened.map(({name, summary}) => [name, summary.report.truncated]);
+    });
+    assert.deepEqual(found, [['whole.gpulap', false], ['vulkan-dispatches.gpulap', true]]);
   });
 
   test('a capture past the memory of WebAssembly is refused, and the next one opens', async () => {
