@@ -86,6 +86,8 @@ export function refArguments(row: RowRef | undefined): Ref {
 export class Module {
   exports!: Exports;
   private values: unknown[] = [undefined];
+  private bytes = new Uint8Array();
+  private readonly keys = new Map<Pointer, string>();
   private readonly decoder = new TextDecoder('utf-8', {ignoreBOM: true});
 
   static async create(code: WebAssembly.Module): Promise<Module> {
@@ -137,8 +139,28 @@ export class Module {
   }
 
   private string(pointer: Pointer): string {
-    const bytes = new Uint8Array(this.buffer, pointer >>> 0);
-    return this.decoder.decode(bytes.subarray(0, bytes.indexOf(0)));
+    const bytes = this.allBytes();
+    return this.decoder.decode(bytes.subarray(pointer >>> 0, bytes.indexOf(0, pointer >>> 0)));
+  }
+
+  /** A row has a hundred keys, which are ASCII and nearly always where they were the last time. */
+  private key(pointer: Pointer): string {
+    const bytes = this.allBytes();
+    const known = this.keys.get(pointer) ?? '';
+    let length = 0;
+    while (bytes[pointer + length] === known.charCodeAt(length)) {
+      length++;
+    }
+    if (length === known.length && bytes[pointer + length] === 0) {
+      return known;
+    }
+    const key = this.string(pointer);
+    this.keys.set(pointer, key);
+    return key;
+  }
+
+  private allBytes(): Uint8Array {
+    return this.bytes.length ? this.bytes : (this.bytes = new Uint8Array(this.buffer));
   }
 
   /** What src/json/javascript.h declares. */
@@ -160,7 +182,7 @@ export class Module {
       array: () => keep([]),
       object: () => keep({}),
       append: (array: Handle, value: Handle) => put(array, array && (this.values[array] as unknown[]).length, value),
-      set: (object: Handle, key: Pointer, value: Handle) => put(object, this.string(key), value),
+      set: (object: Handle, key: Pointer, value: Handle) => put(object, this.key(key), value),
     };
   }
 }

@@ -3,7 +3,9 @@ import {Status} from './module';
 import type {Module, Pointer} from './module';
 
 const STEP_EVENTS = 16384;
-const PIECE_MS = 50;
+/** Short, because a worker needs several turns of the page's thread to start. */
+const PIECE_MS = 8;
+const PROGRESS_MS = 100;
 const PIECE_BYTES = 64 * 2 ** 20;
 const HEADER_BYTES = 4096;
 
@@ -50,9 +52,10 @@ export async function loadBytes(module: Module, data: Blob, signal?: AbortSignal
 export async function runSteps(
   module: Module,
   step: (events: number) => number,
-  onPause: () => void,
+  onProgress: () => void,
   signal?: AbortSignal,
 ): Promise<void> {
+  let reportAt = performance.now() + PROGRESS_MS;
   for (let pauseAt = performance.now() + PIECE_MS; ; ) {
     const status = step(STEP_EVENTS);
     if (status === Status.End) {
@@ -61,8 +64,11 @@ export async function runSteps(
     if (status !== Status.Ok) {
       throw module.error(status);
     }
+    if (performance.now() >= reportAt) {
+      onProgress();
+      reportAt = performance.now() + PROGRESS_MS;
+    }
     if (performance.now() >= pauseAt) {
-      onPause();
       await nextTask();
       signal?.throwIfAborted();
       pauseAt = performance.now() + PIECE_MS;
