@@ -1,5 +1,5 @@
 # Injected modules share the pump, and none of the rest.
-add_library(gpulap_pump STATIC control_file.c debugger.c last_save.c pump.c say.c)
+add_library(gpulap_pump STATIC control_file.c debugger.c last_save.c pump.c pump_life.c say.c)
 target_compile_definitions(gpulap_pump PRIVATE _GNU_SOURCE)
 target_link_libraries(gpulap_pump PUBLIC gpulap_core gpulap_os ${CMAKE_DL_LIBS})
 
