@@ -1,7 +1,7 @@
 // The Game of Life in compute passes, for a browser or Node. Each frame takes four steps, then counts the living.
 import {createRecorder} from 'gpulap';
 
-const side = 256;
+const side = 128;
 const code = `
   override tile: u32 = 8;
   const side = ${side}u;

@@ -2,7 +2,7 @@
 import type {Bundle} from './bundles.js';
 import {type Core, type Exports, Kind, type Pointer, Timing} from './core.js';
 import type {Pipeline, PipelineSites} from './pipelines.js';
-import type {Readback, Stamped, TimestampWrites} from './readback.js';
+import type {Readback, TimestampWrites} from './readback.js';
 import type {OpenScope, Scopes} from './scopes.js';
 
 export type PassKind = typeof Kind.computePass | typeof Kind.renderPass;
@@ -25,9 +25,8 @@ interface Group {
   readonly scopes: OpenScope[];
 }
 
-export class Commands implements Stamped {
+export class Commands {
   readonly pairs: number[] = [];
-  witness = 0;
   isSubmitted = false;
   /** The open pass, which alone may add work. */
   pass: object | undefined;
@@ -97,7 +96,7 @@ export class Commands implements Stamped {
   finish(encoder: GPUCommandEncoder): void {
     // With a pass open, the encoder is invalid. A command of ours would change the error that the program gets.
     if (!this.pass && this.pairs.length > 0) {
-      this.context.readback.addWitness(encoder, this);
+      this.context.readback.addWitness(encoder, this.pairs);
     }
     this.leavePass();
     while (this.groups.length > 0) {

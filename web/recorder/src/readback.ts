@@ -1,24 +1,19 @@
 // Owns the query sets, and brings their timestamps to the core.
 //
-// Nothing is added to the program's submits. Instead each of its encoders ends by copying a word, its witness, to a
+// Nothing is added to the program's submits. Instead each of its encoders ends by clearing a word, its witness, in a
 // buffer of ours. One round trip reads the witnesses of all submits since the last, which tells those that ran from
-// those that WebGPU refused. The next resolves the former. So a round trip is paid a few times a second and not for each
-// submit, and no query is resolved before it is written: that stalls wgpu, and gives zeros on Metal.
+// those that WebGPU refused. The next resolves the former. So a round trip is not paid for each submit, and no query is
+// resolved before it is written: that stalls wgpu, and gives zeros on Metal.
 import {type Core, type Pointer, Timing} from './core.js';
 
 export type TimestampWrites = Required<GPUComputePassTimestampWrites>;
 
-/** An encoder's share of the slots. */
-export interface Stamped {
-  /** A pair is two slots side by side, and they are numbered through all query sets. */
-  readonly pairs: number[];
-  /** What it copies to the witness of its first pair. */
-  witness: number;
-}
+/** An encoder's slots. A pair is two side by side, and pairs are numbered through all query sets. */
+export type Pairs = readonly number[];
 
 interface Flight {
   readonly handle: Pointer;
-  readonly parts: Stamped[];
+  readonly parts: Pairs[];
   seenMs: number;
 }
 
@@ -38,7 +33,6 @@ interface Transfer {
 const pairsInSet = 2048;
 const pairBytes = 16;
 const witnessBytes = 4;
-const witnessValues = 4096;
 const resolveAlignment = 256;
 /** GPUBufferUsage and GPUMapMode, which Dawn for Node does not make global. */
 const usage = {mapRead: 1, copySource: 4, copyDestination: 8, queryResolve: 512};
@@ -48,7 +42,8 @@ const written = 1;
 const wanted = 2;
 
 const roundUp = (bytes: number, step: number): number => Math.ceil(bytes / step) * step;
-const witnessOf = (flight: Flight): number => flight.parts[0]?.pairs[0] ?? 0;
+/** An encoder has the witness of its first pair. */
+const witnessOf = (pairs: Pairs): number => pairs[0] ?? 0;
 
 export class Readback {
   /** Why passes get no more timestamps, or `timed`. */
@@ -56,9 +51,10 @@ export class Readback {
 
   private readonly writes: TimestampWrites[] = [];
   private readonly pairStates: Uint8Array;
-  /** The value that each witness was last to get. */
-  private readonly generations: Uint16Array;
-  private witnessBuffers: {values: GPUBuffer; witnesses: GPUBuffer} | undefined;
+  private witnesses: GPUBuffer | undefined;
+  /** What witnesses hold until they are cleared. */
+  private readonly uncleared: Uint32Array<ArrayBuffer>;
+  private witnessesUsed = 1;
   private transfer: Transfer | undefined;
   private submitted: Flight[] = [];
   private confirmed: Flight[] = [];
@@ -71,7 +67,7 @@ export class Readback {
     private readonly onError: (message: string) => void,
   ) {
     this.pairStates = new Uint8Array(maxPairs);
-    this.generations = new Uint16Array(maxPairs);
+    this.uncleared = new Uint32Array(maxPairs).fill(1);
   }
 
   get hasWork(): boolean {
@@ -85,15 +81,13 @@ export class Readback {
     return writes;
   }
 
-  addWitness(encoder: GPUCommandEncoder, part: Stamped): void {
-    const {values, witnesses} = (this.witnessBuffers ??= this.createWitnesses());
-    const at = part.pairs[0] ?? 0;
-    part.witness = this.generations[at] = ((this.generations[at] ?? 0) % witnessValues) + 1;
-    encoder.copyBufferToBuffer(values, (part.witness - 1) * witnessBytes, witnesses, at * witnessBytes, witnessBytes);
+  addWitness(encoder: GPUCommandEncoder, pairs: Pairs): void {
+    this.witnessesUsed = Math.max(this.witnessesUsed, witnessOf(pairs) + 1);
+    encoder.clearBuffer((this.witnesses ??= this.createWitnesses()), witnessOf(pairs) * witnessBytes, witnessBytes);
   }
 
-  /** Each of `parts` has pairs. They run or are refused together. */
-  addFlight(handle: Pointer, parts: Stamped[]): void {
+  /** No part is empty. They run or are refused together. */
+  addFlight(handle: Pointer, parts: Pairs[]): void {
     this.submitted.push({handle, parts, seenMs: 0});
   }
 
@@ -105,7 +99,7 @@ export class Readback {
     const runs = this.planRuns(confirmed);
     const last = runs.at(-1);
     const tickBytes = last ? last.offset + last.count * pairBytes : 0;
-    const witnessCount = submitted.reduce((count, flight) => Math.max(count, witnessOf(flight) + 1), 0);
+    const witnessCount = this.witnessesUsed;
     const size = tickBytes + witnessCount * witnessBytes;
     const mapped = this.submitCopies(runs, tickBytes, witnessCount);
     let bytes: ArrayBuffer | undefined;
@@ -132,7 +126,7 @@ export class Readback {
     const witnesses = new Uint32Array(bytes, tickBytes, witnessCount);
     for (const flight of submitted) {
       flight.seenMs = nowMs;
-      if (witnesses[witnessOf(flight)] && witnesses[witnessOf(flight)] === flight.parts[0]?.witness) {
+      if (flight.parts.every((pairs) => witnesses[witnessOf(pairs)] === 0)) {
         this.confirmed.push(flight);
       } else {
         c.land(flight.handle, Timing.notRun, nowMs);
@@ -147,10 +141,10 @@ export class Readback {
     this.destroyTransfer();
     if (!hasUnsubmitted) {
       this.writes.forEach(({querySet}) => querySet.destroy());
-      Object.values(this.witnessBuffers ?? {}).forEach((buffer) => buffer.destroy());
+      this.witnesses?.destroy();
     }
     this.writes.length = 0;
-    this.witnessBuffers = undefined;
+    this.witnesses = undefined;
   }
 
   /** A resolve costs far more than its size, so a run goes on over other pairs, if they have ever been written. */
@@ -158,7 +152,7 @@ export class Readback {
     const states = this.pairStates;
     let end = 0;
     for (const {parts} of flights) {
-      for (const {pairs} of parts) {
+      for (const pairs of parts) {
         for (const pair of pairs) {
           states[pair] = wanted;
           end = Math.max(end, pair + 1);
@@ -201,11 +195,10 @@ export class Readback {
         buffers.push(resolve.finish());
         copy.copyBufferToBuffer(resolved, 0, mapped, 0, tickBytes);
       }
-      if (witnessCount > 0) {
-        const {witnesses} = (this.witnessBuffers ??= this.createWitnesses());
-        copy.copyBufferToBuffer(witnesses, 0, mapped, tickBytes, witnessCount * witnessBytes);
-      }
+      const witnesses = (this.witnesses ??= this.createWitnesses());
+      copy.copyBufferToBuffer(witnesses, 0, mapped, tickBytes, witnessCount * witnessBytes);
       device.queue.submit([...buffers, copy.finish()]);
+      device.queue.writeBuffer(witnesses, 0, this.uncleared, 0, witnessCount);
     }, ['validation']);
     return mapped;
   }
@@ -232,11 +225,10 @@ export class Readback {
     return {querySet, beginningOfPassWriteIndex: 0, endOfPassWriteIndex: 0};
   }
 
-  private createWitnesses(): {values: GPUBuffer; witnesses: GPUBuffer} {
-    const copies = usage.copySource | usage.copyDestination;
-    const values = this.createBuffer(witnessValues * witnessBytes, copies);
-    this.device.queue.writeBuffer(values, 0, Uint32Array.from({length: witnessValues}, (_, index) => index + 1));
-    return {values, witnesses: this.createBuffer(this.maxPairs * witnessBytes, copies)};
+  private createWitnesses(): GPUBuffer {
+    const witnesses = this.createBuffer(this.uncleared.byteLength, usage.copySource | usage.copyDestination);
+    this.guard(() => this.device.queue.writeBuffer(witnesses, 0, this.uncleared), ['validation']);
+    return witnesses;
   }
 
   private createBuffer(size: number, usage: GPUBufferUsageFlags): GPUBuffer {

@@ -6,6 +6,7 @@ const code = `
   @compute @workgroup_size(width, 2) fn add(@builtin(local_invocation_index) index: u32) {
     data[index] += 1;
   }
+  @compute @workgroup_size(width, 2) fn idle() {}
   @compute @workgroup_size(1) fn spin() {
     for (var i = 0u; i < 2000000; i++) { data[0] = data[0] * 1664525 + i; }
   }

@@ -9,42 +9,42 @@ const members = (row) => Object.fromEntries(row.members.map(({path, count}) => [
 testScene(
   'a pass has its label, counts, pipeline and workgroup size, and the program its results',
   async ({recorder, device, submit, pass, computeDescriptor, read, data}) => {
-    const descriptor = computeDescriptor('', {constants: {width: 16}});
+    const descriptor = computeDescriptor('', {entryPoint: 'idle', constants: {width: 16}});
     const promised = device.createComputePipelineAsync(descriptor);
     descriptor.compute.constants.width = 1;
     const wide = await promised;
     const session = recorder.start();
     submit(
       (encoder) => pass(encoder, 'twice', (p) => [p.dispatchWorkgroups(1), p.dispatchWorkgroups(1, undefined, 1)]),
-      (encoder) => pass(encoder, 'wide', (p) => [p.setPipeline(wide), p.dispatchWorkgroups(0, 3, 5)]),
+      (encoder) => pass(encoder, 'wide', (p) => [p.setPipeline(wide), p.dispatchWorkgroups(2, 3, 5)]),
       (encoder) => pass(encoder, 'both', (p) => [p.dispatchWorkgroups(1), p.setPipeline(wide), p.dispatchWorkgroups(1)]),
     );
     return {bytes: await session.stop(), first: new Uint32Array(await read(data))[0]};
   },
   ({bytes, first}) => {
     const {row, spans, complete} = report(bytes);
-    assert.deepEqual([first, spans.requested, spans.timed, complete], [4, 3, 3, true]);
+    assert.deepEqual([first, spans.requested, spans.timed, complete], [3, 3, 3, true]);
     assert.deepEqual([row('twice').kind, row('twice').workgroup_size], ['compute_pass', [4, 2, 1]]);
     assert.deepEqual([row('twice').workload.dispatches, row('twice').workload.grid], [2, [1, 1, 1]]);
     assert.deepEqual(members(row('twice')), {add: 2});
-    assert.deepEqual([row('wide').workgroup_size, row('wide').workload.workgroups], [[16, 2, 1], 0]);
-    assert.match(row('wide').members[0].name, /^add#[0-9a-f]{6}$/);
+    assert.deepEqual([row('wide').workgroup_size, row('wide').workload.workgroups], [[16, 2, 1], 30]);
+    assert.match(row('wide').members[0].name, /^idle#[0-9a-f]{6}$/);
     assert.deepEqual([row('both').workgroup_size, row('both').members.length], [null, 2]);
   },
 );
 
 testScene(
   'each pass gets the time that the program measures for itself',
-  async ({recorder, device, submit, pass, group, computeDescriptor, read}) => {
+  async ({recorder, device, submit, pass, add, group, computeDescriptor, read}) => {
     const spin = device.createComputePipeline(computeDescriptor('spin', {entryPoint: 'spin'}));
     const querySet = device.createQuerySet({type: 'timestamp', count: 4});
     const resolved = device.createBuffer({size: 256, usage: GPUBufferUsage.QUERY_RESOLVE | GPUBufferUsage.COPY_SRC});
     const own = (index) => (encoder) => {
       const timestampWrites = {querySet, beginningOfPassWriteIndex: index, endOfPassWriteIndex: index + 1};
       const p = encoder.beginComputePass({label: 'own', timestampWrites});
-      p.setPipeline(spin);
+      p.setPipeline(add);
       p.setBindGroup(0, group);
-      p.dispatchWorkgroups(0);
+      p.dispatchWorkgroups(1);
       p.end();
     };
     const session = recorder.start();
