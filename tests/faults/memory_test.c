@@ -30,20 +30,32 @@ static const char *find_fault(const trial *run, const tally *whole, int *sabotag
     return NULL;
 }
 
-static void sweep(const subject *chosen, const char *const *options)
+/* One a line, from a run in which nothing fails. */
+static char *list_sites(const subject *chosen, const char *const *options, tally *whole)
 {
     trial first = trial_prepare(chosen);
     const char *list = test_format("%s/sites", first.folder);
     trial_start(&first, "varied", test_join(options, TEST_LIST(test_format("FAULT_SITES=%s", list))));
     trial_finish(&first);
-    tally whole = trial_tally(&first);
-    assert_int_equal(whole.timed_work, 10);
+    *whole = trial_tally(&first);
+    assert_int_equal(whole->timed_work, 10);
+    return test_read_file(list, NULL);
+}
 
+/* With options, only the sites that those add. */
+static void sweep(const subject *chosen, const char *const *options)
+{
+    tally whole;
+    const char *plain_sites = options ? list_sites(chosen, NULL, &whole) : "";
     const char *faults = "";
     int site_count = 0;
     int sabotaged_count = 0;
-    char *rest = test_read_file(list, NULL);
-    for (const char *site; (site = strsep(&rest, "\n")) && *site; site_count++) {
+    char *rest = list_sites(chosen, options, &whole);
+    for (const char *site; (site = strsep(&rest, "\n")) && *site;) {
+        if (strstr(plain_sites, site)) {
+            continue;
+        }
+        site_count++;
         trial runs[2];
         for (int lasts = 0; lasts < 2; lasts++) {
             runs[lasts] = trial_prepare(chosen);
@@ -60,7 +72,7 @@ static void sweep(const subject *chosen, const char *const *options)
     printf("%d sites\n%s", site_count, faults);
     assert_true(*faults == '\0');
     /* Which thread gets to some of them first is a matter of timing. */
-    assert_true(site_count > 10 && sabotaged_count > site_count);
+    assert_true(site_count > 4 && sabotaged_count > site_count);
 }
 
 static void failed_allocation_harms_no_program_and_its_loss_is_told(void **state)
@@ -77,6 +89,8 @@ int main(int argument_count, char **arguments)
 {
     const struct CMUnitTest tests[] = {
         ON_EACH_SUBJECT(failed_allocation_harms_no_program_and_its_loss_is_told),
+        ON(failed_allocation_harms_no_program_and_its_loss_is_told, webgpu_library),
+        ON(failed_allocation_harms_no_program_and_its_loss_is_told, level_zero_library),
         ON(so_it_is_with_a_window_and_a_ring, vulkan_layer),
     };
     cmocka_set_test_filter(argument_count > 1 ? arguments[1] : "*");

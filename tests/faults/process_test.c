@@ -41,11 +41,12 @@ static void full_disk_is_told_once_and_keeps_what_fitted(void **state)
     assert_cut_short(&run);
 }
 
-static void stalled_disk_holds_up_no_work_and_all_is_timed_or_counted(void **state)
+/* Returns how many spans were lost. */
+static int64_t run_on_stalled_disk(void **state, const char *scenario, int64_t work_count)
 {
     trial run = trial_prepare(*state);
     trial_set(&run, "slow", true);
-    trial_start(&run, "floods", NULL);
+    trial_start(&run, scenario, NULL);
     test_wait_for_output(&run.process, "waiting");
     assert_int_equal(trial_tally(&run).requested, 0);
     trial_set(&run, "slow", false);
@@ -56,8 +57,19 @@ static void stalled_disk_holds_up_no_work_and_all_is_timed_or_counted(void **sta
     tally found = trial_tally(&run);
     test_assert_accounted(report);
     assert_true(found.is_complete && found.timed_work > 0);
-    assert_true(found.timed_work + found.untimed >= 20000);
+    assert_true(found.timed_work + found.untimed >= work_count);
     assert_int_equal(test_untimed(report, "backlog") + test_untimed(report, "pool_exhausted"), found.untimed);
+    return found.untimed;
+}
+
+static void stalled_disk_holds_up_no_work_and_all_is_timed_or_counted(void **state)
+{
+    run_on_stalled_disk(state, "floods", 20000);
+}
+
+static void work_past_the_backlog_of_a_stalled_disk_is_counted(void **state)
+{
+    assert_true(run_on_stalled_disk(state, "drowns", 400000) > 0);
 }
 
 static void exit_without_handlers_keeps_what_was_written_and_says_it_is_incomplete(void **state)
@@ -154,6 +166,7 @@ int main(int argument_count, char **arguments)
     const struct CMUnitTest tests[] = {
         ON_EACH_SUBJECT(full_disk_is_told_once_and_keeps_what_fitted),
         ON_EACH_SUBJECT(stalled_disk_holds_up_no_work_and_all_is_timed_or_counted),
+        ON(work_past_the_backlog_of_a_stalled_disk_is_counted, cuda_library),
         ON_EACH_SUBJECT(exit_without_handlers_keeps_what_was_written_and_says_it_is_incomplete),
         ON_EACH_SUBJECT(executed_program_inherits_no_file),
         ON_EACH_SUBJECT(children_that_exit_leave_the_capture_alone),
@@ -162,6 +175,7 @@ int main(int argument_count, char **arguments)
         ON(program_with_a_ring_keeps_its_own_handler, vulkan_layer),
         ON(program_with_a_ring_keeps_its_own_handler, vulkan_library),
         ON_EACH_SUBJECT(thousand_devices_lose_nothing_and_leave_few_queues),
+        ON(thousand_devices_lose_nothing_and_leave_few_queues, level_zero_library),
         ON(layer_that_is_unloaded_and_loaded_again_goes_on_with_the_capture, vulkan_layer),
         ON(library_that_is_unloaded_ends_its_session, vulkan_library),
     };

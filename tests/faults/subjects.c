@@ -13,7 +13,14 @@ static const char *const *simulated_cuda(void)
     return cuda_command("plain", NULL, NULL).environment;
 }
 
+static const char *const *simulated_level_zero(void)
+{
+    const char *path = test_build_path("lib/tests/libtest_level_zero_driver.so");
+    return test_join(TEST_LIST(test_format("ZE_ENABLE_ALT_DRIVERS=%s", path)), NULL);
+}
+
 static const test_driver cuda_driver = {"simulated", simulated_cuda};
+static const test_driver level_zero_driver = {"simulated", simulated_level_zero};
 
 const subject vulkan_layer = {"vulkan", false, "vkCmdFillBuffer", &test_system_lavapipe};
 const subject vulkan_library = {"vulkan", true, "work", &test_system_lavapipe};
@@ -21,6 +28,8 @@ const subject opencl_layer = {"opencl", false, "clEnqueueFillBuffer", &test_pocl
 const subject opencl_library = {"opencl", true, "work", &test_pocl};
 const subject cuda_module = {"cuda", false, "spin", &cuda_driver};
 const subject cuda_library = {"cuda", true, "work", &cuda_driver};
+const subject webgpu_library = {"webgpu", true, "work", &test_conda_lavapipe};
+const subject level_zero_library = {"level_zero", true, "work", &level_zero_driver};
 
 trial trial_prepare(const subject *chosen)
 {

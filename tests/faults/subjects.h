@@ -12,6 +12,7 @@ typedef struct subject {
 } subject;
 
 extern const subject vulkan_layer, vulkan_library, opencl_layer, opencl_library, cuda_module, cuda_library;
+extern const subject webgpu_library, level_zero_library;
 
 /* Entries for a cmocka table. The test finds its `const subject *` in *state. */
 #define ON(test, name)                                                                                                 \

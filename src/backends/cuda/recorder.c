@@ -1,6 +1,6 @@
 #include "backends/cuda/events.h"
 #include "backends/outlook.h"
-#include "backends/unattached.h"
+#include "backends/webgpu/unattached.h"
 #include "core/handles.h"
 #include "core/text.h"
 

@@ -4,7 +4,7 @@
 #include "backends/level_zero/immediate.h"
 #include "backends/level_zero/lane.h"
 #include "backends/level_zero/tape.h"
-#include "backends/unattached.h"
+#include "backends/webgpu/unattached.h"
 #include "core/text.h"
 
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #include "backends/opencl/clock.h"
 #include "backends/opencl/device.h"
 #include "backends/outlook.h"
-#include "backends/unattached.h"
+#include "backends/webgpu/unattached.h"
 #include "core/text.h"
 #include "os/thread.h"
 

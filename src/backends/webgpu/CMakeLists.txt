@@ -13,6 +13,6 @@ endforeach()
 target_compile_features(gpulap_webgpu INTERFACE c_std_11)
 target_link_libraries(gpulap_webgpu INTERFACE gpulap::gpulap)
 if(GPULAP_INSTALL)
-    install(FILES ${sources} commands.h encoders.h identity.h names.h quirks.h readback.h recorder.h table.h
+    install(FILES ${sources} commands.h encoders.h identity.h names.h quirks.h readback.h recorder.h table.h unattached.h
         DESTINATION ${folder})
 endif()

@@ -1,6 +1,7 @@
 /* A recorder's life: what its device can do, and its coming and going in sessions. */
 #include "encoders.h"
 #include "quirks.h"
+#include "unattached.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -189,12 +190,12 @@ gpulap_status gpulap_wgpu_attach_call(gpulap_wgpu *recorder, gpulap_session *ses
     detach(recorder);
     gpulap_status status = session ? create_device(recorder, session) : GPULAP_OK;
     if (!session || status != GPULAP_OK) {
-        return status;
+        return gpulap_tell_if_no_memory(session, status);
     }
     double period_ns = tick_period_ns(recorder);
     status = gpulap_wgpu_open_queue(recorder, period_ns);
     if (status != GPULAP_OK) {
-        return status;
+        return gpulap_tell_if_no_memory(session, status);
     }
     if (!recorder->stamps_passes) {
         gpulap_core_note(session, "no_timestamp_query",
@@ -281,7 +282,7 @@ gpulap_status gpulap_wgpu_create_call(const gpulap_wgpu_desc *desc, gpulap_wgpu 
     }
     gpulap_wgpu *created = calloc(1, sizeof *created);
     if (!created) {
-        return GPULAP_ERROR_OUT_OF_MEMORY;
+        return gpulap_tell_if_no_memory(own.session, GPULAP_ERROR_OUT_OF_MEMORY);
     }
     created->desc = own;
     if (own.instance) {

@@ -82,14 +82,24 @@ static void forks(void)
     api_close();
 }
 
-static void floods(void)
+static void work_hard(int rounds)
 {
     api_open(session);
-    for (int i = 0; i < 100; i++) {
+    for (int i = 0; i < rounds; i++) {
         work(200);
     }
     await_go();
     api_close();
+}
+
+static void floods(void)
+{
+    work_hard(100);
+}
+
+static void drowns(void)
+{
+    work_hard(2000);
 }
 
 static void cycles(void)
@@ -176,6 +186,7 @@ int main(int argument_count, char **arguments)
                      ENTRY(executes),
                      ENTRY(forks),
                      ENTRY(floods),
+                     ENTRY(drowns),
                      ENTRY(cycles),
                      ENTRY(reloads),
                      ENTRY(fills_ring),

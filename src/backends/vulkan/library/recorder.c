@@ -1,7 +1,7 @@
 /* The life of a recorder, and its moves from one session to the next. */
-#include "backends/unattached.h"
 #include "backends/vulkan/chain.h"
 #include "backends/vulkan/library/buffers.h"
+#include "backends/webgpu/unattached.h"
 #include "core/text.h"
 #include "library/library.h"
 

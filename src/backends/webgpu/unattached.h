@@ -1,8 +1,7 @@
-/* A program may run on without the recorder that it could not make or attach, so the capture must say what it lacks. */
-#ifndef GPULAP_BACKENDS_UNATTACHED_H
-#define GPULAP_BACKENDS_UNATTACHED_H
-
-#include "capture/format.h"
+/* A program may run on without the recorder that it could not make or attach, so the capture must say what it lacks.
+ * Every back end uses this. It is in this folder because that is installed as source, and must be whole. */
+#ifndef GPULAP_BACKENDS_WEBGPU_UNATTACHED_H
+#define GPULAP_BACKENDS_WEBGPU_UNATTACHED_H
 
 #include <gpulap/backend.h>
 
@@ -14,7 +13,7 @@ static inline gpulap_status gpulap_tell_if_no_memory(gpulap_session *session, gp
         return status;
     }
     if (session) {
-        gpulap_core_note(session, GPULAP_NOTE_UNCOUNTED_LOSS, message);
+        gpulap_core_note(session, "uncounted_loss", message);
     }
     return gpulap_session_report_call(session, status, message);
 }
