@@ -28,8 +28,8 @@ if(NOT GPULAP_HAS_WASM_BUILD OR NOT EXISTS ${wasm_folder}/CMakeCache.txt)
         RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
     if(failed)
         file(REMOVE_RECURSE ${wasm_folder}/CMakeCache.txt ${wasm_folder}/CMakeFiles)
-        message(STATUS "The inspector is left out: clang cannot link for wasm32-wasi. Install clang, lld, wasi-libc "
-            "and libclang-rt-dev-wasm32 (Debian, Ubuntu).")
+        message(STATUS "The inspector is left out: clang cannot link for wasm32-wasi. Install clang, lld, llvm, "
+            "wasi-libc and libclang-rt-dev-wasm32 (Debian, Ubuntu).")
         return()
     endif()
     set(GPULAP_HAS_WASM_BUILD ON CACHE INTERNAL "")

@@ -86,7 +86,7 @@ install_node_modules() {
 # Fails on Ubuntu 22.04, which does not offer clang's wasm32 runtime.
 install_wasm_toolchain() {
     [[ $(os_field VERSION_CODENAME) != jammy ]] || return 1
-    install_packages clang=clang lld wasi-libc && has_command clang &&
+    install_packages clang=clang lld llvm=llvm-ar wasi-libc && has_command clang &&
         install_packages "libclang-rt-$(clang -dumpversion | cut -d . -f 1)-dev-wasm32"
 }
 
