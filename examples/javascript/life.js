@@ -35,8 +35,14 @@ export async function recordLife(gpu, show) {
     device.createComputePipeline({label: entryPoint, layout: 'auto', compute: {module, entryPoint}}),
   );
   const usage = GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_DST;
-  const [even, odd, living] = [side * side, side * side, 1].map((words) => device.createBuffer({size: 4 * words, usage}));
-  device.queue.writeBuffer(even, 0, Uint32Array.from({length: side * side}, () => Math.random() + 0.3));
+  const [even, odd, living] = [side * side, side * side, 1].map((words) =>
+    device.createBuffer({size: 4 * words, usage}),
+  );
+  device.queue.writeBuffer(
+    even,
+    0,
+    Uint32Array.from({length: side * side}, () => Math.random() + 0.3),
+  );
 
   /**
    * @param {GPUCommandEncoder} encoder @param {string} label @param {GPUComputePipeline} pipeline
@@ -53,7 +59,7 @@ export async function recordLife(gpu, show) {
 
   const session = recorder.start({frameLimit: 30, live: true, program: 'life'});
   const showFinished = () => {
-    for (let frame; (frame = session.poll()); ) {
+    for (let frame; (frame = session.poll());) {
       show(frame.text);
     }
   };

@@ -18,7 +18,10 @@ const floor = new THREE.Mesh(new THREE.PlaneGeometry(8, 8), new THREE.MeshLamber
 floor.rotateX(-Math.PI / 2).translateZ(-1.5);
 floor.receiveShadow = true;
 
-const knot = new THREE.Mesh(new THREE.TorusKnotGeometry(0.8, 0.25), new THREE.MeshPhongMaterial({name: 'knot', color: 'orange'}));
+const knot = new THREE.Mesh(
+  new THREE.TorusKnotGeometry(0.8, 0.25),
+  new THREE.MeshPhongMaterial({name: 'knot', color: 'orange'}),
+);
 knot.castShadow = true;
 
 const scene = new THREE.Scene().add(new THREE.AmbientLight('white', 0.3), sun, floor, knot);

@@ -31,9 +31,13 @@ await build({
 const declarations = ['--noEmit', 'false', '--declaration', '--emitDeclarationOnly', '--noCheck'];
 const types = path.join(folder, 'types');
 fs.rmSync(types, {recursive: true, force: true});
-execFileSync(process.execPath, [here('../node_modules/typescript/bin/tsc'), '-p', here('.'), ...declarations, '--outDir', types], {
-  stdio: 'inherit',
-});
+execFileSync(
+  process.execPath,
+  [here('../node_modules/typescript/bin/tsc'), '-p', here('.'), ...declarations, '--outDir', types],
+  {
+    stdio: 'inherit',
+  },
+);
 
 const [, version] = fs.readFileSync(here('../../include/gpulap/words.h'), 'utf8').match(/GPULAP_VERSION "(.*)"/);
 const {name, ...rest} = JSON.parse(fs.readFileSync(here('package.json'), 'utf8'));

@@ -15,7 +15,9 @@ export async function openChromium(modes) {
     const library = await import('/node_modules/gpulap/gpulap.js');
     globalThis.scenes = {};
     for (const mode of modes) {
-      globalThis.scenes[mode] = await (await import(`/bench/scene.js?${mode}`)).createScene(navigator.gpu, library, mode);
+      globalThis.scenes[mode] = await (
+        await import(`/bench/scene.js?${mode}`)
+      ).createScene(navigator.gpu, library, mode);
     }
   }, modes);
   const devtools = await page.context().newCDPSession(page);
@@ -23,7 +25,8 @@ export async function openChromium(modes) {
   return {
     name: `Chromium ${browser.version()}`,
     call: (...call) => page.evaluate(([mode, method, ...args]) => globalThis.scenes[mode][method](...args), call),
-    clockMs: async () => 1000 * (await devtools.send('Performance.getMetrics')).metrics.find(({name}) => name === 'ThreadTime').value,
+    clockMs: async () =>
+      1000 * (await devtools.send('Performance.getMetrics')).metrics.find(({name}) => name === 'ThreadTime').value,
     close: () => browser.close(),
   };
 }

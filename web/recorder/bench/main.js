@@ -50,7 +50,9 @@ async function measure(host, shape) {
 for (const name of positionals.length > 0 ? positionals : Object.keys(hosts)) {
   const host = await hosts[name](modes, values.gpu);
   const device = await host.call('plain', 'describe');
-  console.log(`\n${host.name}, ${device.name}. Microseconds a pass: medians of ${rounds} rounds, and of what each mode adds.`);
+  console.log(
+    `\n${host.name}, ${device.name}. Microseconds a pass: medians of ${rounds} rounds, and of what each mode adds.`,
+  );
   const printRow = ([first, ...rest]) => console.log(first.padEnd(44) + rest.map((cell) => cell.padStart(13)).join(''));
   printRow(['', 'plain', '+ stamped', '+ wrapped', '+ recording']);
   for (const [label, shape] of Object.entries(shapes)) {
@@ -59,7 +61,12 @@ for (const name of positionals.length > 0 ? positionals : Object.keys(hosts)) {
     printRow([label, ...[median(samples.plain), ...added].map((us) => us.toFixed(2))]);
     if (process.env.GPULAP_BENCH_RESULTS) {
       const verdict = `${added[2] <= targetUs ? 'met' : 'MISSED'}${device.isSoftware ? ' (software device)' : ''}`;
-      const line = [`CPU added a pass: ${name}, ${label}`, `${added[2].toFixed(2)}us`, `at most ${targetUs}us`, verdict];
+      const line = [
+        `CPU added a pass: ${name}, ${label}`,
+        `${added[2].toFixed(2)}us`,
+        `at most ${targetUs}us`,
+        verdict,
+      ];
       fs.appendFileSync(process.env.GPULAP_BENCH_RESULTS, `${line.join('\t')}\n`);
     }
   }

@@ -14,14 +14,20 @@ export async function createScene(gpu, library, mode) {
   const module = device.createShaderModule({code});
   const format = 'rgba8unorm';
   const compute = device.createComputePipeline({layout: 'auto', compute: {module}});
-  const render = device.createRenderPipeline({layout: 'auto', vertex: {module}, fragment: {module, targets: [{format}]}});
+  const render = device.createRenderPipeline({
+    layout: 'auto',
+    vertex: {module},
+    fragment: {module, targets: [{format}]},
+  });
   const view = device.createTexture({size: [1, 1], format, usage: GPUTextureUsage.RENDER_ATTACHMENT}).createView();
   const colorAttachments = [{view, loadOp: 'load', storeOp: 'store'}];
   const querySet = device.createQuerySet({type: 'timestamp', count: 2 * passesInFrame});
   const descriptors = Array.from({length: passesInFrame}, (_, index) => ({
     label: `pass ${index % 50}`,
     colorAttachments,
-    ...(mode === 'stamped' && {timestampWrites: {querySet, beginningOfPassWriteIndex: 2 * index, endOfPassWriteIndex: 2 * index + 1}}),
+    ...(mode === 'stamped' && {
+      timestampWrites: {querySet, beginningOfPassWriteIndex: 2 * index, endOfPassWriteIndex: 2 * index + 1},
+    }),
   }));
 
   function encodePass(encoder, descriptor, draws) {
@@ -53,7 +59,10 @@ export async function createScene(gpu, library, mode) {
 
   let session;
   return {
-    describe: () => ({name: adapter.info.device || `${adapter.info.vendor} ${adapter.info.architecture}`, isSoftware: adapter.info.isFallbackAdapter}),
+    describe: () => ({
+      name: adapter.info.device || `${adapter.info.vendor} ${adapter.info.architecture}`,
+      isSoftware: adapter.info.isFallbackAdapter,
+    }),
     start() {
       session = mode === 'recording' ? recorder.start() : undefined;
     },

@@ -134,6 +134,13 @@ export interface FrameNode {
 
 /** With the report's names. */
 export type Workload = Record<
-  'dispatches' | 'draws' | 'copies' | `grid_${'x' | 'y' | 'z'}` | 'workgroups' | 'vertices' | 'instances' | keyof Amounts,
+  | 'dispatches'
+  | 'draws'
+  | 'copies'
+  | `grid_${'x' | 'y' | 'z'}`
+  | 'workgroups'
+  | 'vertices'
+  | 'instances'
+  | keyof Amounts,
   number | null
 >;

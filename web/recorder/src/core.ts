@@ -119,7 +119,7 @@ export class Core {
   /** What a function gives for 0, 1 and so on, up to NULL. */
   readList(item: (index: number) => Pointer): string[] {
     const list: string[] = [];
-    for (let text; (text = item(list.length)); ) {
+    for (let text; (text = item(list.length));) {
       list.push(this.read(text));
     }
     return list;

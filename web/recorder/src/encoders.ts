@@ -1,5 +1,5 @@
-// The hooks on encoders, passes and bundles. Each makes the program's call as it was made, and takes note afterwards, so
-// that a call that throws is not counted.
+// The hooks on encoders, passes and bundles. Each makes the program's call as it was made, and takes note afterwards,
+// so that a call that throws is not counted.
 import {Bundle} from './bundles.js';
 import type {Commands, Context, PassKind} from './commands.js';
 import {Kind} from './core.js';
@@ -194,7 +194,9 @@ const hookCommandEncoder = interposer<Encoder>({
         const {label} = descriptor;
         const timestampWrites = commands.preparePass(descriptor.timestampWrites !== undefined);
         try {
-          const pass = super.beginComputePass(timestampWrites ? complete({label, timestampWrites}, descriptor) : descriptor);
+          const pass = super.beginComputePass(
+            timestampWrites ? complete({label, timestampWrites}, descriptor) : descriptor,
+          );
           return keepPass(this, commands, hookComputePass(pass), Kind.computePass, label);
         } catch (error) {
           if (timestampWrites) {
@@ -214,7 +216,10 @@ const hookCommandEncoder = interposer<Encoder>({
         try {
           const pass = super.beginRenderPass(
             timestampWrites
-              ? complete({label, colorAttachments, depthStencilAttachment, occlusionQuerySet, maxDrawCount, timestampWrites}, descriptor)
+              ? complete(
+                  {label, colorAttachments, depthStencilAttachment, occlusionQuerySet, maxDrawCount, timestampWrites},
+                  descriptor,
+                )
               : descriptor,
           );
           return keepPass(this, commands, hookRenderPass(pass), Kind.renderPass, label);

@@ -28,7 +28,19 @@ export class FrameReader {
     this.lists = [this.frame.roots];
   };
 
-  readonly node: Host['node'] = (depth, name, kind, timing, flags, startNs, durationNs, selfNs, size, unknown, amounts) => {
+  readonly node: Host['node'] = (
+    depth,
+    name,
+    kind,
+    timing,
+    flags,
+    startNs,
+    durationNs,
+    selfNs,
+    size,
+    unknown,
+    amounts,
+  ) => {
     const {core} = this;
     const {buffer} = core.c.memory;
     const [x = 0, y = 0, z = 0] = new Uint32Array(buffer, size >>> 0, 3);

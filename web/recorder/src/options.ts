@@ -7,7 +7,10 @@ export const maxSlots = 131_072;
 /** Says what the value must be, if it is not. */
 type Check = (value: unknown) => string | undefined;
 
-const ofType = (type: string, words: string): Check => (value) => (typeof value === type ? undefined : words);
+const ofType =
+  (type: string, words: string): Check =>
+  (value) =>
+    typeof value === type ? undefined : words;
 const truth = ofType('boolean', 'true or false');
 const string = ofType('string', 'a string');
 
@@ -29,7 +32,8 @@ const sessionChecks: Record<keyof SessionOptions, Check> = {
   onError: ofType('function', 'a function'),
 };
 
-const amount: Check = (value) => (typeof value === 'number' && value >= 0 && value < 2 ** 64 ? undefined : 'a number from 0');
+const amount: Check = (value) =>
+  typeof value === 'number' && value >= 0 && value < 2 ** 64 ? undefined : 'a number from 0';
 const amountChecks: Record<keyof Amounts, Check> = {bytes: amount, items: amount, flops: amount};
 
 function show(value: unknown): string {

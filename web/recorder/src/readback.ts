@@ -169,7 +169,11 @@ export class Readback {
         states[pair] = written;
         if (!open) {
           const last = runs.at(-1);
-          open = {first: pair, count: 0, offset: last ? roundUp(last.offset + last.count * pairBytes, resolveAlignment) : 0};
+          open = {
+            first: pair,
+            count: 0,
+            offset: last ? roundUp(last.offset + last.count * pairBytes, resolveAlignment) : 0,
+          };
           runs.push(open);
         }
         open.count = pair + 1 - open.first;

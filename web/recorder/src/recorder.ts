@@ -13,8 +13,16 @@ type Method = (...args: never[]) => unknown;
 const noScope: Scope = {end: () => undefined};
 
 /** `wrap` gets the method that was there, bound to the object. */
-function override<T extends Record<K, Method>, K extends keyof T>(object: T, name: K, wrap: (plain: T[K]) => T[K]): void {
-  Object.defineProperty(object, name, {value: wrap(object[name].bind(object) as T[K]), writable: true, configurable: true});
+function override<T extends Record<K, Method>, K extends keyof T>(
+  object: T,
+  name: K,
+  wrap: (plain: T[K]) => T[K],
+): void {
+  Object.defineProperty(object, name, {
+    value: wrap(object[name].bind(object) as T[K]),
+    writable: true,
+    configurable: true,
+  });
 }
 
 export class DeviceRecorder implements Recorder {
@@ -93,8 +101,20 @@ export class DeviceRecorder implements Recorder {
       keepShader(module, args[0]);
       return module;
     });
-    override(device, 'createComputePipeline', (create) => (...args) => keepPipeline(create(...args), readStages(args[0])));
-    override(device, 'createRenderPipeline', (create) => (...args) => keepPipeline(create(...args), readStages(args[0])));
+    override(
+      device,
+      'createComputePipeline',
+      (create) =>
+        (...args) =>
+          keepPipeline(create(...args), readStages(args[0])),
+    );
+    override(
+      device,
+      'createRenderPipeline',
+      (create) =>
+        (...args) =>
+          keepPipeline(create(...args), readStages(args[0])),
+    );
     override(device, 'createComputePipelineAsync', (create) => (...args) => {
       const stages = readStages(args[0]);
       return create(...args).then((pipeline) => keepPipeline(pipeline, stages));
@@ -107,8 +127,20 @@ export class DeviceRecorder implements Recorder {
 
   private wrapCommands(): void {
     const {device} = this;
-    override(device, 'createCommandEncoder', (create) => (...args) => hookEncoder(create(...args), this));
-    override(device, 'createRenderBundleEncoder', (create) => (...args) => hookBundleEncoder(create(...args)));
+    override(
+      device,
+      'createCommandEncoder',
+      (create) =>
+        (...args) =>
+          hookEncoder(create(...args), this),
+    );
+    override(
+      device,
+      'createRenderBundleEncoder',
+      (create) =>
+        (...args) =>
+          hookBundleEncoder(create(...args)),
+    );
     override(device.queue, 'submit', (submit) => (...args) => {
       const {session} = this;
       const buffers = session && toArray(args[0]);

@@ -23,7 +23,17 @@ export class Scopes {
 
   begin(name: string, {bytes = 0, items = 0, flops = 0}: Amounts = {}): OpenScope {
     const site = this.core.site(Kind.scope, name);
-    const scope = {serial: ++this.serial, site, bytes, items, flops, isOpen: true, isUsed: false, parent: 0, parentFrame: 0};
+    const scope = {
+      serial: ++this.serial,
+      site,
+      bytes,
+      items,
+      flops,
+      isOpen: true,
+      isUsed: false,
+      parent: 0,
+      parentFrame: 0,
+    };
     this.open.push(scope);
     return scope;
   }

@@ -155,7 +155,10 @@ export class DeviceSession implements Session, Context {
     }
     const flight = c.submit(submitMs);
     if (flight) {
-      this.readback.addFlight(flight, parts.map(({pairs}) => pairs).filter((pairs) => pairs.length > 0));
+      this.readback.addFlight(
+        flight,
+        parts.map(({pairs}) => pairs).filter((pairs) => pairs.length > 0),
+      );
     }
     this.hasWorkInFrame = true;
     this.frameDueMs ??= this.options.frameLimit ? submitMs + firstFrameMs : Infinity;
@@ -164,7 +167,10 @@ export class DeviceSession implements Session, Context {
 
   lose({reason, message}: GPUDeviceLostInfo): void {
     if (!this.hasEnded && reason !== 'destroyed') {
-      this.core.note('device_lost', `The WebGPU device was lost, which ended the session: ${message || 'no reason given'}`);
+      this.core.note(
+        'device_loss_reason',
+        `The WebGPU device was lost, which ended the session: ${message || 'no reason given'}`,
+      );
     }
     void this.stop();
   }

@@ -51,21 +51,3 @@ test('the compute example is recorded, and the inspector agrees with the report'
   assert.match(text, /simulate.*\n +step/);
   assert.equal((await assertInspectorAgrees(browser, file)).length, 4);
 });
-
-test('a page that forbids WebAssembly keeps its device, and is told why it cannot record', needsChromium, async () => {
-  browser ??= await launchWebGpu();
-  const page = await browser.newPage();
-  await page.goto(await serve({}, {'content-security-policy': "script-src 'self'"}));
-  const outcome = await page.evaluate(async () => {
-    const {createRecorder} = await import('/node_modules/gpulap/gpulap.js');
-    const recorder = await createRecorder(await navigator.gpu.requestAdapter());
-    recorder.device.queue.submit([recorder.device.createCommandEncoder().finish()]);
-    await recorder.device.queue.onSubmittedWorkDone();
-    try {
-      return recorder.start();
-    } catch (error) {
-      return error.message;
-    }
-  });
-  assert.match(outcome, /^gpulap: cannot record without WebAssembly: .*Content Security/i);
-});

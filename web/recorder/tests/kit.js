@@ -26,7 +26,12 @@ function createKit(recorder) {
   const format = 'rgba8unorm';
   const view = device.createTexture({size: [8, 8], format, usage: GPUTextureUsage.RENDER_ATTACHMENT}).createView();
   const computeDescriptor = (label, stage) => ({label, layout, compute: {module, entryPoint: 'add', ...stage}});
-  const renderDescriptor = (label) => ({label, layout: 'auto', vertex: {module}, fragment: {module, targets: [{format}]}});
+  const renderDescriptor = (label) => ({
+    label,
+    layout: 'auto',
+    vertex: {module},
+    fragment: {module, targets: [{format}]},
+  });
   const add = device.createComputePipeline(computeDescriptor('add'));
 
   const kit = {

@@ -19,13 +19,21 @@ export const dawnEnvironment = {VK_ICD_FILENAMES: swiftShader ?? '', VK_DRIVER_F
 
 /** Serves the examples as they lie after `npm install`. `folders` maps more paths, such as '/tests/', to folders. */
 export async function serve(folders = {}, headers = {}) {
-  const routes = Object.entries({...folders, '/node_modules/gpulap/': packageFolder, '/node_modules/': modules, '/': examples});
+  const routes = Object.entries({
+    ...folders,
+    '/node_modules/gpulap/': packageFolder,
+    '/node_modules/': modules,
+    '/': examples,
+  });
   const server = http.createServer((request, response) => {
     const {pathname} = new URL(request.url, 'http://localhost');
     const [prefix, folder] = routes.find(([start]) => pathname.startsWith(start));
     fs.readFile(path.join(folder, pathname.slice(prefix.length)), (error, bytes) => {
       const isPage = pathname === '/' || pathname.endsWith('.html');
-      response.writeHead(error && pathname !== '/' ? 404 : 200, {'content-type': isPage ? 'text/html' : 'text/javascript', ...headers});
+      response.writeHead(error && pathname !== '/' ? 404 : 200, {
+        'content-type': isPage ? 'text/html' : 'text/javascript',
+        ...headers,
+      });
       response.end(bytes ?? '<!doctype html><link rel="icon" href="data:,">');
     });
   });
