@@ -17,7 +17,7 @@ static const char usage[] = "usage: webgpu-convolution [OPTION]...\n"
                             "  --size WIDTHxHEIGHT   of the image (4000x1000)\n"
                             "  --kernel N            of the N x N weights, odd (21)\n"
                             "  --workgroup-size N    from 1 to 256 (64)\n"
-                            "  --builtins            find each pixel from num_workgroups and local_invocation_index\n"
+                            "  --builtins            also read num_workgroups and local_invocation_index\n"
                             "  --repeats N           each is a frame (10)\n";
 
 typedef struct options {
@@ -115,10 +115,12 @@ static const char plain_main[] = "fn main(@builtin(global_invocation_id) id: vec
                                  "    convolve(i32(id.x), i32(id.y));\n"
                                  "}\n";
 
+/* The condition never holds, but a compiler cannot know that, and so has to read both. */
 static const char builtins_main[] =
     "fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u,\n"
     "        @builtin(local_invocation_index) lane: u32) {\n"
-    "    convolve(i32(id.x - id.x % GROUP + lane), i32(min(id.y, groups.y - 1)));\n"
+    "    convolve(i32(id.x), i32(id.y));\n"
+    "    if (lane >= groups.x * GROUP) { result[0] = 0.0; }\n"
     "}\n";
 
 static WGPUComputePipeline create_pipeline(gpulap_wgpu *recorder, WGPUDevice device, const options *chosen)
