@@ -146,7 +146,10 @@ int main(int argument_count, char **arguments)
     for (long round = 0; round < SETS * rounds; round++) {
         bench_process *set = &workers[round / rounds * VARIANT_COUNT];
         for (int turn = 0; turn < VARIANT_COUNT; turn++) {
-            int i = round % 2 ? VARIANT_COUNT - 1 - turn : turn;
+            /* Each has every place and several neighbours, since a turn can slow the next one down. */
+            static const int strides[] = {1, 2, 4, 5, 7, 8};
+            _Static_assert(VARIANT_COUNT == 9, "no stride may share a factor with the count");
+            int i = (int)((round / 2 + (long)turn * strides[round % (long)BENCH_COUNT(strides)]) % VARIANT_COUNT);
             bench_add_sample(&steps_ms[i], bench_ask_number(&set[i], i == TORCH_PROFILER ? "profile" : "run"));
         }
     }

@@ -10,6 +10,6 @@ bench_llama() {
     has_command python3 || skip Python
     [[ -x $program ]] || skip "conda-forge's llama.cpp, which micromamba on PATH would install"
     need_vulkan
-    has_software_vulkan || size=(--width 4096 --tokens 512)
+    has_software_vulkan || size=(--width 4096 --tokens 512 --runs 3)
     "$root/bench/llama-agreement" --build "$build_folder" --llama-bench "$program" "${size[@]}" "$@"
 }

@@ -101,7 +101,7 @@ gpulap_status gpulap_cl_queue_create(gpulap_device *device, uint32_t number, boo
     desc.name = name;
     desc.period_ns = 1;
     desc.valid_bits = 64;
-    desc.untimed_overhead_ns = 280; /* our hook, and what a profiling queue costs there without events */
+    desc.untimed_overhead_ns = 200; /* of counting a launch */
     desc.overhead_ns = 12000;       /* of an event on NVIDIA's driver, the dearest that is known */
     return gpulap_queue_create(device, &desc, queue);
 }
