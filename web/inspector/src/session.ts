@@ -1,16 +1,17 @@
 // What the user has chosen in one capture. The panels watch it, and know nothing of each other.
-import type {Capture, Format, Line, Matches, Range, RowRef, Span, SpanFilter, SpanId} from './engine/types';
-import {Viewport} from './timeline/viewport';
+import type {Capture, Format, Line, Matches, Range, RowRef, Span, SpanFilter, SpanId, Track} from './engine/types';
+import {workOf} from './timeline/lag';
+import {Viewport, type Window} from './timeline/viewport';
 import {Cell} from './ui/cell';
 import {Palette} from './ui/palette';
 
 export type Selection = {span: Span; line?: undefined} | {span?: undefined; line: Line};
 
 /** The range of the table, and where it lies on the timeline. */
-export interface Stretch {
+export interface Stretch extends Window {
   range: Range;
-  start_ns: number;
-  end_ns: number;
+  /** For frames: when each queue ran them. */
+  work?: Map<Track, Window>;
 }
 
 /** The spans that stand out on the timeline. */
@@ -32,7 +33,10 @@ export class Session {
   private readonly closing = new AbortController();
   readonly lifetime = this.closing.signal;
 
-  constructor(readonly capture: Capture, readonly format: Format) {
+  constructor(
+    readonly capture: Capture,
+    readonly format: Format,
+  ) {
     const {start_ns, end_ns, sites, frames} = capture.timeline;
     this.palette = new Palette(sites);
     this.viewport = new Viewport(start_ns, end_ns);
@@ -64,12 +68,39 @@ export class Session {
   visitMatch(direction: 1 | -1): void {
     const span = this.selection.value?.span;
     const {start_ns, end_ns} = this.viewport.window.value;
-    this.visit(this.capture.timeline.nextMatch(span ? {span: span.id} : {time_ns: direction > 0 ? start_ns : end_ns}, direction));
+    this.visit(
+      this.capture.timeline.nextMatch(span ? {span: span.id} : {time_ns: direction > 0 ? start_ns : end_ns}, direction),
+    );
+  }
+
+  /** `times` are the host's, in the process of `stream`. */
+  selectFrames(stream: number, range: Range, times: Window): void {
+    const {streams} = this.capture.summary.report;
+    const work = workOf(
+      this.capture.timeline,
+      (other) => streams[other]?.process_id === streams[stream]?.process_id,
+      times,
+    );
+    this.stretch.set({range, ...times, work});
+    this.showStretch();
   }
 
   selectLine(line: Line): void {
     this.selection.set({line});
     this.lightUp(line.name, {row: line.ref});
+  }
+
+  /** Goes to the row's first span in the range, or without a range to its longest. */
+  visitLine(line: Line): void {
+    this.selectLine(line);
+    const stretch = this.stretch.value;
+    const work = [...(stretch?.work ?? [])].find(
+      ([{device, view}]) => device === line.ref.device && view === line.ref.view,
+    )?.[1];
+    const time_ns = (work ?? stretch)?.start_ns;
+    this.visit(
+      time_ns === undefined ? (this.highlight.value?.longest ?? null) : this.capture.timeline.nextMatch({time_ns}, 1),
+    );
   }
 
   lightUp(label: string, filter: SpanFilter): Matches {
@@ -91,9 +122,21 @@ export class Session {
 
   /** Zooms to the selected span, or else to the range. */
   focus(): void {
-    const target = this.selection.value?.span ?? this.stretch.value;
-    if (target) {
-      this.viewport.frame(target.start_ns, target.end_ns);
+    const span = this.selection.value?.span;
+    if (span) {
+      this.viewport.frame(span.start_ns, span.end_ns);
+    } else {
+      this.showStretch();
+    }
+  }
+
+  private showStretch(): void {
+    const stretch = this.stretch.value;
+    if (stretch) {
+      this.viewport.frame(
+        stretch.start_ns,
+        Math.max(stretch.end_ns, ...[...(stretch.work?.values() ?? [])].map(({end_ns}) => end_ns)),
+      );
     }
   }
 

@@ -40,11 +40,26 @@ function sidePanel(session: Session): HTMLElement {
   session.selection.watch((selection) => {
     shown.set(selection ? 'details' : 'findings');
     const span = selection?.span;
-    fill(spoken, span && `${span.name}, ${span.duration_ns === null ? span.kind : session.format.time(span.duration_ns)}, ${span.status}`);
+    fill(
+      spoken,
+      span &&
+        `${span.name}, ${span.duration_ns === null ? span.kind : session.format.time(span.duration_ns)}, ${span.status}`,
+    );
   });
-  return h('aside', {class: 'side', 'aria-label': 'Findings and selection'},
-    h('div', 'toolbar', choice('Panel', shown, [['findings', 'Findings', count > 0 && h('span', 'tally', String(count))], ['details', 'Selection']])),
-    body, spoken);
+  return h(
+    'aside',
+    {class: 'side', 'aria-label': 'Findings and selection'},
+    h(
+      'div',
+      'toolbar',
+      choice('Panel', shown, [
+        ['findings', 'Findings', count > 0 && h('span', 'tally', String(count))],
+        ['details', 'Selection'],
+      ]),
+    ),
+    body,
+    spoken,
+  );
 }
 
 function damageNotice({capture}: Session): Child {
@@ -59,17 +74,39 @@ export function createWorkspace(session: Session): Workspace {
   followKeyboard(timeline);
   const table = new TablePanel(session);
   const side = sidePanel(session);
-  const element = h('main', 'workspace', damageNotice(session), cards(session),
-    h('div', 'panes',
-      h('div', 'stack', framesPanel(session), timelineToolbar(session), timeline.element,
-        splitter('Height of the timeline', timeline.element, 'above'), table.element),
-      splitter('Width of the side panel', side, 'right'), side));
-  addEventListener('keydown', (event) => element.offsetParent && dispatch(event, {
-    '/': () => element.querySelector('input')?.select(),
-    'f': () => session.focus(),
-    'n': ({shiftKey}) => session.visitMatch(shiftKey ? -1 : 1),
-    '0': () => session.viewport.showAll(),
-    'Escape': () => session.dismiss(),
-  }), {signal: session.lifetime});
+  const element = h(
+    'main',
+    'workspace',
+    damageNotice(session),
+    cards(session),
+    h(
+      'div',
+      'panes',
+      h(
+        'div',
+        'stack',
+        framesPanel(session),
+        timelineToolbar(session),
+        timeline.element,
+        splitter('Height of the timeline', timeline.element, 'above'),
+        table.element,
+      ),
+      splitter('Width of the side panel', side, 'right'),
+      side,
+    ),
+  );
+  addEventListener(
+    'keydown',
+    (event) =>
+      element.offsetParent &&
+      dispatch(event, {
+        '/': () => element.querySelector('input')?.select(),
+        f: () => session.focus(),
+        n: ({shiftKey}) => session.visitMatch(shiftKey ? -1 : 1),
+        '0': () => session.viewport.showAll(),
+        Escape: () => session.dismiss(),
+      }),
+    {signal: session.lifetime},
+  );
   return {session, element, ready: table.ready};
 }

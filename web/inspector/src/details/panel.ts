@@ -16,7 +16,10 @@ export class DetailsPanel {
     session.selection.watch((selection) => {
       const hadFocus = this.element.contains(document.activeElement);
       const placeholder = h('p', 'placeholder', 'Select a span in the timeline, or a row in the table.');
-      fill(this.element, ...(!selection ? [placeholder] : selection.span ? this.ofSpan(selection.span) : this.ofLine(selection.line)));
+      fill(
+        this.element,
+        ...(!selection ? [placeholder] : selection.span ? this.ofSpan(selection.span) : this.ofLine(selection.line)),
+      );
       if (hadFocus) {
         this.element.focus();
       }
@@ -37,7 +40,13 @@ export class DetailsPanel {
 
   private ofLine({row, ref, name, workload}: Line): Child[] {
     const {session} = this;
-    return row ? [heading(session, row, name, null), this.distribution(ref, name, null), ...workSections(row, workload, session.format)] : [];
+    return row
+      ? [
+          heading(session, row, name, null),
+          this.distribution(ref, name, null),
+          ...workSections(row, workload, session.format),
+        ]
+      : [];
   }
 
   private distribution(row: RowRef, name: string, marked_ns: number | null): HTMLElement {
@@ -48,9 +57,17 @@ export class DetailsPanel {
     }
     const {histogram, line} = this.latest;
     const figures = h('div', 'statistics');
-    line.then((found) => fill(figures, found && statistics(found, format)), (error: Error) => fill(figures, error.message));
+    line.then(
+      (found) => fill(figures, found && statistics(found, format)),
+      (error: Error) => fill(figures, error.message),
+    );
     const longest = button('link', () => session.visit(session.lightUp(name, {row}).longest), 'Go to the longest');
-    return h('section', '', h('h3', '', 'All calls in the capture', longest),
-      histogram.counts.length > 0 && histogramChart(histogram, marked_ns, format), figures);
+    return h(
+      'section',
+      '',
+      h('h3', '', 'All calls in the capture', longest),
+      histogram.counts.length > 0 && histogramChart(histogram, marked_ns, format),
+      figures,
+    );
   }
 }

@@ -7,6 +7,7 @@ import {moment} from '../ui/numbers';
 import {statusText} from './status';
 
 const MOST_MEMBERS = 64;
+const LONG_NAME = 40;
 
 export function section(title: string, entries: [string, Child][]): Child {
   return entries.some(([, value]) => value) && h('section', '', h('h3', '', title), definitions(entries));
@@ -21,15 +22,31 @@ function size(triple: Triple | null | undefined): Child {
 }
 
 export function heading({palette}: Session, subject: Span | Row, name: string, figure: Child): HTMLElement {
-  return h('header', '',
-    h('h2', '', palette.swatch(subject), h('bdi', '', name), figure && h('b', 'duration', figure)),
-    h('p', 'muted', [subject.kind.replace('_', ' '), subject.api].filter(Boolean).join(' · '),
-      subject.path.length > 1 && ' · in ', ...subject.path.slice(0, -1).flatMap((part, index) => [index > 0 && ' › ', h('bdi', '', part)])));
+  return h(
+    'header',
+    '',
+    h(
+      'h2',
+      '',
+      palette.swatch(subject),
+      h('bdi', name.length > LONG_NAME ? 'long' : '', name),
+      figure && h('b', 'duration', figure),
+    ),
+    h(
+      'p',
+      'muted',
+      [subject.kind.replace('_', ' '), subject.api].filter(Boolean).join(' · '),
+      subject.path.length > 1 && ' · in ',
+      ...subject.path.slice(0, -1).flatMap((part, index) => [index > 0 && ' › ', h('bdi', '', part)]),
+    ),
+  );
 }
 
 export function workSections(subject: Span | Row, workload: string, format: Format): Child[] {
   const {members, file, line, registers, shared_bytes: shared} = subject;
-  const listed = members.slice(0, MOST_MEMBERS).map(({name, count}) => h('div', '', h('bdi', '', name), ` × ${format.count(count)}`));
+  const listed = members
+    .slice(0, MOST_MEMBERS)
+    .map(({name, count}) => h('div', '', h('bdi', '', name), ` × ${format.count(count)}`));
   const others = members.length > MOST_MEMBERS && `and ${format.count(members.length - MOST_MEMBERS)} more`;
   return [
     section('Workload', [
@@ -50,16 +67,31 @@ export function workSections(subject: Span | Row, workload: string, format: Form
 
 export function statistics({cells, caveats, row}: Line, format: Format): HTMLElement {
   const tile = (label: string, text: string): HTMLElement => h('div', '', h('dt', '', label), h('dd', '', text || '-'));
-  return h('div', '',
-    h('dl', 'tiles', tile('Min', format.time(row?.min_ns ?? null)), tile('Median', cells.median), tile('p95', cells.p95),
-      tile('Max', format.time(row?.max_ns ?? null)), tile('Mean', cells.mean), tile('Count', cells.count), tile('Total', cells.total),
-      tile('Share', cells.share)),
-    caveats && h('p', 'muted', caveats));
+  return h(
+    'div',
+    '',
+    h(
+      'dl',
+      'tiles',
+      tile('Min', format.time(row?.min_ns ?? null)),
+      tile('Median', cells.median),
+      tile('p95', cells.p95),
+      tile('Max', format.time(row?.max_ns ?? null)),
+      tile('Mean', cells.mean),
+      tile('Count', cells.count),
+      tile('Total', cells.total),
+      tile('Share', cells.share),
+    ),
+    caveats && h('p', 'muted', caveats),
+  );
 }
 
 export function spanHead(session: Session, span: Span): Child[] {
   const name = span.kind === 'frame' ? `frame ${span.frame}` : span.name;
-  return [heading(session, span, name, span.duration_ns !== null && session.format.time(span.duration_ns)), span.row && statusText(span)];
+  return [
+    heading(session, span, name, span.duration_ns !== null && session.format.time(span.duration_ns)),
+    span.row && statusText(span),
+  ];
 }
 
 export function timingSections(session: Session, span: Span): Child[] {
@@ -72,15 +104,24 @@ export function timingSections(session: Session, span: Span): Child[] {
     section('Timing', [
       ['Duration', span.duration_ns !== null && `${format.count(span.duration_ns)} ns`],
       ['Start', isPlaced && moment(span.start_ns)],
-      ['Submitted', span.row && track?.type === 'gpu' && (isPlaced && wait > 0 ? `${format.time(wait)} before` : moment(span.submit_ns))],
+      [
+        'Submitted',
+        span.row &&
+          track?.type === 'gpu' &&
+          (isPlaced && wait > 0 ? `${format.time(wait)} before` : moment(span.submit_ns)),
+      ],
       ['Frame', span.frame > 0 && String(span.frame)],
       [{gpu: 'Queue', cpu: 'Thread', process: 'Process'}[track?.type ?? 'gpu'], track?.name],
       ['Parent', parent !== null && button('link', () => session.visit(parent), capture.timeline.span(parent).name)],
     ]),
-    ticks && section('Raw ticks', [
-      ['Begin', code(ticks.begin)],
-      ['End', code(ticks.end)],
-      ['Counter', `${ticks.period_ns === null ? 'unknown period' : `${Number(ticks.period_ns.toPrecision(7))} ns a tick`}, ${ticks.valid_bits} bits`],
-    ]),
+    ticks &&
+      section('Raw ticks', [
+        ['Begin', code(ticks.begin)],
+        ['End', code(ticks.end)],
+        [
+          'Counter',
+          `${ticks.period_ns === null ? 'unknown period' : `${Number(ticks.period_ns.toPrecision(7))} ns a tick`}, ${ticks.valid_bits} bits`,
+        ],
+      ]),
   ];
 }

@@ -14,6 +14,10 @@ export function statusBadge({status}: Span): HTMLElement {
 }
 
 export function statusText(span: Span): HTMLElement {
-  return h('div', `status ${span.status}`, h('p', '', statusBadge(span), ' ', statuses[span.status].meaning),
-    ...span.remarks.map(({id, message}) => h('p', '', h('code', '', id), ' ', message)));
+  return h(
+    'div',
+    `status ${span.status}`,
+    h('p', '', statusBadge(span), ' ', statuses[span.status].meaning),
+    ...span.remarks.map(({id, message}) => h('p', '', h('code', '', id), ' ', message)),
+  );
 }

@@ -12,7 +12,12 @@ type DeviceDiff = DiffReport['devices'][number];
 type Cells = Diff['lines'][number][number];
 type Entry = {caption: string; cells?: undefined} | {cells: Cells; change: Change; remarks: string[]; isMinor: boolean};
 
-const columns = [['old', 'Old', 76], ['new', 'New', 76], ['ratio', 'Ratio', 64], ['interval', 'Interval', 132]] as const;
+const columns = [
+  ['old', 'Old', 76],
+  ['new', 'New', 76],
+  ['ratio', 'Ratio', 64],
+  ['interval', 'Interval', 132],
+] as const;
 /** The plot runs from a quarter to four times. */
 const DOUBLINGS = 2;
 
@@ -33,7 +38,12 @@ function entriesOf(diff: Diff): Entry[] {
 
 function plot({ratio, ratio_low: low, ratio_high: high}: Change): HTMLElement {
   const place = (value: number): string => `${50 + 50 * clamp(Math.log2(value) / DOUBLINGS, -1, 1)}%`;
-  return h('div', 'plot', ratio !== null && styled(h('span'), {'--ratio': place(ratio), '--low': place(low ?? ratio), '--high': place(high ?? ratio)}));
+  return h(
+    'div',
+    'plot',
+    ratio !== null &&
+      styled(h('span'), {'--ratio': place(ratio), '--low': place(low ?? ratio), '--high': place(high ?? ratio)}),
+  );
 }
 
 function render(entry: Entry): HTMLElement {
@@ -41,11 +51,15 @@ function render(entry: Entry): HTMLElement {
     return h('div', 'caption', h('div', '', entry.caption));
   }
   const {cells, change, remarks} = entry;
-  return h('div', `line ${change.verdict}`,
+  return h(
+    'div',
+    `line ${change.verdict}`,
     h('div', {class: 'name', title: cells.name}, h('bdi', {'data-column': 'name'}, cells.name)),
     ...columns.map(([id]) => h('div', {class: 'figure', 'data-column': id}, cells[id])),
-    plot(change), h('div', '', h('span', {class: 'badge', 'data-column': 'verdict'}, cells.verdict)),
-    h('div', 'notes', remarks.join('; ')));
+    plot(change),
+    h('div', '', h('span', {class: 'badge', 'data-column': 'verdict'}, cells.verdict)),
+    h('div', 'notes', remarks.join('; ')),
+  );
 }
 
 function describe(entry: Entry): HTMLElement[] {
@@ -53,22 +67,46 @@ function describe(entry: Entry): HTMLElement[] {
     return [];
   }
   const {name, old, new: fresh, verdict} = entry.cells;
-  return [h('h2', '', h('bdi', '', name)), h('p', entry.change.verdict, `${old} → ${fresh} `, h('span', 'badge', verdict)),
-    ...entry.remarks.map((remark) => h('p', 'muted', remark))];
+  return [
+    h('h2', '', h('bdi', '', name)),
+    h('p', entry.change.verdict, `${old} → ${fresh} `, h('span', 'badge', verdict)),
+    ...entry.remarks.map((remark) => h('p', 'muted', remark)),
+  ];
 }
 
 function totalCards(diff: Diff): HTMLElement[] {
-  return diff.report.devices.flatMap((device, index) => diff.lines[index]?.slice(0, 1).map((cells) =>
-    h('div', `card ${device.total.verdict}`, h('h2', '', `${cells.name} · ${captionOf(device)}`),
-      h('p', 'card-value', h('b', '', `${cells.old} → ${cells.new}`), h('span', 'badge', cells.verdict)),
-      h('p', 'card-remark', device.total.ratio === null ? 'no ratio' : `ratio ${cells.ratio}, from ${cells.interval}`))) ?? []);
+  return diff.report.devices.flatMap(
+    (device, index) =>
+      diff.lines[index]
+        ?.slice(0, 1)
+        .map((cells) =>
+          h(
+            'div',
+            `card ${device.total.verdict}`,
+            h('h2', '', `${cells.name} · ${captionOf(device)}`),
+            h('p', 'card-value', h('b', '', `${cells.old} → ${cells.new}`), h('span', 'badge', cells.verdict)),
+            h(
+              'p',
+              'card-remark',
+              device.total.ratio === null ? 'no ratio' : `ratio ${cells.ratio}, from ${cells.interval}`,
+            ),
+          ),
+        ) ?? [],
+  );
 }
 
 function copyButton(markdown: string): HTMLElement {
   const label = 'Copy as Markdown';
-  const copy = button({'aria-live': 'polite'}, () => {
-    navigator.clipboard.writeText(markdown).then(() => fill(copy, 'Copied'), () => fill(copy, 'The browser refused to copy'));
-  }, label);
+  const copy = button(
+    {'aria-live': 'polite'},
+    () => {
+      navigator.clipboard.writeText(markdown).then(
+        () => fill(copy, 'Copied'),
+        () => fill(copy, 'The browser refused to copy'),
+      );
+    },
+    label,
+  );
   copy.addEventListener('blur', () => fill(copy, label));
   return copy;
 }
@@ -77,7 +115,12 @@ export function diffPage(diff: Diff): HTMLElement {
   const {warnings, confidence, floor} = diff.report;
   const entries = entriesOf(diff);
   const chosen = h('div', {class: 'details chosen', role: 'status'});
-  const grid = new Grid<Entry>({label: 'Changes', role: 'grid', render, choose: (entry) => fill(chosen, ...describe(entry))});
+  const grid = new Grid<Entry>({
+    label: 'Changes',
+    role: 'grid',
+    render,
+    choose: (entry) => fill(chosen, ...describe(entry)),
+  });
   grid.setColumns([
     {heading: h('div', 'name', 'Name'), width: 'minmax(200px, 3fr)'},
     ...columns.map(([, heading, width]) => ({heading: h('div', 'figure', heading), width: `${width}px`})),
@@ -87,16 +130,60 @@ export function diffPage(diff: Diff): HTMLElement {
   ]);
   const showsAll = new Cell(false);
   showsAll.watch((all) => grid.setItems(entries.filter((entry) => all || !entry.cells || !entry.isMinor)));
-  return h('main', 'workspace diff',
+  return h(
+    'main',
+    'workspace diff',
     h('section', {class: 'cards', 'aria-label': 'Totals'}, ...totalCards(diff)),
-    h('div', 'panes',
-      h('div', 'stack', h('section', {class: 'table', 'aria-label': 'Diff'},
-        h('div', 'toolbar', h('h2', '', 'Changes'), choice('Rows', showsAll, [[false, `Above ${floor * 100}%`], [true, 'All rows']]),
-          h('span', 'hint'), copyButton(diff.markdown)),
-        grid.element)),
-      h('aside', 'side', h('div', 'side-body', chosen,
-        h('ul', {class: 'findings', 'aria-label': 'Warnings'}, ...warnings.map(({id, message}) =>
-          h('li', 'finding trust', h('h3', '', icon('warning'), 'Warning', h('span', 'muted', id.replaceAll('_', ' '))), h('p', '', message)))),
-        h('p', 'muted', 'A row’s time is that of one call. The ratio is new over old, and the intervals hold together with ',
-          `${Math.round(confidence * 100)}% confidence.`)))));
+    h(
+      'div',
+      'panes',
+      h(
+        'div',
+        'stack',
+        h(
+          'section',
+          {class: 'table', 'aria-label': 'Diff'},
+          h(
+            'div',
+            'toolbar',
+            h('h2', '', 'Changes'),
+            choice('Rows', showsAll, [
+              [false, `Above ${floor * 100}%`],
+              [true, 'All rows'],
+            ]),
+            h('span', 'hint'),
+            copyButton(diff.markdown),
+          ),
+          grid.element,
+        ),
+      ),
+      h(
+        'aside',
+        'side',
+        h(
+          'div',
+          'side-body',
+          chosen,
+          h(
+            'ul',
+            {class: 'findings', 'aria-label': 'Warnings'},
+            ...warnings.map(({id, message}) =>
+              h(
+                'li',
+                'finding trust',
+                h('h3', '', icon('warning'), 'Warning', h('span', 'muted', id.replaceAll('_', ' '))),
+                h('p', '', message),
+              ),
+            ),
+          ),
+          h(
+            'p',
+            'muted',
+            'A row’s time is that of one call. The ratio is new over old, and the intervals hold together with ',
+            `${Math.round(confidence * 100)}% confidence.`,
+          ),
+        ),
+      ),
+    ),
+  );
 }

@@ -20,7 +20,10 @@ export type Picked = [number, number];
 export class FrameChart {
   private peaks = new Float64Array();
 
-  constructor(private readonly session: Session, readonly series: FrameSeries) {}
+  constructor(
+    private readonly session: Session,
+    readonly series: FrameSeries,
+  ) {}
 
   get count(): number {
     return this.series.frame.length;

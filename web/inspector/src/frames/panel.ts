@@ -13,8 +13,12 @@ function chartOf(session: Session, series: FrameSeries): HTMLElement {
   const chart = new FrameChart(session, series);
   const frameOf = (index: number): number => series.frame[index] ?? 0;
   const canvas = h('canvas', {
-    tabindex: 0, role: 'slider', 'aria-label': 'Frame times. Arrow keys select a frame, and with Shift several.',
-    'aria-valuemin': frameOf(0), 'aria-valuemax': frameOf(chart.count - 1), 'aria-valuenow': frameOf(0),
+    tabindex: 0,
+    role: 'slider',
+    'aria-label': 'Frame times. Arrow keys select a frame, and with Shift several.',
+    'aria-valuemin': frameOf(0),
+    'aria-valuemax': frameOf(chart.count - 1),
+    'aria-valuenow': frameOf(0),
   });
   let picked: Picked | null = null;
   let anchor = 0;
@@ -31,9 +35,8 @@ function chartOf(session: Session, series: FrameSeries): HTMLElement {
     return picked;
   };
   const commit = ([first, last]: Picked): void => {
-    const [start_ns, end_ns] = [series.start_ns[first] ?? 0, series.end_ns[last] ?? 0];
-    session.stretch.set({range: {first_frame: frameOf(first), last_frame: frameOf(last)}, start_ns, end_ns});
-    session.viewport.frame(start_ns, end_ns);
+    const times = {start_ns: series.start_ns[first] ?? 0, end_ns: series.end_ns[last] ?? 0};
+    session.selectFrames(series.stream, {first_frame: frameOf(first), last_frame: frameOf(last)}, times);
   };
   const jump = (index: number, isExtended: boolean): void => {
     anchor = isExtended && picked ? anchor : clamp(index, 0, chart.count - 1);
@@ -69,10 +72,14 @@ export function framesPanel(session: Session): HTMLElement | null {
     return null;
   }
   const charts = all.map((series) => chartOf(session, series));
-  const menu = h('select', {'aria-label': 'Process'}, ...all.map(({stream}) => {
-    const {program, process_id} = session.capture.summary.report.streams[stream] ?? {};
-    return h('option', '', `${program} (${process_id})`);
-  }));
+  const menu = h(
+    'select',
+    {'aria-label': 'Process'},
+    ...all.map(({stream}) => {
+      const {program, process_id} = session.capture.summary.report.streams[stream] ?? {};
+      return h('option', '', `${program} (${process_id})`);
+    }),
+  );
   const show = (): void => charts.forEach((chart, index) => (chart.hidden = index !== menu.selectedIndex));
   menu.addEventListener('change', show);
   show();

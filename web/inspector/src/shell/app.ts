@@ -34,10 +34,30 @@ export class App {
     const help = helpDialog();
     this.compare = button({hidden: '', title: 'Choose a newer capture'}, () => comparer.click(), 'Compare…');
     document.body.append(
-      h('header', 'bar', h('h1', '', icon('logo'), 'gpulap'), this.subject,
-        h('div', 'cluster', button('', () => opener.click(), 'Open…'), this.compare,
-          iconButton('theme', 'Switch between light and dark', toggleTheme), iconButton('help', 'Help', () => help.showModal()))),
-      this.notices, fill(this.stage, welcome(() => opener.click())), opener, comparer, help, tooltip);
+      h(
+        'header',
+        'bar',
+        h('h1', '', icon('logo'), 'gpulap'),
+        this.subject,
+        h(
+          'div',
+          'cluster',
+          button('', () => opener.click(), 'Open…'),
+          this.compare,
+          iconButton('theme', 'Switch between light and dark', toggleTheme),
+          iconButton('help', 'Help', () => help.showModal()),
+        ),
+      ),
+      this.notices,
+      fill(
+        this.stage,
+        welcome(() => opener.click()),
+      ),
+      opener,
+      comparer,
+      help,
+      tooltip,
+    );
     acceptDrops((sources) => void this.open(sources));
     onKeys(document.body, {'?': () => help.showModal()});
     setState('empty');
@@ -54,14 +74,17 @@ export class App {
     setState('loading');
     try {
       if (sources.length > 2) {
-        throw new Error(`Those are ${sources.length} files. Open one capture, or two to compare; gpulap diff takes more.`);
+        throw new Error(
+          `Those are ${sources.length} files. Open one capture, or two to compare; gpulap diff takes more.`,
+        );
       }
       for (const source of sources) {
         opened.push(await this.read(source, signal));
       }
       const all = [...kept, ...opened];
       const [before, after] = all;
-      const diff = before && after && diffPage(await (await this.engine).diff(before.session.capture, after.session.capture));
+      const diff =
+        before && after && diffPage(await (await this.engine).diff(before.session.capture, after.session.capture));
       signal.throwIfAborted();
       this.show(all, diff);
     } catch (error) {
@@ -103,9 +126,16 @@ export class App {
     const shown = new Cell(pages.length - 1);
     shown.watch((chosen) => pages.forEach((page, index) => (page.hidden = index !== chosen)));
     if (diff) {
-      const side = (index: number, label: string): [number, ...HTMLElement[]] => [index, h('span', 'muted', label), h('bdi', '', names[index])];
-      fill(this.subject, choice('Capture', shown, [side(0, 'Old'), side(1, 'New'), [2, 'Diff']]),
-        iconButton('swap', 'Swap old and new', () => void this.open([], [...workspaces].reverse())));
+      const side = (index: number, label: string): [number, ...HTMLElement[]] => [
+        index,
+        h('span', 'muted', label),
+        h('bdi', '', names[index]),
+      ];
+      fill(
+        this.subject,
+        choice('Capture', shown, [side(0, 'Old'), side(1, 'New'), [2, 'Diff']]),
+        iconButton('swap', 'Swap old and new', () => void this.open([], [...workspaces].reverse())),
+      );
     } else {
       const title = workspaces[0]?.session.capture.summary.title;
       fill(this.subject, h('bdi', 'file', names[0]), h('span', {class: 'title', title}, title));

@@ -4,7 +4,9 @@ import {h} from '../ui/dom';
 
 /** Of two files, the one that was written first is the old one. */
 function sourcesOf(files: FileList | null | undefined): Source[] {
-  return [...(files ?? [])].sort((a, b) => a.lastModified - b.lastModified).map((file) => ({name: file.name, data: file}));
+  return [...(files ?? [])]
+    .sort((a, b) => a.lastModified - b.lastModified)
+    .map((file) => ({name: file.name, data: file}));
 }
 
 export function filePicker(isMultiple: boolean, take: (sources: Source[]) => void): HTMLInputElement {

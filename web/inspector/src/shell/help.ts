@@ -26,9 +26,18 @@ const legend: [string, string][] = [
 
 export function helpDialog(): HTMLDialogElement {
   const keys = (text: string): HTMLElement => h('span', '', ...text.split('  ').map((key) => h('kbd', '', key)));
-  const dialog = h('dialog', {'aria-label': 'Help'},
-    h('h2', '', 'Controls', iconButton('close', 'Close', () => dialog.close())),
+  const dialog = h(
+    'dialog',
+    {'aria-label': 'Help'},
+    h(
+      'h2',
+      '',
+      'Controls',
+      iconButton('close', 'Close', () => dialog.close()),
+    ),
     h('dl', '', ...controls.flatMap(([key, effect]) => [h('dt', '', keys(key)), h('dd', '', effect)])),
-    h('h2', '', 'On the timeline'), definitions(legend));
+    h('h2', '', 'On the timeline'),
+    definitions(legend),
+  );
   return dialog;
 }

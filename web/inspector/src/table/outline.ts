@@ -24,7 +24,18 @@ function captionOf({device: index, view}: RowRef, report: Report): string {
   return `${name} · ${view === 'library' ? 'the program’s own scopes' : 'as gpulap record saw it'}`;
 }
 
-export function outline(lines: Line[], report: Report, collapsed: Set<string>): Entry[] {
+/** A row whose children are all folded only counts them. This gives them a line, to click on. */
+function withFoldedChildren(line: Line): Line[] {
+  if (!line.row || !line.folded) {
+    return [line];
+  }
+  const cells = Object.fromEntries(Object.keys(line.cells).map((column) => [column, ''])) as Line['cells'];
+  const name = `(${line.folded.toLocaleString('en')} more ${line.folded === 1 ? 'row' : 'rows'})`;
+  return [line, {...line, row: null, depth: line.depth + 1, name, cells, workload: '', caveats: '', members: ''}];
+}
+
+export function outline(listed: Line[], report: Report, collapsed: Set<string>): Entry[] {
+  const lines = listed.flatMap(withFoldedChildren);
   const hasSections = lines.some(({ref}) => !isSameSection(ref, lines[0]?.ref)) || report.devices.length > 1;
   const entries: Entry[] = [];
   let deepest = Infinity;

@@ -18,7 +18,9 @@ function describeRange(range: Range): string {
   if ('start_ns' in range) {
     return `${moment(range.start_ns)} to ${moment(range.end_ns)}`;
   }
-  return range.first_frame === range.last_frame ? `Frame ${range.first_frame}` : `Frames ${range.first_frame}–${range.last_frame}`;
+  return range.first_frame === range.last_frame
+    ? `Frame ${range.first_frame}`
+    : `Frames ${range.first_frame}–${range.last_frame}`;
 }
 
 export class TablePanel {
@@ -44,11 +46,35 @@ export class TablePanel {
   private request: AbortController | undefined;
 
   constructor(private readonly session: Session) {
-    const chip = h('div', 'chip range', this.rangeText, iconButton('close', 'Use the whole capture', () => session.stretch.set(null)));
-    const byOrder = button({title: 'Sort by first run'}, () => this.sort.set(this.sort.value === 'order' ? 'share' : 'order'), 'Run order');
-    this.element = h('section', {class: 'table', 'aria-label': 'Table'},
-      h('div', 'toolbar', h('h2', '', 'Rows'), choice('Layout', this.isFlat, [[false, 'Tree'], [true, 'Flat']]), byOrder, chip, this.status),
-      this.grid.element, this.message);
+    const chip = h(
+      'div',
+      'chip range',
+      this.rangeText,
+      iconButton('close', 'Use the whole capture', () => session.stretch.set(null)),
+    );
+    const byOrder = button(
+      {title: 'Sort by first run'},
+      () => this.sort.set(this.sort.value === 'order' ? 'share' : 'order'),
+      'Run order',
+    );
+    this.element = h(
+      'section',
+      {class: 'table', 'aria-label': 'Table'},
+      h(
+        'div',
+        'toolbar',
+        h('h2', '', 'Rows'),
+        choice('Layout', this.isFlat, [
+          [false, 'Tree'],
+          [true, 'Flat'],
+        ]),
+        byOrder,
+        chip,
+        this.status,
+      ),
+      this.grid.element,
+      this.message,
+    );
     this.sort.watch((sort) => setAttributes(byOrder, {'aria-pressed': sort === 'order'}));
     session.stretch.watch((stretch) => {
       chip.hidden = !stretch;
@@ -58,17 +84,17 @@ export class TablePanel {
       cell.watch(() => this.request && void this.refresh());
     }
     session.selection.watch(() => this.revealSelection());
-    this.grid.element.addEventListener('click', ({target}) => (target as Element).closest('.folded') && this.listMore());
+    this.grid.element.addEventListener(
+      'click',
+      ({target}) => (target as Element).closest('.folded') && this.listMore(),
+    );
     onKeys(this.grid.element, {ArrowLeft: () => this.setOpen(false), ArrowRight: () => this.setOpen(true)});
     this.ready = this.refresh();
   }
 
   private open(line: Line): void {
     if (line.row) {
-      const {session} = this;
-      const stretch = session.stretch.value;
-      session.selectLine(line);
-      session.visit(stretch ? session.capture.timeline.nextMatch({time_ns: stretch.start_ns}, 1) : session.highlight.value?.longest ?? null);
+      this.session.visitLine(line);
     } else {
       this.listMore();
     }
@@ -108,16 +134,28 @@ export class TablePanel {
 
   private heading(text: string, className: string, title: string, sort: Sort | undefined): HTMLElement {
     const direction = sort !== this.sort.value ? undefined : sort === 'name' ? 'ascending' : 'descending';
-    return h('div', {class: className, title, 'aria-sort': direction}, sort ? button({'data-sort': sort}, () => this.sort.set(sort), text) : text);
+    return h(
+      'div',
+      {class: className, title, 'aria-sort': direction},
+      sort ? button({'data-sort': sort}, () => this.sort.set(sort), text) : text,
+    );
   }
 
   private showColumns(): void {
     const lines = this.table?.lines ?? [];
-    const longest = (length: (line: Line) => number): number => lines.reduce((most, line) => Math.max(most, length(line)), 0);
+    const longest = (length: (line: Line) => number): number =>
+      lines.reduce((most, line) => Math.max(most, length(line)), 0);
     const hadFocus = this.grid.element.querySelector('button:focus') !== null;
     this.shown = figures.filter(({id}) => this.table?.summary.report.frames || !id.startsWith('frame_'));
     this.grid.setColumns([
-      {heading: this.heading('Name', 'name', 'A pipeline, pass or label', 'name'), width: `minmax(170px, ${clamp(longest(({name, depth}) => name.length + 2 * depth + 8), 20, 60)}fr)`},
+      {
+        heading: this.heading('Name', 'name', 'A pipeline, pass or label', 'name'),
+        width: `minmax(185px, ${clamp(
+          longest(({name, depth}) => name.length + 2 * depth + 8),
+          20,
+          60,
+        )}fr)`,
+      },
       ...this.shown.map(({id, heading, meaning, sort, width}) => ({
         heading: this.heading(heading, 'figure', meaning, sort),
         width: `${Math.max(width, DIGIT_WIDTH * (longest(({cells}) => cells[id].length) + 1.5))}px`,
@@ -135,15 +173,25 @@ export class TablePanel {
     const {signal} = (this.request = new AbortController());
     this.element.ariaBusy = 'true';
     fill(this.status, 'Computing…');
-    const query = {range: stretch.value?.range, flat: this.isFlat.value, sort: this.sort.value, filter: search.value, limit: this.limit};
+    const query = {
+      range: stretch.value?.range,
+      flat: this.isFlat.value,
+      sort: this.sort.value,
+      filter: search.value,
+      limit: this.limit,
+    };
     const answer = await capture.table(query, signal).catch((error: Error) => error);
     if (signal.aborted || this.session.lifetime.aborted) {
       return;
     }
     const table = (this.table = answer instanceof Error ? null : answer);
-    const count = table?.lines.reduce((sum, {row, folded}) => sum + (row ? 1 : folded), 0) ?? 0;
+    const count = table?.lines.reduce((sum, {row, folded}) => sum + (row ? 1 : 0) + folded, 0) ?? 0;
     const load = query.range && table?.summary.facts.find(({label}) => label === 'GPU');
-    const emptiness = query.filter ? `No row matches “${query.filter}”.` : query.range ? 'No span lies wholly in this range.' : 'This capture holds no spans.';
+    const emptiness = query.filter
+      ? `No row matches “${query.filter}”.`
+      : query.range
+        ? 'No span lies wholly in this range.'
+        : 'This capture holds no spans.';
     fill(this.status, load && `GPU ${load.text.split(';')[0]} · `, counted(format, count, 'row'));
     fill(this.message, answer instanceof Error ? answer.message : count ? '' : emptiness);
     this.showColumns();

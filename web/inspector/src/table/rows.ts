@@ -35,7 +35,12 @@ function figureCell(line: Line, {id}: Figure): HTMLElement {
   return id === 'share' ? styled(cell, {'--share': Math.min(1, line.row?.share ?? 0)}) : cell;
 }
 
-export function renderEntry(entry: Entry, shown: Figure[], palette: Palette, toggle: (line: Line) => void): HTMLElement {
+export function renderEntry(
+  entry: Entry,
+  shown: Figure[],
+  palette: Palette,
+  toggle: (line: Line) => void,
+): HTMLElement {
   if (!entry.line) {
     return h('div', 'caption', h('div', '', entry.caption));
   }
@@ -48,12 +53,31 @@ export function renderEntry(entry: Entry, shown: Figure[], palette: Palette, tog
     });
     twisty.addEventListener('dblclick', (event) => event.stopPropagation());
   }
-  const name = h('div', {class: 'name', title: line.row ? line.row.full_name : 'Click, or press Enter, to list more'},
-    twisty, line.row && palette.swatch(line.row), h('bdi', {'data-column': 'name'}, line.name), isInDoubt(line) && icon('warning'));
+  const name = h(
+    'div',
+    {class: 'name', title: line.row ? line.row.full_name : 'Click, or press Enter, to list more'},
+    twisty,
+    line.row && palette.swatch(line.row),
+    h('bdi', {'data-column': 'name'}, line.name),
+    isInDoubt(line) && icon('warning'),
+  );
   const caveats = line.caveats && h('span', isInDoubt(line) ? 'doubt' : '', line.caveats);
   const plain = [line.workload, line.members].filter(Boolean).map((text) => h('span', '', text));
-  const notes = h('div', {class: 'notes', title: [line.workload, line.members, line.caveats].filter(Boolean).join(' · ')},
-    ...(isInDoubt(line) ? [caveats, ...plain] : [...plain, caveats]));
-  return h('div', {class: line.row ? 'line' : 'line folded', 'aria-level': line.depth + 1, 'aria-expanded': isOpen, 'data-key': line.row?.key},
-    styled(name, {'--depth': Math.min(line.depth, 12)}), ...shown.map((figure) => figureCell(line, figure)), notes);
+  const notes = h(
+    'div',
+    {class: 'notes', title: [line.workload, line.members, line.caveats].filter(Boolean).join(' · ')},
+    ...(isInDoubt(line) ? [caveats, ...plain] : [...plain, caveats]),
+  );
+  return h(
+    'div',
+    {
+      class: line.row ? 'line' : 'line folded',
+      'aria-level': line.depth + 1,
+      'aria-expanded': isOpen,
+      'data-key': line.row?.key,
+    },
+    styled(name, {'--depth': Math.min(line.depth, 12)}),
+    ...shown.map((figure) => figureCell(line, figure)),
+    notes,
+  );
 }

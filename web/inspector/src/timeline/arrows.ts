@@ -37,7 +37,8 @@ export function paintArrows(scene: Scene, band: LaneBand, fromY: number): void {
   context.strokeStyle = context.fillStyle = scene.ink.muted;
   context.globalAlpha = 0.7;
   const startOf = (i: number): number => slices.start_ns[i] ?? 0;
-  const isApart = (i: number): boolean => i === 0 || i === slices.length || startOf(i) - startOf(i - 1) >= LEAST_SPACING * scene.pixelNs;
+  const isApart = (i: number): boolean =>
+    i === 0 || i === slices.length || startOf(i) - startOf(i - 1) >= LEAST_SPACING * scene.pixelNs;
   for (let i = 0; i < slices.length; i++) {
     if (isApart(i) && isApart(i + 1)) {
       paintArrow(scene, slices.submit_ns[i] ?? 0, startOf(i), fromY, band.top);

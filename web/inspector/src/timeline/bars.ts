@@ -10,8 +10,8 @@ const LEAST_LABEL_WIDTH = 26;
 const LEAST_PARTED_WIDTH = 4;
 const PADDING = 5;
 const LETTER_WIDTH = 5;
-const FADED = 0.2;
-const FAINTEST = 0.45;
+const FADED = 0.28;
+const FAINTEST = 0.6;
 const HATCH_SIZE = 7;
 
 /** In device pixels from the gutter. */
@@ -39,7 +39,10 @@ export class BarPainter {
   private image = new ImageData(1, 1);
   private hatch: {key: string; pattern: CanvasPattern | null} | undefined;
 
-  constructor(private readonly timeline: Timeline, palette: Palette) {
+  constructor(
+    private readonly timeline: Timeline,
+    palette: Palette,
+  ) {
     this.hues = Uint8Array.from(timeline.sites, (site) => palette.hueOf(site));
   }
 
@@ -53,7 +56,9 @@ export class BarPainter {
     const pixels = new Uint32Array(this.image.data.buffer).fill(0);
     const labels: Label[] = [];
     const doubts: Extent[] = [];
-    bands.forEach((band, row) => this.fillRow(scene, band, pixels.subarray(row * columns, (row + 1) * columns), labels, doubts));
+    bands.forEach((band, row) =>
+      this.fillRow(scene, band, pixels.subarray(row * columns, (row + 1) * columns), labels, doubts),
+    );
     this.buffer.getContext('2d')?.putImageData(this.image, 0, 0);
 
     const snap = (value: number): number => Math.round(value * scale) / scale;
@@ -72,7 +77,8 @@ export class BarPainter {
   }
 
   private fillRow(scene: Scene, band: LaneBand, row: Uint32Array, labels: Label[], doubts: Extent[]): void {
-    const {start_ns, scale, isDimmed} = scene;
+    const {start_ns, scale} = scene;
+    const isDimmed = scene.isDimmed && band.lane.role !== 'frames';
     const slices = this.timeline.slices(band.lane.id, start_ns, scene.end_ns, scene.pixelNs);
     const colours = scene.hues.map(packed);
     const perNs = scale / scene.pixelNs;
@@ -87,7 +93,7 @@ export class BarPainter {
       const pixel = (colours[this.hues[site] ?? 0] ?? 0) | (Math.round(opacity * 255) << 24);
       for (let x = left; x < right; x++) {
         // A faded neighbour must not hide a match that is only a pixel wide.
-        row[x] = isFaded && row[x] ? row[x] ?? 0 : pixel;
+        row[x] = isFaded && row[x] ? (row[x] ?? 0) : pixel;
       }
       if (flags & (SliceFlag.Doubtful | SliceFlag.Excluded) && !isFaded) {
         const last = doubts.at(-1);

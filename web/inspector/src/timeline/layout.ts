@@ -49,7 +49,14 @@ export function layOut(tracks: Track[], report: Report, collapsed: Set<Track>): 
   const bands: Band[] = [];
   let top = RULER_HEIGHT;
   for (const track of tracks) {
-    bands.push({top, height: HEADING_HEIGHT, track, lane: null, label: printable(track.name), detail: detailOf(track, report)});
+    bands.push({
+      top,
+      height: HEADING_HEIGHT,
+      track,
+      lane: null,
+      label: printable(track.name),
+      detail: detailOf(track, report),
+    });
     top += HEADING_HEIGHT;
     if (collapsed.has(track)) {
       continue;

@@ -4,9 +4,10 @@ import {clamp} from '../ui/numbers';
 import {arrowY, paintArrow, paintArrows} from './arrows';
 import type {BarPainter} from './bars';
 import {paintInstants, RADIUS} from './instants';
-import {type Band, GUTTER, holdsInstants, RULER_HEIGHT} from './layout';
+import {type Band, GUTTER, holdsInstants} from './layout';
 import {paintGrid, paintRuler} from './ruler';
 import {type LaneBand, laneBands, type Scene} from './scene';
+import {shadeTracks} from './stretch';
 
 const INDENT = 12;
 
@@ -62,33 +63,13 @@ function paintSelected(scene: Scene, band: LaneBand, arrowsY: number | undefined
   }
 }
 
-function paintStretch(scene: Scene, text: string): void {
-  const {context, ink, stretch, width, height} = scene;
-  if (!stretch || stretch.end_ns < scene.start_ns || stretch.start_ns > scene.end_ns) {
-    return;
-  }
-  const left = Math.round(Math.max(GUTTER, scene.xOf(stretch.start_ns)));
-  const right = Math.round(Math.min(width, scene.xOf(stretch.end_ns)));
-  context.fillStyle = ink.accent;
-  context.globalAlpha = 0.08;
-  context.fillRect(left, 0, right - left, height);
-  context.globalAlpha = 1;
-  context.fillRect(left, 0, 1, height);
-  context.fillRect(right, 0, 1, height);
-  context.fillRect(left, RULER_HEIGHT - 2, right - left, 2);
-  const size = context.measureText(text).width + 12;
-  const x = clamp((left + right - size) / 2, GUTTER, width - size);
-  context.beginPath();
-  context.roundRect(x, 3, size, RULER_HEIGHT - 7, 4);
-  context.fill();
-  context.fillStyle = ink.panel;
-  context.fillText(text, x + 6, RULER_HEIGHT / 2);
-}
-
 export function paintTimeline(scene: Scene, bars: BarPainter, stretchText: string): void {
   const bands = laneBands(scene);
   paintGrid(scene);
-  bars.paint(scene, bands.filter(({lane}) => !holdsInstants(lane)));
+  bars.paint(
+    scene,
+    bands.filter(({lane}) => !holdsInstants(lane)),
+  );
   const arrowsY = new Map<Track, number>();
   for (const band of bands) {
     if (holdsInstants(band.lane)) {
@@ -103,7 +84,7 @@ export function paintTimeline(scene: Scene, bars: BarPainter, stretchText: strin
   if (chosen) {
     paintSelected(scene, chosen, arrowsY.get(chosen.track));
   }
+  shadeTracks(scene);
   paintLabels(scene);
-  paintRuler(scene);
-  paintStretch(scene, stretchText);
+  paintRuler(scene, stretchText);
 }

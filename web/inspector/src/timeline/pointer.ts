@@ -16,9 +16,11 @@ function pan({session, width}: TimelineView, press: PointerEvent): Drag['move'] 
 }
 
 function sketch(view: TimelineView, press: PointerEvent): Drag['move'] {
-  const timeOf = (event: PointerEvent): number => Math.round(view.session.viewport.timeAt(view.shareAt(view.surface.locate(event).x)));
+  const timeOf = (event: PointerEvent): number =>
+    Math.round(view.session.viewport.timeAt(view.shareAt(view.surface.locate(event).x)));
   const anchor = timeOf(press);
-  return (event) => view.sketch.set({start_ns: Math.min(anchor, timeOf(event)), end_ns: Math.max(anchor, timeOf(event))});
+  return (event) =>
+    view.sketch.set({start_ns: Math.min(anchor, timeOf(event)), end_ns: Math.max(anchor, timeOf(event))});
 }
 
 function release(view: TimelineView, event: PointerEvent, hasMoved: boolean): void {
@@ -45,10 +47,18 @@ function hover(view: TimelineView, event: PointerEvent): void {
     return;
   }
   const span = capture.timeline.span(id);
-  showTooltip(event,
-    h('div', 'tooltip-title', palette.swatch(span), h('bdi', '', span.kind === 'frame' ? `frame ${span.frame}` : span.name),
-      span.duration_ns !== null && h('b', '', format.time(span.duration_ns)), span.status !== 'timed' && statusBadge(span)),
-    span.workload_text && h('div', 'muted', span.workload_text));
+  showTooltip(
+    event,
+    h(
+      'div',
+      'tooltip-title',
+      palette.swatch(span),
+      h('bdi', '', span.kind === 'frame' ? `frame ${span.frame}` : span.name),
+      span.duration_ns !== null && h('b', '', format.time(span.duration_ns)),
+      span.status !== 'timed' && statusBadge(span),
+    ),
+    span.workload_text && h('div', 'muted', span.workload_text),
+  );
 }
 
 export function followPointer(view: TimelineView): void {
@@ -61,17 +71,24 @@ export function followPointer(view: TimelineView): void {
   canvas.addEventListener('pointermove', (event) => hover(view, event));
   canvas.addEventListener('pointerleave', hideTooltip);
   session.viewport.window.watch(hideTooltip);
-  canvas.addEventListener('wheel', (event) => {
-    const unit = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : PIXELS_IN_A_LINE;
-    const [dx, dy] = [event.deltaX * unit, event.deltaY * unit];
-    if (event.ctrlKey || event.metaKey) {
-      // A pinch comes in small steps and a wheel in large ones. The logarithm suits both.
-      session.viewport.zoom(Math.exp(-Math.sign(dy) * Math.log1p(Math.abs(dy)) * 0.05), view.shareAt(view.surface.locate(event).x));
-    } else if (event.shiftKey || Math.abs(dx) > Math.abs(dy)) {
-      session.viewport.pan((dx || dy) / view.width);
-    } else {
-      return;
-    }
-    event.preventDefault();
-  }, {passive: false});
+  canvas.addEventListener(
+    'wheel',
+    (event) => {
+      const unit = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : PIXELS_IN_A_LINE;
+      const [dx, dy] = [event.deltaX * unit, event.deltaY * unit];
+      if (event.ctrlKey || event.metaKey) {
+        // A pinch comes in small steps and a wheel in large ones. The logarithm suits both.
+        session.viewport.zoom(
+          Math.exp(-Math.sign(dy) * Math.log1p(Math.abs(dy)) * 0.05),
+          view.shareAt(view.surface.locate(event).x),
+        );
+      } else if (event.shiftKey || Math.abs(dx) > Math.abs(dy)) {
+        session.viewport.pan((dx || dy) / view.width);
+      } else {
+        return;
+      }
+      event.preventDefault();
+    },
+    {passive: false},
+  );
 }

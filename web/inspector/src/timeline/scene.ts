@@ -1,4 +1,5 @@
 import type {Lane, Span, Timeline, Track} from '../engine/types';
+import type {Stretch} from '../session';
 import type {Brush} from '../ui/surface';
 import type {Band} from './layout';
 import type {Window} from './viewport';
@@ -16,7 +17,7 @@ export interface Scene extends Brush, Window {
   /** Whether spans that do not match fade. */
   isDimmed: boolean;
   selected: Span | undefined;
-  stretch: Window | null;
+  stretch: Omit<Stretch, 'range'> | null;
 }
 
 export function laneBands({bands}: Scene): LaneBand[] {

@@ -14,7 +14,9 @@ const BOTTOM_MARGIN = 8;
 
 export class TimelineView {
   readonly canvas = h('canvas', {
-    tabindex: 0, role: 'application', 'aria-label': 'Timeline. Arrow keys move between spans; W and S zoom; A and D pan.',
+    tabindex: 0,
+    role: 'application',
+    'aria-label': 'Timeline. Arrow keys move between spans; W and S zoom; A and D pan.',
   });
   readonly element = h('div', 'timeline', h('div', 'timeline-content', this.canvas));
   readonly surface: Surface;
@@ -29,7 +31,9 @@ export class TimelineView {
     this.surface = new Surface(this.canvas, (brush) => this.paint(brush), session.lifetime);
     this.arrange();
     const repaint = (): void => this.surface.invalidate();
-    [session.viewport.window, session.selection, session.stretch, session.highlight, this.sketch].forEach((cell) => cell.watch(repaint));
+    [session.viewport.window, session.selection, session.stretch, session.highlight, this.sketch].forEach((cell) =>
+      cell.watch(repaint),
+    );
     session.selection.watch((selection) => selection?.span && this.scrollTo(selection.span.lane));
     this.element.addEventListener('scroll', repaint);
     new ResizeObserver(() => styled(this.canvas, {height: `${this.element.clientHeight}px`})).observe(this.element);
@@ -56,7 +60,11 @@ export class TimelineView {
     if (!lane || x < GUTTER) {
       return null;
     }
-    return capture.timeline.hit(lane.id, viewport.timeAt(this.shareAt(x)), ((holdsInstants(lane) ? 10 : 3) * viewport.length) / this.width);
+    return capture.timeline.hit(
+      lane.id,
+      viewport.timeAt(this.shareAt(x)),
+      ((holdsInstants(lane) ? 10 : 3) * viewport.length) / this.width,
+    );
   }
 
   toggle(track: Track): void {
@@ -67,7 +75,10 @@ export class TimelineView {
   }
 
   private firstBandBelow(y: number): number {
-    return firstIndex(this.bands.length, (index) => (this.bands[index]?.top ?? 0) + (this.bands[index]?.height ?? 0) > y);
+    return firstIndex(
+      this.bands.length,
+      (index) => (this.bands[index]?.top ?? 0) + (this.bands[index]?.height ?? 0) > y,
+    );
   }
 
   private arrange(): void {
@@ -97,17 +108,27 @@ export class TimelineView {
     const window = viewport.window.value;
     const pixelNs = viewport.length / this.width;
     const stretch = this.sketch.value ?? this.session.stretch.value;
-    const inSight = this.bands.slice(this.firstBandBelow(scrollTop), this.firstBandBelow(scrollTop + brush.height + ARROW_HEIGHT) + 1);
+    const inSight = this.bands.slice(
+      this.firstBandBelow(scrollTop),
+      this.firstBandBelow(scrollTop + brush.height + ARROW_HEIGHT) + 1,
+    );
     if (brush.width > GUTTER && !this.session.lifetime.aborted) {
-      paintTimeline({
-        ...brush, ...window, pixelNs, stretch,
-        timeline: capture.timeline,
-        bands: inSight.map((band) => ({...band, top: band.top - scrollTop})),
-        collapsed: this.collapsed,
-        xOf: (time_ns) => GUTTER + (time_ns - window.start_ns) / pixelNs,
-        isDimmed: highlight.value !== null,
-        selected: selection.value?.span,
-      }, this.bars, stretch ? format.time(Math.round(stretch.end_ns - stretch.start_ns)) : '');
+      paintTimeline(
+        {
+          ...brush,
+          ...window,
+          pixelNs,
+          stretch,
+          timeline: capture.timeline,
+          bands: inSight.map((band) => ({...band, top: band.top - scrollTop})),
+          collapsed: this.collapsed,
+          xOf: (time_ns) => GUTTER + (time_ns - window.start_ns) / pixelNs,
+          isDimmed: highlight.value !== null,
+          selected: selection.value?.span,
+        },
+        this.bars,
+        stretch ? format.time(Math.round(stretch.end_ns - stretch.start_ns)) : '',
+      );
     }
     // For the benchmark, and for the browser's own profiler.
     performance.measure('timeline-draw', {start, detail: window});

@@ -7,7 +7,9 @@ export interface Window {
 }
 
 const NARROWEST_NS = 20;
-const MARGIN = 0.01;
+/** Far from 0, a number cannot tell nanoseconds apart. */
+const PRECISION = 2 ** -44;
+const MARGIN = 0.02;
 /** A span with less of the window than this is hard to see. */
 const LEGIBLE_SHARE = 1 / 100;
 
@@ -17,7 +19,7 @@ export class Viewport {
   readonly window: Cell<Window>;
 
   constructor(start_ns: number, end_ns: number) {
-    const margin = Math.max((end_ns - start_ns) * MARGIN, NARROWEST_NS);
+    const margin = Math.max((end_ns - start_ns) * MARGIN, NARROWEST_NS, Math.abs(end_ns) * PRECISION);
     this.whole = {start_ns: start_ns - margin, end_ns: end_ns + margin};
     this.window = new Cell(this.whole);
   }
@@ -59,7 +61,11 @@ export class Viewport {
 
   private place(time_ns: number, share: number, wanted_ns: number): void {
     const {whole} = this;
-    const length = clamp(wanted_ns, NARROWEST_NS, whole.end_ns - whole.start_ns);
+    const length = clamp(
+      wanted_ns,
+      Math.max(NARROWEST_NS, Math.abs(time_ns) * PRECISION),
+      whole.end_ns - whole.start_ns,
+    );
     const start_ns = clamp(time_ns - share * length, whole.start_ns, whole.end_ns - length);
     this.window.set({start_ns, end_ns: start_ns + length});
   }

@@ -14,7 +14,9 @@ export function printable(text: string): string {
 }
 
 export function fill<E extends Element>(element: E, ...children: Child[]): E {
-  element.replaceChildren(...children.flatMap((child) => (!child ? [] : typeof child === 'string' ? printable(child) : child)));
+  element.replaceChildren(
+    ...children.flatMap((child) => (!child ? [] : typeof child === 'string' ? printable(child) : child)),
+  );
   return element;
 }
 
@@ -31,7 +33,10 @@ export function setAttributes<E extends Element>(element: E, attributes: Attribu
 
 /** A string in place of the attributes is the class. */
 export function h<Tag extends keyof HTMLElementTagNameMap>(
-  tag: Tag, attributes: string | Attributes = {}, ...children: Child[]): HTMLElementTagNameMap[Tag] {
+  tag: Tag,
+  attributes: string | Attributes = {},
+  ...children: Child[]
+): HTMLElementTagNameMap[Tag] {
   const all = typeof attributes === 'string' ? {class: attributes || undefined} : attributes;
   return fill(setAttributes(document.createElement(tag), all), ...children);
 }

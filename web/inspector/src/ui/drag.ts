@@ -17,21 +17,33 @@ export function onDrag(element: HTMLElement, begin: (event: PointerEvent) => Dra
     const held = new AbortController();
     const options = {signal: held.signal};
     let hasMoved = false;
-    element.addEventListener('pointermove', (event) => {
-      hasMoved ||= Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY) > CLICK_SLACK;
-      if (hasMoved) {
-        drag.move(event);
-      }
-    }, options);
-    element.addEventListener('pointerup', (event) => {
-      held.abort();
-      drag.end?.(event, hasMoved);
-    }, options);
-    element.addEventListener('pointercancel', (event) => {
-      held.abort();
-      if (hasMoved) {
+    element.addEventListener(
+      'pointermove',
+      (event) => {
+        hasMoved ||= Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY) > CLICK_SLACK;
+        if (hasMoved) {
+          drag.move(event);
+        }
+      },
+      options,
+    );
+    element.addEventListener(
+      'pointerup',
+      (event) => {
+        held.abort();
         drag.end?.(event, hasMoved);
-      }
-    }, options);
+      },
+      options,
+    );
+    element.addEventListener(
+      'pointercancel',
+      (event) => {
+        held.abort();
+        if (hasMoved) {
+          drag.end?.(event, hasMoved);
+        }
+      },
+      options,
+    );
   });
 }

@@ -115,7 +115,11 @@ export class Grid<T> {
   }
 
   private create(item: T, index: number): HTMLElement {
-    const row = setAttributes(this.description.render(item), {role: 'row', id: `${this.id}-${index}`, 'aria-rowindex': index + 2});
+    const row = setAttributes(this.description.render(item), {
+      role: 'row',
+      id: `${this.id}-${index}`,
+      'aria-rowindex': index + 2,
+    });
     for (const cell of row.children) {
       cell.setAttribute('role', 'gridcell');
     }

@@ -9,7 +9,12 @@ export function counted(format: Format, count: number, noun: string): string {
   return `${format.count(count)} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-const units: [string, number][] = [['s', 9], ['ms', 6], ['us', 3], ['ns', 0]];
+const units: [string, number][] = [
+  ['s', 9],
+  ['ms', 6],
+  ['us', 3],
+  ['ns', 0],
+];
 
 /** The largest unit that is at most `ns`, and its power of ten. */
 export function unitOf(ns: number): [string, number] {

@@ -10,7 +10,11 @@ const STEP = 32;
 export function splitter(label: string, panel: HTMLElement, side: 'above' | 'right'): HTMLElement {
   const isAbove = side === 'above';
   const bar = h('div', {
-    class: `splitter ${side}`, role: 'separator', tabindex: 0, 'aria-label': label, 'aria-valuenow': 30,
+    class: `splitter ${side}`,
+    role: 'separator',
+    tabindex: 0,
+    'aria-label': label,
+    'aria-valuenow': 30,
     'aria-orientation': isAbove ? 'horizontal' : 'vertical',
   });
   const size = (): number => (isAbove ? panel.offsetHeight : panel.offsetWidth);

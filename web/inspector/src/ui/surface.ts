@@ -14,7 +14,11 @@ export class Surface {
   private isDue = false;
 
   /** It stops for good once `lifetime` aborts. */
-  constructor(readonly canvas: HTMLCanvasElement, private readonly paint: (brush: Brush) => void, lifetime: AbortSignal) {
+  constructor(
+    readonly canvas: HTMLCanvasElement,
+    private readonly paint: (brush: Brush) => void,
+    lifetime: AbortSignal,
+  ) {
     const observer = new ResizeObserver(() => this.paintNow());
     observer.observe(canvas);
     lifetime.addEventListener('abort', () => observer.disconnect());
@@ -37,10 +41,14 @@ export class Surface {
 
   /** A window can move to another screen without changing its size. */
   private watchScale(signal: AbortSignal): void {
-    matchMedia(`(resolution: ${devicePixelRatio}dppx)`).addEventListener('change', () => {
-      this.invalidate();
-      this.watchScale(signal);
-    }, {once: true, signal});
+    matchMedia(`(resolution: ${devicePixelRatio}dppx)`).addEventListener(
+      'change',
+      () => {
+        this.invalidate();
+        this.watchScale(signal);
+      },
+      {once: true, signal},
+    );
   }
 
   private paintNow(): void {
