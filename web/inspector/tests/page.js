@@ -28,13 +28,18 @@ export async function openPage(browser, {file = barePage, ...options} = {}) {
 
 /** Waits until what was asked for is shown, or has been refused. */
 export async function settled(page) {
-  await page.waitForFunction(() => /ready|error/.test(document.body.dataset.state) && !document.querySelector('[aria-busy=true]'));
+  await page.waitForFunction(
+    () => /ready|error/.test(document.body.dataset.state) && !document.querySelector('[aria-busy=true]'),
+  );
   await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve))));
 }
 
 /** Gives files to the picker behind a button. Each is a path, or {name, mimeType, buffer}. */
 export async function pick(page, files, buttonName = 'Open…') {
-  const [chooser] = await Promise.all([page.waitForEvent('filechooser'), page.getByRole('button', {name: buttonName}).click()]);
+  const [chooser] = await Promise.all([
+    page.waitForEvent('filechooser'),
+    page.getByRole('button', {name: buttonName}).click(),
+  ]);
   await chooser.setFiles(files);
   await settled(page);
 }
@@ -47,19 +52,24 @@ export async function openCapture(browser, file, options) {
 
 /** The text of each line of the table in sight, by column. It scrolls through them, since only some are elements. */
 export function readLines(page) {
-  return shown(page).locator('.grid').evaluate(async (grid) => {
-    const lines = [];
-    for (let top = 0; top < grid.scrollHeight; top += grid.clientHeight) {
-      grid.scrollTop = top;
-      await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
-      for (const line of grid.querySelectorAll('.line')) {
-        const cells = [...line.querySelectorAll('[data-column]')].map((cell) => [cell.dataset.column, cell.textContent]);
-        lines[line.ariaRowIndex] = {key: line.dataset.key, ...Object.fromEntries(cells)};
+  return shown(page)
+    .locator('.grid')
+    .evaluate(async (grid) => {
+      const lines = [];
+      for (let top = 0; top < grid.scrollHeight; top += grid.clientHeight) {
+        grid.scrollTop = top;
+        await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+        for (const line of grid.querySelectorAll('.line')) {
+          const cells = [...line.querySelectorAll('[data-column]')].map((cell) => [
+            cell.dataset.column,
+            cell.textContent,
+          ]);
+          lines[line.ariaRowIndex] = {key: line.dataset.key, ...Object.fromEntries(cells)};
+        }
       }
-    }
-    grid.scrollTop = 0;
-    return lines.filter(Boolean);
-  });
+      grid.scrollTop = 0;
+      return lines.filter(Boolean);
+    });
 }
 
 /** That a time such as "1.25ms" is `ns`, to its last digit. */
@@ -67,43 +77,69 @@ export function assertTime(text, ns, what) {
   const [, whole, decimals = '', unit] = /([\d,]+)(?:\.(\d+))?(ns|us|ms|s)/.exec(text) ?? [];
   const scale = {ns: 1, us: 1e3, ms: 1e6, s: 1e9}[unit];
   const error = Math.abs(Number(`${whole?.replaceAll(',', '')}.${decimals}`) * scale - ns);
-  assert.ok(ns === null ? !unit : error <= (0.5001 * scale) / 10 ** decimals.length, `${what}: the page has "${text}" for ${ns} ns`);
+  assert.ok(
+    ns === null ? !unit : error <= (0.5001 * scale) / 10 ** decimals.length,
+    `${what}: the page has "${text}" for ${ns} ns`,
+  );
 }
 
 /** That the table has the rows of `gpulap report` with these options: in order, with its text and its JSON's values. */
 export async function assertTableIsReport(page, file, options = []) {
   const {rows} = JSON.parse(gpulap(['report', '--json', ...options, file]));
   const lines = await readLines(page);
-  assert.deepEqual(lines.map(({key}) => key), rows.map(({key}) => key));
-  const text = gpulap(['report', '--all', ...options, file], {env: {...process.env, COLUMNS: '400'}}).replace(/ +/g, ' ');
+  assert.deepEqual(
+    lines.map(({key}) => key),
+    rows.map(({key}) => key),
+  );
+  const text = gpulap(['report', '--all', ...options, file], {env: {...process.env, COLUMNS: '400'}}).replace(
+    / +/g,
+    ' ',
+  );
   let place = 0;
   lines.forEach((line, index) => {
     const row = rows[index];
     const columns = ['frame_ms', 'frame_calls', 'share', 'total', 'self', 'count', 'mean', 'median', 'p95'];
-    const figures = ` ${columns.map((column) => line[column]).filter(Boolean).join(' ')}`;
+    const figures = ` ${columns
+      .map((column) => line[column])
+      .filter(Boolean)
+      .join(' ')}`;
     place = text.indexOf(figures, place);
     assert.ok(place >= 0, `the report has no "${figures}" for ${line.name}:\n${text}`);
     if (row.count && row.kind !== 'tag' && !row.estimated && !row.flags.includes('below_resolution')) {
       assert.equal(line.count, row.count.toLocaleString('en'));
-      ['total', 'mean', 'median', 'p95'].forEach((column) => assertTime(line[column], row[`${column}_ns`], `${column} of ${line.name}`));
+      ['total', 'mean', 'median', 'p95'].forEach((column) =>
+        assertTime(line[column], row[`${column}_ns`], `${column} of ${line.name}`),
+      );
     }
   });
   return lines;
 }
 
-/** That the inspector shows a capture with the figures of `gpulap report`. Returns the table's lines. */
+/** That the page shows a capture with the figures of `gpulap report`. Returns the table's lines. */
+export async function assertPageIsReport(page, file) {
+  assert.deepEqual(await page.locator('.notice.error').allTextContents(), []);
+  const {devices, spans, frame_times, findings} = JSON.parse(gpulap(['report', '--json', file]));
+  const busy = await page.locator('.card.load b').allTextContents();
+  devices
+    .filter(({host}) => !host)
+    .forEach((device, index) => assertTime(busy[index], device.estimated_busy_ns ?? device.busy_ns, 'busy time'));
+  assert.equal(
+    await page.locator('.card.spans .card-value').textContent(),
+    `${spans.timed.toLocaleString('en')}of ${spans.requested.toLocaleString('en')}`,
+  );
+  assertTime((await page.locator('.card.frame-times b').allTextContents()).join(), frame_times.median_ns, 'frame time');
+  assert.deepEqual(
+    await page.locator('.finding').evaluateAll((items) => items.map((item) => item.dataset.id)),
+    findings.map(({id}) => id),
+  );
+  return assertTableIsReport(page, file);
+}
+
+/** The same in a page of its own, which must also make no request and raise no error. */
 export async function assertInspectorAgrees(browser, file) {
   const page = await openCapture(browser, file);
   try {
-    assert.deepEqual(await page.locator('.notice.error').allTextContents(), []);
-    const {devices, spans, frame_times, findings} = JSON.parse(gpulap(['report', '--json', file]));
-    const busy = await page.locator('.card.load b').allTextContents();
-    devices.filter(({host}) => !host).forEach((device, index) => assertTime(busy[index], device.estimated_busy_ns ?? device.busy_ns, 'busy time'));
-    assert.equal(await page.locator('.card.spans .card-value').textContent(),
-      `${spans.timed.toLocaleString('en')}of ${spans.requested.toLocaleString('en')}`);
-    assertTime((await page.locator('.card.frame-times b').allTextContents()).join(), frame_times.median_ns, 'frame time');
-    assert.deepEqual(await page.locator('.finding').evaluateAll((items) => items.map((item) => item.dataset.id)), findings.map(({id}) => id));
-    const lines = await assertTableIsReport(page, file);
+    const lines = await assertPageIsReport(page, file);
     assert.deepEqual(page.faults, []);
     return lines;
   } finally {
