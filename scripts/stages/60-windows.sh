@@ -33,7 +33,9 @@ test_under_wine() {
     server=$!
     DISPLAY=:$display
     mkdir -p "$WINEPREFIX"
-    wineserver --persistent
+    wineserver --kill 2>/dev/null || true # one from an interrupted run has lost its display
+    wineserver --wait
+    wineserver --persistent &>/dev/null
     wineboot --init &>"$1/wineboot.log" || cat "$1/wineboot.log"
     run_ctest windows "$1" -j "$(nproc)"
     wineserver --kill || true
@@ -42,7 +44,9 @@ test_under_wine() {
 
 stage_windows() {
     can_cross_build windows || return 0
-    install_packages gcc-mingw-w64-x86-64-win32=x86_64-w64-mingw32-gcc wine wine64 xvfb=Xvfb mesa-vulkan-drivers
+    # Without its preloader, Wine now and then finds its fixed addresses taken, and fails to start a process.
+    install_packages gcc-mingw-w64-x86-64-win32=x86_64-w64-mingw32-gcc wine wine64 wine64-preloader xvfb=Xvfb \
+        mesa-vulkan-drivers
     conda_prefix GPULAP_TEST_WINDOWS_SQLITE_PREFIX windows-sqlite --platform win-64 --no-deps libsqlite=3
     if [[ -z ${GPULAP_TEST_WINDOWS_SQLITE_PREFIX-} ]]; then
         record skipped "windows: needs SQLite from conda-forge, and so micromamba on PATH"

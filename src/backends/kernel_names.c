@@ -1,11 +1,11 @@
 #include "backends/kernel_names.h"
 
 #include "capture/hash.h"
+#include "os/library.h"
 #include "os/system.h"
 #include "os/thread.h"
 
 #include <ctype.h>
-#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,8 +25,9 @@ static char *(*cxa_demangle)(const char *symbol, char *buffer, size_t *size_byte
 static void find_demangler(void)
 {
     void *runtime = dlopen(GPULAP_OS_CXX_LIBRARY, RTLD_LAZY);
-    void *function = runtime ? dlsym(runtime, "__cxa_demangle") : NULL;
-    memcpy(&cxa_demangle, &function, sizeof function);
+    if (runtime) {
+        gpulap_os_find_function(runtime, "__cxa_demangle", &cxa_demangle);
+    }
 }
 
 static char *demangle(const char *symbol)

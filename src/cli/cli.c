@@ -21,6 +21,9 @@ __attribute__((format(printf, 1, 0))) static void print_message(const char *form
 {
     char text[MAX_MESSAGE_BYTES];
     vsnprintf(text, sizeof text, format, values);
+#ifdef _WIN32 /* where both streams are buffered even on a console */
+    fflush(stdout);
+#endif
     fputs("gpulap: ", stderr);
     for (const char *rest = text; *rest;) {
         char part[256];
@@ -28,6 +31,7 @@ __attribute__((format(printf, 1, 0))) static void print_message(const char *form
         fputs(part, stderr);
     }
     fputc('\n', stderr);
+    fflush(stderr);
 }
 
 void gpulap_cli_message(const char *format, ...)

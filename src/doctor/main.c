@@ -1,5 +1,6 @@
 /* The probe's command line and its reports. See protocol.h. */
 #include "doctor/probe.h"
+#include "os/library.h"
 #include "os/process.h"
 
 #include <dlfcn.h>
@@ -80,11 +81,9 @@ void *gpulap_probe_load(const char *library, const char *cure)
 
 void gpulap_probe_find(void *library, const char *name, void *function_pointer)
 {
-    void *address = dlsym(library, name);
-    if (!address) {
+    if (!gpulap_os_find_function(library, name, function_pointer)) {
         gpulap_probe_fail("its library lacks %s", name);
     }
-    memcpy(function_pointer, &address, sizeof address);
 }
 
 int main(int count, char **arguments)
@@ -99,7 +98,10 @@ int main(int count, char **arguments)
         api++;
     }
     if (!*api) {
-        gpulap_probe_absent("this gpulap was built without it", "install its headers, and build gpulap again");
+        bool is_possible = GPULAP_OS_RECORDS_COMPUTE || strcmp(arguments[1], "level_zero") != 0;
+        gpulap_probe_absent("this gpulap was built without it", is_possible
+                                                                    ? "install its headers, and build gpulap again"
+                                                                    : "it is supported only on Linux");
     }
     gpulap_probe_enter("listing devices");
     devices = json_array();

@@ -1,10 +1,10 @@
 #include "library/debugger.h"
 
 #include "library/say.h"
+#include "os/library.h"
 #include "os/system.h"
 #include "os/thread.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -57,10 +57,8 @@ static any_function find_if_loaded(gpulap_debugger_link *link, const char *libra
     if (!link->library) {
         link->library = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
     }
-    void *symbol = link->library ? dlsym(link->library, name) : NULL;
-    any_function function;
-    memcpy(&function, &symbol, sizeof function);
-    return function;
+    any_function function = NULL;
+    return link->library && gpulap_os_find_function(link->library, name, &function) ? function : NULL;
 }
 
 static bool start_renderdoc(gpulap_debugger_link *link)

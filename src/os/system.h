@@ -12,6 +12,8 @@
 #define GPULAP_OS_UTF8_LOCALE "C" /* windows/text.c knows Unicode without one */
 /* Whether the Vulkan loader looks for implicit layers in folders. Here it looks in the registry. */
 #define GPULAP_OS_HAS_XDG_FOLDERS 0
+/* Whether gpulap record has its modules for CUDA and OpenCL. */
+#define GPULAP_OS_RECORDS_COMPUTE 0
 /* The clock of gpulap_os_now_ns, as Vulkan names it. */
 #define GPULAP_OS_VULKAN_HOST_DOMAIN VK_TIME_DOMAIN_QUERY_PERFORMANCE_COUNTER_EXT
 #define GPULAP_OS_VULKAN_LIBRARY "vulkan-1.dll"
@@ -33,6 +35,7 @@
 
 #if defined(__APPLE__)
 #define GPULAP_OS_NAME "macOS"
+#define GPULAP_OS_RECORDS_COMPUTE 0
 #define GPULAP_OS_UTF8_LOCALE "UTF-8"
 /* Vulkan has no name for CLOCK_UPTIME_RAW, so the host's clock is read around the device's. */
 #define GPULAP_OS_VULKAN_HOST_DOMAIN VK_TIME_DOMAIN_DEVICE_EXT
@@ -46,6 +49,7 @@
 #define GPULAP_OS_VULKAN_DRIVER_CURE "install MoltenVK"
 #else
 #define GPULAP_OS_NAME "Linux"
+#define GPULAP_OS_RECORDS_COMPUTE 1
 #define GPULAP_OS_UTF8_LOCALE "C.UTF-8"
 #define GPULAP_OS_VULKAN_HOST_DOMAIN VK_TIME_DOMAIN_CLOCK_MONOTONIC_EXT
 #define GPULAP_OS_VULKAN_LIBRARY "libvulkan.so.1"

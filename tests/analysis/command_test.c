@@ -1,6 +1,8 @@
 /* The options of gpulap report, and how its text treats a terminal. */
 #include "fixture.h"
 
+#include "analysis/text.h"
+
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>
@@ -172,13 +174,17 @@ static void many_scopes_are_shown_closed(void **state)
 /* Fails on invalid UTF-8 and on control characters. */
 static int columns_between(const char *begin, const char *end)
 {
-    assert_non_null(setlocale(LC_CTYPE, "C.UTF-8"));
     const char *line = test_format("%.*s", (int)(end - begin), begin);
+#ifdef _WIN32 /* which has no second opinion */
+    return gpulap_text_width(line);
+#else
+    assert_non_null(setlocale(LC_CTYPE, "C.UTF-8"));
     wchar_t characters[1024];
     assert_in_range(mbstowcs(characters, line, 1024), 0, 1023);
     int columns = wcswidth(characters, 1024);
     assert_true(columns >= 0);
     return columns;
+#endif
 }
 
 static void assert_fits(const char *text, int columns)

@@ -247,7 +247,7 @@ int main(void)
         cmocka_unit_test(two_apis_on_one_gpu_share_its_busy_time_and_the_frames),
         cmocka_unit_test(session_of_a_few_frames_has_figures_for_just_those),
         cmocka_unit_test(two_sessions_of_one_process_add_their_frames),
-        cmocka_unit_test(capture_from_a_pipe_says_that_frames_could_not_be_shared),
+        TEST_ON_LINUX(capture_from_a_pipe_says_that_frames_could_not_be_shared),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

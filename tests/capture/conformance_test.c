@@ -122,8 +122,8 @@ int main(int argc, char **argv)
         return 0;
     }
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(both_readers_find_what_the_conformance_listings_say),
-        cmocka_unit_test(reader_from_the_document_agrees_on_what_the_writer_writes_today),
+        TEST_ON_LINUX(both_readers_find_what_the_conformance_listings_say),
+        TEST_ON_LINUX(reader_from_the_document_agrees_on_what_the_writer_writes_today),
         cmocka_unit_test(example_lists_the_spans_of_a_capture),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -340,7 +340,7 @@ int main(void)
         cmocka_unit_test(detach_drains_its_device_and_the_session_goes_on),
         cmocka_unit_test(results_that_need_the_programs_thread_are_drained_by_a_limit_or_a_stop),
         cmocka_unit_test(sessions_at_once_keep_their_spans_and_handles_apart),
-        cmocka_unit_test(sessions_in_turn_leave_no_file_open),
+        TEST_ON_LINUX(sessions_in_turn_leave_no_file_open),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

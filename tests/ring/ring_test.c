@@ -90,6 +90,12 @@ static size_t heap_bytes(void)
 #ifdef __SANITIZE_ADDRESS__
     size_t __sanitizer_get_current_allocated_bytes(void);
     return __sanitizer_get_current_allocated_bytes();
+#elif defined(_WIN32)
+    size_t used_bytes = 0;
+    for (_HEAPINFO block = {0}; _heapwalk(&block) == _HEAPOK;) {
+        used_bytes += block._useflag == _USEDENTRY ? block._size : 0;
+    }
+    return used_bytes;
 #else
     struct mallinfo2 heap = mallinfo2();
     return heap.uordblks + heap.hblkhd;
@@ -238,7 +244,7 @@ int main(void)
         cmocka_unit_test(lost_device_saves_the_ring_with_the_work_that_never_finished),
         cmocka_unit_test(ring_keeps_to_its_memory_and_says_when_that_cut_it_short),
         cmocka_unit_test(notes_and_losses_outlast_their_part_of_the_ring),
-        cmocka_unit_test(reader_in_python_follows_the_gaps),
+        TEST_ON_LINUX(reader_in_python_follows_the_gaps),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

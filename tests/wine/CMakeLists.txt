@@ -14,6 +14,8 @@ foreach(folder support capture reflect core analysis library export windows ring
     add_subdirectory(../${folder} ${folder} EXCLUDE_FROM_ALL)
 endforeach()
 
+target_link_libraries(analysis_command_test PRIVATE gpulap_analysis)
+
 # The names in Vulkan's core, which are what a loader exports, less those that loader.c writes out.
 file(READ ${GPULAP_VULKAN_HEADERS}/vulkan/vulkan_core.h header)
 string(REGEX MATCHALL "VKAPI_CALL vk[A-Za-z0-9]*[a-z0-9]\\(" exports "${header}")

@@ -53,10 +53,10 @@ static void paths_may_be_long_and_in_any_script(void **state)
 static void output_is_not_translated(void **state)
 {
     (void)state;
-    const char *path = test_scratch_path("trace.pftrace");
+    const char *path = test_scratch_path("trace.json");
     expect(0, RUN(NULL, GPULAP, "export", sample(), "-o", path));
     test_process piped =
-        test_start(TEST_COMMAND(.arguments = TEST_LIST(GPULAP, "export", sample(), "--format", "perfetto", "-o", "-")));
+        test_start(TEST_COMMAND(.arguments = TEST_LIST(GPULAP, "export", sample(), "--format", "chrome", "-o", "-")));
     expect(0, test_wait(&piped));
     size_t size_bytes = 0;
     size_t piped_bytes = 0;

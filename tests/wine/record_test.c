@@ -17,7 +17,7 @@ static json_t *whole_report(const char *path)
 
 static int64_t count_timed_work(const char *path)
 {
-    return test_json_integer(test_row(whole_report(path), "work"), "timed");
+    return test_sum_rows(whole_report(path), "scope", "timed");
 }
 
 static void example_is_recorded(void **state)
@@ -119,7 +119,7 @@ static void ab_runs_its_commands_through_cmd(void **state)
     (void)state;
     const char *folder = test_scratch_path("kept");
     const char *line = test_format("\"%s\" work close", PROGRAM);
-    test_result result = RUN(NULL, GPULAP, "ab", "--runs", "2", "--keep", folder, line, line);
+    test_result result = RUN(NULL, GPULAP, "ab", "--rounds", "2", "--keep", folder, line, line);
     assert_in_range(result.status, 0, 1);
     assert_int_equal(count_timed_work(test_format("%s/B-2.gpulap", folder)), 1);
     test_assert_contains(expect(2, RUN(NULL, GPULAP, "ab", "--keep", folder, line, line)).err, "has captures already");
@@ -148,6 +148,7 @@ static void doctor_finds_the_driver_and_names_what_is_absent(void **state)
     test_result result = RUN(NULL, GPULAP, "doctor");
     test_assert_contains(result.out, "llvmpipe");
     test_assert_contains(result.out, "nvcuda.dll was not found");
+    test_assert_contains(result.out, "injection           works");
     test_assert_lacks(result.out, "nothing was captured");
 }
 

@@ -1,21 +1,14 @@
 #include "backends/cuda/driver.h"
 
+#include "os/library.h"
 #include "os/system.h"
 #include "os/thread.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
 #include <string.h>
 
 static gpulap_cuda_driver loaded;
 static bool is_loaded;
-
-bool gpulap_cuda_bind(void *library, const char *name, void *function_pointer)
-{
-    void *function = dlsym(library, name);
-    memcpy(function_pointer, &function, sizeof function);
-    return function != NULL;
-}
 
 static void load(void)
 {
@@ -45,7 +38,7 @@ static void load(void)
     void *library = dlopen(GPULAP_OS_CUDA_LIBRARY, RTLD_LAZY);
     is_loaded = library != NULL;
     for (size_t i = 0; is_loaded && i < sizeof functions / sizeof *functions; i++) {
-        is_loaded = gpulap_cuda_bind(library, functions[i].name, functions[i].pointer);
+        is_loaded = gpulap_os_find_function(library, functions[i].name, functions[i].pointer);
     }
 }
 

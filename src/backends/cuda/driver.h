@@ -41,7 +41,4 @@ const gpulap_cuda_driver *gpulap_cuda_driver_load(void);
 gpulap_status gpulap_cuda_device_create(const gpulap_cuda_driver *driver, gpulap_session *session, int handle,
                                         gpulap_device **device);
 
-/* Stores a library's function in a pointer of any function type. False if it lacks it. */
-bool gpulap_cuda_bind(void *library, const char *name, void *function_pointer);
-
 #endif

@@ -1,14 +1,8 @@
 #include "backends/level_zero/loader.h"
 
-#include <dlfcn.h>
-#include <string.h>
+#include "os/library.h"
 
-static bool find(void *library, const char *name, void *function)
-{
-    void *symbol = dlsym(library, name);
-    memcpy(function, &symbol, sizeof symbol);
-    return symbol != NULL;
-}
+#include <string.h>
 
 bool gpulap_ze_api_open(gpulap_ze_api *api)
 {
@@ -17,7 +11,7 @@ bool gpulap_ze_api_open(gpulap_ze_api *api)
         return false;
     }
     bool has_all = true;
-#define FIND(name) has_all &= find(api->library, "ze" #name, &api->name);
+#define FIND(name) has_all &= gpulap_os_find_function(api->library, "ze" #name, &api->name);
     GPULAP_ZE_FUNCTIONS(FIND)
     return has_all;
 }

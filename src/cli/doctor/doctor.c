@@ -76,7 +76,9 @@ static void check_levels(json_t *device, const api_info *api, const gpulap_docto
 {
     const json_t *driver = json_object_get(device, "timestamps");
     const char *cause = NULL;
-    if (!api->level_count) {
+    if (!GPULAP_OS_RECORDS_COMPUTE && strcmp(api->name, "vulkan") != 0) {
+        cause = "on " GPULAP_OS_NAME ", gpulap record sees only Vulkan; use the library";
+    } else if (!api->level_count) {
         cause = "this API has no way in from outside; use <gpulap/level_zero.h>, or run SYCL on OpenCL with "
                 "ONEAPI_DEVICE_SELECTOR=opencl:gpu";
     } else if (json_object_get(driver, "error")) {

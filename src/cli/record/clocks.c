@@ -1,10 +1,10 @@
 #include "cli/record/clocks.h"
 
 #include "cli/cli.h"
+#include "os/library.h"
 #include "os/poller.h"
 #include "os/system.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -70,24 +70,18 @@ static struct {
     unsigned gpu_count;
 } watch = {.mutex = GPULAP_MUTEX_INITIALIZER};
 
-static bool find(void *library, const char *name, void *function_pointer)
-{
-    void *address = dlsym(library, name);
-    memcpy(function_pointer, &address, sizeof address);
-    return address != NULL;
-}
-
 static bool load_nvml(void)
 {
     void *library = dlopen(GPULAP_OS_NVML_LIBRARY, RTLD_LAZY | RTLD_LOCAL);
-    return library && find(library, "nvmlInit_v2", &nvml.init) &&
-           find(library, "nvmlDeviceGetCount_v2", &nvml.get_count) &&
-           find(library, "nvmlDeviceGetHandleByIndex_v2", &nvml.get_device) &&
-           find(library, "nvmlDeviceGetName", &nvml.get_name) && find(library, "nvmlDeviceGetUUID", &nvml.get_uuid) &&
-           find(library, "nvmlDeviceGetClockInfo", &nvml.get_clock) &&
-           find(library, "nvmlDeviceGetUtilizationRates", &nvml.get_utilization) &&
-           (find(library, "nvmlDeviceGetCurrentClocksEventReasons", &nvml.get_reasons) ||
-            find(library, "nvmlDeviceGetCurrentClocksThrottleReasons", &nvml.get_reasons)) &&
+    return library && gpulap_os_find_function(library, "nvmlInit_v2", &nvml.init) &&
+           gpulap_os_find_function(library, "nvmlDeviceGetCount_v2", &nvml.get_count) &&
+           gpulap_os_find_function(library, "nvmlDeviceGetHandleByIndex_v2", &nvml.get_device) &&
+           gpulap_os_find_function(library, "nvmlDeviceGetName", &nvml.get_name) &&
+           gpulap_os_find_function(library, "nvmlDeviceGetUUID", &nvml.get_uuid) &&
+           gpulap_os_find_function(library, "nvmlDeviceGetClockInfo", &nvml.get_clock) &&
+           gpulap_os_find_function(library, "nvmlDeviceGetUtilizationRates", &nvml.get_utilization) &&
+           (gpulap_os_find_function(library, "nvmlDeviceGetCurrentClocksEventReasons", &nvml.get_reasons) ||
+            gpulap_os_find_function(library, "nvmlDeviceGetCurrentClocksThrottleReasons", &nvml.get_reasons)) &&
            nvml.init() == 0;
 }
 

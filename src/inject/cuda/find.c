@@ -1,8 +1,8 @@
 #include "inject/cuda/find.h"
 
 #include "backends/cuda/driver.h"
+#include "os/library.h"
 
-#include <dlfcn.h>
 #include <glob.h>
 #include <limits.h>
 #include <link.h>
@@ -202,12 +202,12 @@ static const char *bind_functions(void *library, gpulap_cupti *cupti)
         {"cuptiActivityGetNumDroppedRecords", &cupti->get_dropped_count},
     };
     for (size_t i = 0; i < sizeof functions / sizeof *functions; i++) {
-        if (!gpulap_cuda_bind(library, functions[i].name, functions[i].pointer)) {
+        if (!gpulap_os_find_function(library, functions[i].name, functions[i].pointer)) {
             return functions[i].name;
         }
     }
-    gpulap_cuda_bind(library, "cuptiActivityEnableDriverApi", &cupti->enable_driver_function);
-    gpulap_cuda_bind(library, "cuptiActivityEnableRuntimeApi", &cupti->enable_runtime_function);
+    gpulap_os_find_function(library, "cuptiActivityEnableDriverApi", &cupti->enable_driver_function);
+    gpulap_os_find_function(library, "cuptiActivityEnableRuntimeApi", &cupti->enable_runtime_function);
     return NULL;
 }
 

@@ -1,8 +1,8 @@
 #include "inject/cuda/imports.h"
 
 #include "backends/cuda/driver.h"
+#include "os/library.h"
 
-#include <dlfcn.h>
 #include <link.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -111,7 +111,7 @@ void gpulap_imports_redirect(const char *name, gpulap_any_function *original, gp
         /* This also waits for an object that another thread is still loading. */
         void *object = found->object ? dlopen(*found->object ? found->object : NULL, RTLD_LAZY | RTLD_NOLOAD) : NULL;
         gpulap_any_function *linked = NULL;
-        if (object && gpulap_cuda_bind(object, name, &linked) && linked == original) {
+        if (object && gpulap_os_find_function(object, name, &linked) && linked == original) {
             replace(&wanted, found, replacement);
         }
         if (object) {

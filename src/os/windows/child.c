@@ -49,7 +49,7 @@ bool gpulap_os_group_was_interrupted(void)
     return interrupt_count > 0;
 }
 
-int64_t gpulap_os_group_run(const char *const *arguments, FILE *log)
+int64_t gpulap_os_group_run(const char *const *arguments, FILE *log, uint32_t limit_s)
 {
     HANDLE nothing = gpulap_win32_open("NUL", GENERIC_READ, OPEN_EXISTING, 0);
     HANDLE output = gpulap_win32_handle_of(fileno(log));
@@ -60,10 +60,15 @@ int64_t gpulap_os_group_run(const char *const *arguments, FILE *log)
         errno = cause;
         return -1;
     }
-    while (interrupt_count < 2 && !gpulap_win32_job_wait(&job, POLL_MS)) {
+    int64_t deadline_ns = limit_s ? gpulap_os_now_ns() + limit_s * INT64_C(1000000000) : INT64_MAX;
+    bool is_overdue = false;
+    while (interrupt_count < 2 && !is_overdue && !gpulap_win32_job_wait(&job, POLL_MS)) {
+        is_overdue = gpulap_os_now_ns() >= deadline_ns;
     }
-    if (interrupt_count) {
+    if (interrupt_count || is_overdue) {
         gpulap_win32_job_kill(&job);
     }
-    return gpulap_win32_job_close(&job);
+    int64_t status = gpulap_win32_job_close(&job);
+    errno = ETIMEDOUT;
+    return is_overdue ? -1 : status;
 }

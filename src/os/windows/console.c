@@ -62,6 +62,7 @@ void gpulap_win32_console_use_utf8(bool uses_it)
     UINT found = atomic_exchange(&found_code_page, 0);
     if (found) {
         fflush(stdout);
+        fflush(stderr);
         SetConsoleOutputCP(found);
     }
     DWORD mode = 0;

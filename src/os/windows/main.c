@@ -2,6 +2,10 @@
 #include "os/windows/console.h"
 #include "os/windows/win32.h"
 
+enum {
+    BUFFER_BYTES = 1 << 16
+};
+
 int main(int count, char **arguments);
 int wmain(int count, wchar_t **wide_arguments);
 
@@ -18,6 +22,9 @@ int wmain(int count, wchar_t **wide_arguments)
     for (int standard = STDIN_FILENO; standard <= STDERR_FILENO; standard++) {
         _setmode(standard, O_BINARY);
     }
+    /* Unbuffered, as they are on a console, the streams write a byte at a time, and so split characters. */
+    setvbuf(stdout, NULL, _IOFBF, BUFFER_BYTES);
+    setvbuf(stderr, NULL, _IOFBF, BUFFER_BYTES);
     gpulap_win32_console_use_utf8(true);
     return main(count, arguments);
 }

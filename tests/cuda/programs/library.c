@@ -1,11 +1,11 @@
 /* CUDA programs that use gpulap/cuda.h, and write to GPULAP_OUTPUT. */
+#include "os/library.h"
 #include "backends/cuda/driver.h"
 #include "kit.h"
 #include "os/os.h"
 
 #include <gpulap/cuda.h>
 
-#include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>
 
@@ -67,7 +67,7 @@ static void tags(void)
         }
     }
     unsigned (*query_count)(void);
-    if (gpulap_cuda_bind(RTLD_DEFAULT, "simulated_query_count", &query_count)) {
+    if (gpulap_os_find_function(RTLD_DEFAULT, "simulated_query_count", &query_count)) {
         printf("%u queries\n", query_count());
     }
     close_all();
@@ -79,7 +79,7 @@ static void days_later(void)
     scoped_spin(kit.streams[0], "first", 1000);
     KIT_CHECK(cuCtxSynchronize());
     void (*skip)(uint64_t duration_ns);
-    KIT_CHECK(!gpulap_cuda_bind(RTLD_DEFAULT, "simulated_skip", &skip));
+    KIT_CHECK(!gpulap_os_find_function(RTLD_DEFAULT, "simulated_skip", &skip));
     skip(3 * 86400 * UINT64_C(1000000000));
     hold(kit.streams[0]);
     scoped_spin(kit.streams[0], "later", 10000);

@@ -1,9 +1,9 @@
 /* CUDA programs that are annotated through the real NVTX headers. */
 #include "backends/cuda/driver.h"
 #include "kit.h"
+#include "os/library.h"
 #include "os/os.h"
 
-#include <dlfcn.h>
 #include <nvtx3/nvToolsExt.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -158,7 +158,7 @@ static void print_traced_count(void)
 {
     size_t (*traced_count)(void);
     void *cupti = dlopen("libcupti.so.13", RTLD_LAZY | RTLD_NOLOAD);
-    if (cupti && gpulap_cuda_bind(cupti, "simulated_traced_count", &traced_count)) {
+    if (cupti && gpulap_os_find_function(cupti, "simulated_traced_count", &traced_count)) {
         printf("%zu\n", traced_count());
     }
 }

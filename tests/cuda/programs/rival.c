@@ -2,9 +2,9 @@
 #include "backends/cuda/driver.h"
 #include "cuda/cupti_api.h"
 #include "kit.h"
+#include "os/library.h"
 #include "os/os.h"
 
-#include <dlfcn.h>
 #include <stdatomic.h>
 #include <stdio.h>
 
@@ -102,7 +102,7 @@ static void unseen_buffers(void)
     cuda_kit kit = open_and_spin();
     gpulap_os_sleep_ns(1000000000);
     int (*register_buffers)(gpulap_cupti_request *, gpulap_cupti_complete *);
-    gpulap_cuda_bind(RTLD_DEFAULT, "cuptiActivityRegisterCallbacks", &register_buffers);
+    gpulap_os_find_function(RTLD_DEFAULT, "cuptiActivityRegisterCallbacks", &register_buffers);
     KIT_CHECK(register_buffers(request, complete));
     trace_own_kernels(&kit);
 }
@@ -111,7 +111,7 @@ static void unseen_clock(void)
 {
     cuda_kit kit = open_and_spin();
     int (*register_clock)(gpulap_cupti_clock *);
-    gpulap_cuda_bind(RTLD_DEFAULT, "cuptiActivityRegisterTimestampCallback", &register_clock);
+    gpulap_os_find_function(RTLD_DEFAULT, "cuptiActivityRegisterTimestampCallback", &register_clock);
     KIT_CHECK(register_clock(read_clock));
     kit_count(&kit, kit.streams[0]);
     KIT_CHECK(cuCtxSynchronize());
