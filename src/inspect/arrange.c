@@ -19,7 +19,8 @@ static uint8_t settle_look(gpulap_tracks *tracks, uint32_t id)
     }
     uint32_t *flags = &GPULAP_ITEM(tracks, flags, id);
     *flags |= gpulap_late_flags(shape->queue, shape->site->kind, gpulap_item_duration_ns(tracks, id));
-    return *flags & GPULAP_FLAG_IMPLAUSIBLE ? GPULAP_LOOK_EXCLUDED : *flags & DOUBTFUL_FLAGS ? GPULAP_LOOK_DOUBTFUL : 0;
+    return (uint8_t)((*flags & GPULAP_FLAG_IMPLAUSIBLE ? GPULAP_LOOK_EXCLUDED : 0) |
+                     (*flags & DOUBTFUL_FLAGS ? GPULAP_LOOK_DOUBTFUL : 0));
 }
 
 static bool comes_first(const gpulap_tracks *tracks, uint32_t id, uint32_t other)

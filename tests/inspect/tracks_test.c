@@ -126,6 +126,17 @@ static void a_doubt_leads_to_its_spans(void **state)
     close_capture(&capture);
 }
 
+static void a_doubt_leads_to_a_span_that_is_also_excluded(void **state)
+{
+    (void)state;
+    fixture *f = fixture_open(NULL);
+    fixture_span(f, SPAN(fixture_path(f, NULL, GPULAP_KIND_DRAW, "odd"), 1000, 2000,
+                         .flags = GPULAP_FLAG_CLOCK_UNALIGNED | GPULAP_FLAG_IMPLAUSIBLE));
+    opened capture = open_capture(fixture_end(f));
+    assert_string_equal(test_json_string(follow_finding(&capture, "clock_unaligned"), "status"), "excluded");
+    close_capture(&capture);
+}
+
 /* Frames of 1 ms on the GPU and 2 ms on the CPU. Frame 2 warms up, and frame 30 stalls for less. */
 static const char *scene_of_a_spike(bool is_on_gpu)
 {
@@ -302,6 +313,7 @@ int main(void)
         cmocka_unit_test(a_span_tells_its_parent_ticks_and_status),
         cmocka_unit_test(a_span_below_the_resolution_is_doubtful),
         cmocka_unit_test(a_doubt_leads_to_its_spans),
+        cmocka_unit_test(a_doubt_leads_to_a_span_that_is_also_excluded),
         cmocka_unit_test(a_spike_leads_to_its_frame_and_not_to_the_warm_up),
         cmocka_unit_test(slices_hold_every_span_once_at_any_zoom),
         cmocka_unit_test(spans_that_all_overlap_take_a_bounded_number_of_lanes),
