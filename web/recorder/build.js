@@ -41,7 +41,8 @@ execFileSync(
 
 const [, version] = fs.readFileSync(here('../../include/gpulap/words.h'), 'utf8').match(/GPULAP_VERSION "(.*)"/);
 const {name, ...rest} = JSON.parse(fs.readFileSync(here('package.json'), 'utf8'));
-const files = ['gpulap.js', 'types/index.d.ts', 'types/api.d.ts'];
+const files = ['copyright', 'gpulap.js', 'types/index.d.ts', 'types/api.d.ts'];
 fs.writeFileSync(path.join(folder, 'package.json'), `${JSON.stringify({name, version, ...rest, files}, null, 2)}\n`);
 fs.copyFileSync(here('README.md'), path.join(folder, 'README.md'));
 fs.copyFileSync(here('../../LICENSE'), path.join(folder, 'LICENSE'));
+fs.copyFileSync(here('../../packaging/copyright'), path.join(folder, 'copyright'));

@@ -30,7 +30,7 @@ test("the package has gpulap's version, depends on nothing, and names no path of
   const folder = inProject('node_modules/gpulap');
   const manifest = JSON.parse(fs.readFileSync(path.join(folder, 'package.json'), 'utf8'));
   assert.deepEqual([`gpulap ${manifest.version}\n`, manifest.dependencies], [gpulap(['--version']), undefined]);
-  assert.deepEqual(fs.readdirSync(folder), ['LICENSE', 'README.md', 'gpulap.js', 'package.json', 'types']);
+  assert.deepEqual(fs.readdirSync(folder), ['LICENSE', 'README.md', 'copyright', 'gpulap.js', 'package.json', 'types']);
   const code = fs.readFileSync(path.join(folder, 'gpulap.js'), 'utf8');
   const wasm = Buffer.from(code.match(/AGFzbQ[\w+/=]+/)[0], 'base64');
   assert.deepEqual([code.includes(repository), wasm.includes(repository)], [false, false]);
