@@ -38,6 +38,10 @@ export class Commands {
   private passTiming: number = Timing.timed;
   private passLabels = 0;
   private pipeline: Pointer = 0;
+  /** The latest draws, which the core gets as one. */
+  private draws = 0;
+  private vertices = 0;
+  private instances = 0;
 
   constructor(
     readonly context: Context,
@@ -66,6 +70,7 @@ export class Commands {
   }
 
   marker(label: string): void {
+    this.flushDraws();
     this.c.marker(this.recording, this.context.core.site(Kind.scope, label));
   }
 
@@ -107,6 +112,7 @@ export class Commands {
   // In the pass
 
   setPipeline(pipeline: Pipeline | undefined): Pointer {
+    this.flushDraws();
     const kind = this.passKind === Kind.computePass ? Kind.dispatch : Kind.draw;
     return (this.pipeline = this.context.pipelines.find(pipeline, kind));
   }
@@ -116,12 +122,15 @@ export class Commands {
     this.c.dispatch(this.recording, this.pipeline || this.setPipeline(undefined), x, y, z);
   }
 
-  /** Negative `vertices` are an indirect one. */
+  /** An indirect one has -Infinity `vertices`. */
   draw(vertices: number, instances: number): void {
-    this.c.draws(this.recording, this.pipeline || this.setPipeline(undefined), 1, vertices, instances);
+    this.draws++;
+    this.vertices += vertices;
+    this.instances += instances;
   }
 
   executeBundle(bundle: Bundle | undefined): void {
+    this.flushDraws();
     if (!bundle || bundle.hasUnseenWork) {
       this.addUnseenWork();
     }
@@ -132,11 +141,13 @@ export class Commands {
   }
 
   pushLabel(label: string): void {
+    this.flushDraws();
     this.passLabels++;
     this.c.beginLabel(this.recording, this.context.core.site(Kind.scope, label));
   }
 
   popLabel(): void {
+    this.flushDraws();
     if (this.passLabels > 0) {
       this.passLabels--;
       this.c.endLabel(this.recording);
@@ -145,16 +156,26 @@ export class Commands {
 
   /** In the open pass, or else in the open groups. It may also have set a pipeline. */
   addUnseenWork(): void {
+    this.flushDraws();
     this.pipeline = 0;
     this.c.unseenWork(this.recording, this.pass ? this.passKind : Kind.scope);
   }
 
   endPass(): void {
+    this.flushDraws();
     while (this.passLabels > 0) {
       this.popLabel();
     }
     this.c.endPass(this.recording, this.passTiming);
     this.pass = undefined;
+  }
+
+  private flushDraws(): void {
+    if (this.draws > 0) {
+      const pipeline = this.pipeline || this.context.pipelines.find(undefined, Kind.draw);
+      this.c.draws(this.recording, pipeline, this.draws, this.vertices, this.instances);
+      this.draws = this.vertices = this.instances = 0;
+    }
   }
 
   /** For a call that WebGPU allows only after the pass: its end went unseen, and so may its work have. */

@@ -65,13 +65,13 @@ function drawHooks<T>(sinkOf: (object: T) => DrawSink | undefined): object & Thi
 
 // Bundles
 
-export const hookBundleEncoder = interposer<GPURenderBundleEncoder & BundleHolder>({
+const hookBundle = interposer<GPURenderBundleEncoder & BundleHolder>({
   hooks: () => [
-    drawHooks<BundleHolder>((encoder) => (encoder[state] ??= new Bundle())),
+    drawHooks<BundleHolder>((encoder) => encoder[state]),
     {
       finish(...args: unknown[]) {
         const bundle = super.finish(...args) as BundleHolder;
-        bundle[state] = this[state] ?? new Bundle();
+        bundle[state] = this[state];
         // What comes now is an error, and no part of the bundle.
         this[state] = undefined;
         return bundle;
@@ -79,8 +79,13 @@ export const hookBundleEncoder = interposer<GPURenderBundleEncoder & BundleHolde
     },
   ],
   harmless: [...drawStateMethods, 'pushDebugGroup', 'popDebugGroup', 'insertDebugMarker'],
-  onUnknown: (encoder) => (encoder[state] ??= new Bundle()).addUnseenWork(),
+  onUnknown: (encoder) => encoder[state]?.addUnseenWork(),
 });
+
+export function hookBundleEncoder(encoder: GPURenderBundleEncoder & BundleHolder): GPURenderBundleEncoder {
+  encoder[state] = new Bundle();
+  return hookBundle(encoder);
+}
 
 // Passes, which are hooked only while a session records
 
@@ -177,7 +182,7 @@ function complete(copy: Record<string, unknown>, descriptor: object): object {
 function keepPass(encoder: Encoder, commands: Commands, pass: Holder, kind: PassKind, label = ''): Holder {
   pass[state] = commands;
   commands.beginPass(pass, kind, `${label}` || encoder.label);
-  return pass;
+  return kind === Kind.computePass ? hookComputePass(pass) : hookRenderPass(pass);
 }
 
 // A pass opens from a copy of its descriptor. The standard members are named, since they may be inherited. If
@@ -197,7 +202,7 @@ const hookCommandEncoder = interposer<Encoder>({
           const pass = super.beginComputePass(
             timestampWrites ? complete({label, timestampWrites}, descriptor) : descriptor,
           );
-          return keepPass(this, commands, hookComputePass(pass), Kind.computePass, label);
+          return keepPass(this, commands, pass, Kind.computePass, label);
         } catch (error) {
           if (timestampWrites) {
             super.beginComputePass({timestampWrites}).end();
@@ -222,7 +227,7 @@ const hookCommandEncoder = interposer<Encoder>({
                 )
               : descriptor,
           );
-          return keepPass(this, commands, hookRenderPass(pass), Kind.renderPass, label);
+          return keepPass(this, commands, pass, Kind.renderPass, label);
         } catch (error) {
           if (timestampWrites) {
             super.beginComputePass({timestampWrites}).end();
@@ -263,9 +268,10 @@ const hookCommandEncoder = interposer<Encoder>({
 
 /** Every encoder is hooked, so that a session sees the rest of one that began before it. */
 export function hookEncoder(plain: GPUCommandEncoder, recorder: SessionSource): GPUCommandEncoder {
-  const encoder = hookCommandEncoder(plain);
+  const encoder = plain as Encoder;
   encoder[source] = recorder;
-  return encoder;
+  encoder[state] = undefined;
+  return hookCommandEncoder(encoder);
 }
 
 /** At a submit. A command buffer runs once, and only on its own device. */

@@ -25,7 +25,10 @@ export function lookForNewMethods(): void {
   generation++;
 }
 
-/** Returns a function that hooks an object. */
+/**
+ * Returns a function that hooks an object. Give the object its properties first: in Node 20, one that is added
+ * afterwards gives each object a shape of its own, which makes every call on it many times slower.
+ */
 export function interposer<T extends object>({hooks, harmless, onUnknown}: Interposition<T>): (object: object) => T {
   const layers = new WeakMap<object, Layer>();
 

@@ -55,6 +55,7 @@ export class Readback {
   /** What witnesses hold until they are cleared. */
   private readonly uncleared: Uint32Array<ArrayBuffer>;
   private witnessesUsed = 1;
+  private pairsUsed = 0;
   private transfer: Transfer | undefined;
   private submitted: Flight[] = [];
   private confirmed: Flight[] = [];
@@ -74,7 +75,13 @@ export class Readback {
     return this.submitted.length + this.confirmed.length > 0;
   }
 
+  /** The core hands out a new pair only when it has no free one, so this follows the most that were in flight. */
+  get isCrowded(): boolean {
+    return this.pairsUsed > this.maxPairs / 16;
+  }
+
   writesOf(pair: number): TimestampWrites {
+    this.pairsUsed = Math.max(this.pairsUsed, pair + 1);
     const writes = (this.writes[Math.floor(pair / pairsInSet)] ??= this.createSet());
     writes.beginningOfPassWriteIndex = 2 * (pair % pairsInSet);
     writes.endOfPassWriteIndex = writes.beginningOfPassWriteIndex + 1;

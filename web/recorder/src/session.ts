@@ -12,8 +12,8 @@ import {Unsubmitted} from './unsubmitted.js';
 type Bytes = Uint8Array<ArrayBuffer>;
 type Timer = ReturnType<typeof setTimeout>;
 
-/** Between a round trip's end and the start of the next. */
-const pumpIntervalMs = 16;
+/** Between a round trip's end and the start of the next. The short one is for live results, and for scarce slots. */
+const pumpIntervalMs = {short: 16, long: 100};
 const firstFrameMs = 5000;
 const maxWarnings = 8;
 
@@ -36,6 +36,8 @@ export class DeviceSession implements Session, Context {
   private readonly chunks: Bytes[] = [];
   private deliver: (bytes: Bytes) => void = () => undefined;
   private pumpTimer: Timer | undefined;
+  /** What that was set to, while it runs. */
+  private timerMs = Infinity;
   private drainTimer: Timer | undefined;
   private isReading = false;
   private hasEnded = false;
@@ -232,14 +234,17 @@ export class DeviceSession implements Session, Context {
   }
 
   private schedulePump(): void {
-    if (!this.isReading) {
-      this.pumpTimer ??= setTimeout(() => this.pump(), pumpIntervalMs);
+    const intervalMs = this.options.live || this.readback.isCrowded ? pumpIntervalMs.short : pumpIntervalMs.long;
+    if (!this.isReading && intervalMs < this.timerMs) {
+      clearTimeout(this.pumpTimer);
+      this.timerMs = intervalMs;
+      this.pumpTimer = setTimeout(() => this.pump(), intervalMs);
     }
   }
 
   private pump(): void {
     clearTimeout(this.pumpTimer);
-    this.pumpTimer = undefined;
+    this.timerMs = Infinity;
     if (this.isReading) {
       return;
     }

@@ -76,7 +76,7 @@ testScene(
 testScene(
   'an encoder may wait for frames, and one that outlives the session is not_run and unharmed',
   async ({recorder, device, encode, pass, read, data, sleep}) => {
-    const session = recorder.start({frameLimit: 3});
+    const session = recorder.start({frameLimit: 3, live: true});
     const held = encode('held');
     const finished = encode('finished');
     const open = device.createCommandEncoder();
