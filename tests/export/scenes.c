@@ -57,11 +57,15 @@ const char *scene_of_shared_edges(void)
 
 const char *scene_of_vkcube(const test_driver *driver)
 {
-    test_capture capture = test_record(
-        TEST_COMMAND(.arguments = TEST_LIST(test_require_program("xvfb-run"), "-a", test_require_program("vkcube"),
-                                            "--c", "20", "--width", "64", "--height", "64"),
-                     .environment = TEST_LIST("WAYLAND_DISPLAY"), .driver = driver),
-        "dispatch");
+#ifdef _WIN32 /* where the example stands in for it */
+    const char *const *arguments = TEST_LIST(test_build_path("bin/gpulap-example-vulkan"));
+#else
+    const char *const *arguments = TEST_LIST(test_require_program("xvfb-run"), "-a", test_require_program("vkcube"),
+                                             "--c", "20", "--width", "64", "--height", "64");
+#endif
+    test_capture capture =
+        test_record(TEST_COMMAND(.arguments = arguments, .environment = TEST_LIST("WAYLAND_DISPLAY"), .driver = driver),
+                    "dispatch");
     test_assert_status(&capture.run, 0);
     return capture.path;
 }

@@ -49,11 +49,15 @@ static VKAPI_ATTR VkResult VKAPI_CALL adopt_object(VkDevice device, void *object
     return VK_SUCCESS;
 }
 
-static void *load_if_wanted(const char *folder, const char *file, const char *wanted)
+/* Only the first entry of the path, and only if that is a file. */
+static void *load_layer(void)
 {
-    char path[4096];
-    snprintf(path, sizeof path, "%s\\%s", folder, file);
-    FILE *text = fopen(path, "rb");
+    const char *wanted = getenv("VK_INSTANCE_LAYERS");
+    const char *search_path = getenv("VK_ADD_LAYER_PATH");
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s", search_path ? search_path : "");
+    path[strcspn(path, ";")] = '\0';
+    FILE *text = wanted ? fopen(path, "rb") : NULL;
     if (!text) {
         return NULL;
     }
@@ -62,34 +66,15 @@ static void *load_if_wanted(const char *folder, const char *file, const char *wa
     const char *name = NULL;
     const char *library = NULL;
     void *loaded = NULL;
+    char *file = strrchr(path, '\\');
     if (json_unpack(manifest, "{s{ssss}}", "layer", "name", &name, "library_path", &library) == 0 &&
-        strstr(wanted, name) && strchr(library, '\\')) {
-        snprintf(path, sizeof path, "%s\\%s", folder, library);
+        strstr(wanted, name) && file && strchr(library, '\\')) {
+        snprintf(file, sizeof path - (size_t)(file - path), "\\%s", library);
         wchar_t *wide = gpulap_win32_widen(path);
         loaded = LoadLibraryW(wide);
         free(wide);
     }
     json_decref(manifest);
-    return loaded;
-}
-
-static void *load_layer(void)
-{
-    const char *wanted = getenv("VK_INSTANCE_LAYERS");
-    const char *search_path = getenv("VK_ADD_LAYER_PATH");
-    char *folders = wanted && search_path ? strdup(search_path) : NULL;
-    char *rest = folders;
-    void *loaded = NULL;
-    for (const char *folder; !loaded && (folder = strsep(&rest, ";"));) {
-        DIR *files = opendir(folder);
-        for (const struct dirent *file; files && !loaded && (file = readdir(files));) {
-            loaded = load_if_wanted(folder, file->d_name, wanted);
-        }
-        if (files) {
-            closedir(files);
-        }
-    }
-    free(folders);
     return loaded;
 }
 

@@ -6,6 +6,7 @@
  *   dll            time a scope with libgpulap.dll, and free that with the session still running
  *   console ...    run the other arguments in a new console, print what that then shows, and exit as they did
  *   await FILE     print "ready", and wait for that file
+ *   rest           give gpulap's thread a second
  *   orphan         start a copy that outlives this one
  *   ctrl-c         press it, and wait to be ended
  *   quit, crash    call ExitProcess(7); die of an access violation */
@@ -85,6 +86,8 @@ static void take_step(const char *step)
         kit_destroy(&kit);
     } else if (strcmp(step, "dll") == 0) {
         use_dll();
+    } else if (strcmp(step, "rest") == 0) {
+        Sleep(1000);
     } else if (strcmp(step, "orphan") == 0) {
         const char *const arguments[] = {gpulap_os_process_executable(), "await", "nothing", NULL};
         gpulap_win32_spawn(&(gpulap_win32_spawn_desc){.arguments = arguments}, &(gpulap_win32_job){0});

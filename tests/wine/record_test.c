@@ -33,6 +33,26 @@ static void example_is_recorded(void **state)
     assert_true(test_json_number(test_row(report, "draw"), "total_ns") > 0);
 }
 
+static void gpulap_may_be_installed_in_any_folder(void **state)
+{
+    (void)state;
+    const char *prefix = test_scratch_path(FOREIGN);
+    for (const char *const *name = TEST_LIST("bin/gpulap.exe", "lib/libgpulap_vulkan_layer.dll",
+                                             "share/gpulap/vulkan/implicit_layer.d/gpulap.json");
+         *name; name++) {
+        const char *copy = test_format("%s/%s", prefix, *name);
+        for (const char *end = copy + strlen(prefix); end; end = strchr(end + 1, '/')) {
+            mkdir(test_format("%.*s", (int)(end - copy), copy), 0777);
+        }
+        size_t size_bytes = 0;
+        const char *bytes = test_read_file(test_build_path(*name), &size_bytes);
+        test_write_file(copy, bytes, size_bytes);
+    }
+    const char *path = test_scratch_path("run.gpulap");
+    expect(0, RUN(NULL, test_format("%s/bin/gpulap", prefix), "record", "-o", path, PROGRAM, "work"));
+    assert_int_equal(count_timed_work(path), 1);
+}
+
 /* QueryPerformanceCounter has its own unit, so a wrong reading of it would be far off. */
 static void spans_lie_on_the_host_s_clock(void **state)
 {
@@ -90,6 +110,14 @@ static void ctrl_c_ends_the_program_and_the_report_follows(void **state)
     assert_int_equal(count_timed_work(path), 1);
 }
 
+static void ctrl_c_saves_the_ring(void **state)
+{
+    (void)state;
+    const char *path = test_scratch_path("run.gpulap");
+    RUN(NULL, PROGRAM, "console", GPULAP, "record", "-o", path, "--ring", "1min", PROGRAM, "work", "rest", "ctrl-c");
+    assert_int_equal(test_sum_rows(test_report(path, NULL), "scope", "timed"), 1);
+}
+
 static void another_process_can_resume_a_recording(void **state)
 {
     (void)state;
@@ -145,9 +173,9 @@ static void library_times_vulkan(void **state)
 static void doctor_finds_the_driver_and_names_what_is_absent(void **state)
 {
     (void)state;
-    test_result result = RUN(NULL, GPULAP, "doctor");
+    test_assert_contains(RUN(NULL, GPULAP, "doctor", "--api", "cuda").out, "nvcuda.dll was not found");
+    test_result result = RUN(NULL, GPULAP, "doctor", "--api", "vulkan");
     test_assert_contains(result.out, "llvmpipe");
-    test_assert_contains(result.out, "nvcuda.dll was not found");
     test_assert_contains(result.out, "injection           works");
     test_assert_lacks(result.out, "nothing was captured");
 }
@@ -156,11 +184,13 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(example_is_recorded),
+        cmocka_unit_test(gpulap_may_be_installed_in_any_folder),
         cmocka_unit_test(spans_lie_on_the_host_s_clock),
         cmocka_unit_test(layer_may_be_unloaded_and_loaded_again),
         cmocka_unit_test(exit_with_a_live_device_loses_nothing),
         cmocka_unit_test(exit_process_neither_hangs_nor_harms_earlier_work),
         cmocka_unit_test(ctrl_c_ends_the_program_and_the_report_follows),
+        cmocka_unit_test(ctrl_c_saves_the_ring),
         cmocka_unit_test(another_process_can_resume_a_recording),
         cmocka_unit_test(processes_of_a_shell_share_one_capture),
         cmocka_unit_test(ab_runs_its_commands_through_cmd),

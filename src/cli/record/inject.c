@@ -35,8 +35,11 @@ static void add_implicit_layer(const char *data_folder, const char *layer_folder
 /* Where an implicit layer would have to be registered for every program. The loader does not veto an explicit one. */
 static void add_explicit_layer(const char *layer_folder)
 {
+    /* The loader opens a file by any name, but lists a folder only by one in the ANSI code page. */
+    char *manifest = gpulap_cli_format("%s\\gpulap.json", layer_folder);
     /* The first, if it is set, is searched in place of the second. */
-    prepend(getenv("VK_LAYER_PATH") ? "VK_LAYER_PATH" : "VK_ADD_LAYER_PATH", layer_folder, "");
+    prepend(getenv("VK_LAYER_PATH") ? "VK_LAYER_PATH" : "VK_ADD_LAYER_PATH", manifest, "");
+    free(manifest);
     if (!gpulap_inject_vulkan_veto()) {
         prepend("VK_INSTANCE_LAYERS", vulkan_layer_name, "");
     }
