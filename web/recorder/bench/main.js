@@ -37,8 +37,8 @@ async function measure(host, shape) {
     for (const mode of modes) {
       const beginMs = await host.clockMs();
       await host.call(mode, 'run', shape, framesInRound);
-      // The last frames' results come in meanwhile.
-      await new Promise((resolve) => setTimeout(resolve, mode === 'recording' ? 300 : 0));
+      // The last frames' results come in meanwhile. Every mode waits, since garbage is collected then.
+      await new Promise((resolve) => setTimeout(resolve, 300));
       samples[mode][round] = (1000 * ((await host.clockMs()) - beginMs)) / (framesInRound * passesInFrame);
     }
   }
