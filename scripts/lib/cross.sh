@@ -9,7 +9,8 @@ can_cross_build() {
         record skipped "$1: needs Debian 12 on x86-64"
         return 1
     fi
-    install_packages "${build_packages[@]}" clang=clang libcmocka-dev spirv-tools=spirv-as xz-utils=xz || exit
+    install_test_sdks || exit
+    install_packages clang=clang xz-utils=xz || exit
 }
 
 # Debian has Jansson and cmocka for other systems only as source packages. This leaves the system's own lists alone.
@@ -46,9 +47,16 @@ start_root() {
     ln -s /usr/include/{vulkan,vk_video,spirv,CL,xxhash.h,jansson.h,jansson_config.h,cmocka.h,sqlite3.h} "$1/include"
 }
 
-# tidy_for FOLDER PATTERN OPTION...: clang-tidy on the sources of that build that the one for Linux does not have.
+# compile_webgpu COMPILER...: that back end goes into the user's program, with whichever webgpu.h they have.
+compile_webgpu() {
+    "$@" -std=c11 -Wall -Wextra -Wpedantic -Wconversion -Werror -fsyntax-only -Iinclude \
+        -isystem "${GPULAP_TEST_WGPU_PREFIX-}/include" -isystem "${GPULAP_TEST_WEBGPU_2024_PREFIX-}/include" \
+        src/backends/webgpu/*.c
+}
+
+# tidy_for FOLDER PATTERN: clang-tidy on the sources of that build that the one for Linux does not have.
 tidy_for() {
     sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' "$1/compile_commands.json" | grep -E "^$PWD/($2)" | sort -u |
-        xargs -d '\n' -n 4 -P "$(nproc)" "clang-tidy-$llvm_version" --quiet -p "$1" "${@:3}" 2>&1 |
+        xargs -d '\n' -n 4 -P "$(nproc)" "clang-tidy-$llvm_version" --quiet -p "$1" 2>&1 |
         sed -E '/^[0-9]+ warnings? generated\.$/d'
 }

@@ -58,6 +58,7 @@ stage_windows() {
         return
     }
     check "windows: the headers compile for MSVC" compile_headers_as_msvc "$root"
+    check "windows: the WebGPU back end compiles" compile_webgpu x86_64-w64-mingw32-gcc
     GPULAP_CROSS_ROOT=$root build_or_fail windows "$folder" || return 0
     test_under_wine "$folder" "$root"
     install_llvm_tool clang-tidy || return 0

@@ -26,16 +26,8 @@ exports:
 END
 }
 
-# The WebGPU back end is compiled into the user's program, against whichever webgpu.h reaches Metal for it.
-compile_webgpu_for_macos() {
-    clang --target=arm64-apple-macos12 -isysroot "$1" -std=c11 -Wall -Wextra -Wpedantic -Wconversion -Werror \
-        -fsyntax-only -Iinclude -isystem "$GPULAP_TEST_WGPU_PREFIX/include" \
-        -isystem "$GPULAP_TEST_WEBGPU_2024_PREFIX/include" src/backends/webgpu/*.c examples/webgpu/*.c
-}
-
 stage_macos() {
     can_cross_build macos || return 0
-    install_test_sdks
     install_packages lld "llvm-$llvm_version"
     conda_prefix GPULAP_TEST_ZIG_PREFIX zig-libc --no-deps zig=0.13.0
     CONDA_OVERRIDE_OSX=12 conda_prefix GPULAP_TEST_MACOS_SQLITE_PREFIX macos-sqlite --platform osx-arm64 libsqlite=3
@@ -50,7 +42,7 @@ stage_macos() {
     }
     GPULAP_CROSS_ROOT=$root build_or_fail macos "$build_folder/macos" || return 0
     record passed "macos: the library, the layer, the command and the examples link"
-    check "macos: the WebGPU back end compiles" compile_webgpu_for_macos "$root"
+    check "macos: the WebGPU back end compiles" compile_webgpu clang --target=arm64-apple-macos12 -isysroot "$root"
     install_llvm_tool clang-tidy || return 0
     check "macos: clang-tidy" tidy_for "$build_folder/macos" src/os/macos
 }

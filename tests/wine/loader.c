@@ -24,7 +24,7 @@ static const struct {
 
 static void *layer;
 static PFN_vkGetInstanceProcAddr top; /* the layer's, or else the driver's */
-static VkInstance instance;
+static VkInstance current;
 
 static PFN_vkVoidFunction find_export(void *library, const char *name)
 {
@@ -36,7 +36,7 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL ask_driver(VkInstance handle, co
     return ((PFN_vkGetInstanceProcAddr)find_export(dlopen("winevulkan.dll", RTLD_NOW), "vk_icdGetInstanceProcAddr"))(
         strcmp(name, "vkCreateInstance") == 0 ? NULL
         : handle                              ? handle
-                                              : instance,
+                                              : current,
         name);
 }
 
@@ -102,17 +102,17 @@ VKAPI_ATTR VkResult VKAPI_CALL vkCreateInstance(const VkInstanceCreateInfo *pCre
     }
     top = terms.pfnGetInstanceProcAddr;
     VkResult result = ((PFN_vkCreateInstance)top(NULL, __func__))(&info, pAllocator, pInstance);
-    instance = result == VK_SUCCESS ? *pInstance : NULL;
-    for (size_t i = 0; instance && i < sizeof functions / sizeof *functions; i++) {
-        *functions[i].next = top(instance, functions[i].name);
+    current = result == VK_SUCCESS ? *pInstance : NULL;
+    for (size_t i = 0; current && i < sizeof functions / sizeof *functions; i++) {
+        *functions[i].next = top(current, functions[i].name);
     }
     return result;
 }
 
-VKAPI_ATTR void VKAPI_CALL vkDestroyInstance(VkInstance handle, const VkAllocationCallbacks *pAllocator)
+VKAPI_ATTR void VKAPI_CALL vkDestroyInstance(VkInstance instance, const VkAllocationCallbacks *pAllocator)
 {
-    ((PFN_vkDestroyInstance)top(handle, __func__))(handle, pAllocator);
-    instance = NULL;
+    ((PFN_vkDestroyInstance)top(instance, __func__))(instance, pAllocator);
+    current = NULL;
     if (layer) {
         dlclose(layer);
     }
@@ -128,7 +128,7 @@ VKAPI_ATTR VkResult VKAPI_CALL vkCreateDevice(VkPhysicalDevice physicalDevice, c
                                         .u.pfnSetDeviceLoaderData = adopt_object};
     VkDeviceCreateInfo info = *pCreateInfo;
     info.pNext = &callback;
-    VkResult result = ((PFN_vkCreateDevice)top(instance, __func__))(physicalDevice, &info, pAllocator, pDevice);
+    VkResult result = ((PFN_vkCreateDevice)top(current, __func__))(physicalDevice, &info, pAllocator, pDevice);
     for (size_t i = 0; result == VK_SUCCESS && i < sizeof functions / sizeof *functions; i++) {
         PFN_vkVoidFunction next = vkGetDeviceProcAddr(*pDevice, functions[i].name);
         *functions[i].next = next ? next : *functions[i].next;
@@ -136,8 +136,8 @@ VKAPI_ATTR VkResult VKAPI_CALL vkCreateDevice(VkPhysicalDevice physicalDevice, c
     return result;
 }
 
-VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL vkGetInstanceProcAddr(VkInstance handle, const char *pName)
+VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL vkGetInstanceProcAddr(VkInstance instance, const char *pName)
 {
     PFN_vkVoidFunction own = find_export(GetModuleHandleW(L"vulkan-1.dll"), pName);
-    return own || !handle ? own : top(handle, pName);
+    return own || !instance ? own : top(instance, pName);
 }

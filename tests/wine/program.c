@@ -9,6 +9,7 @@
  *   rest           give gpulap's thread a second
  *   orphan         start a copy that outlives this one
  *   ctrl-c         press it, and wait to be ended
+ *   ucrt-exit      call the exit() that MSVC's programs use
  *   quit, crash    call ExitProcess(7); die of an access violation */
 #include "vulkan_kit.h"
 
@@ -94,6 +95,8 @@ static void take_step(const char *step)
     } else if (strcmp(step, "ctrl-c") == 0) {
         GenerateConsoleCtrlEvent(CTRL_C_EVENT, 0);
         Sleep(INFINITE);
+    } else if (strcmp(step, "ucrt-exit") == 0) {
+        ((void (*)(int))(uintptr_t)dlsym(dlopen("ucrtbase.dll", RTLD_NOW), "exit"))(0);
     } else if (strcmp(step, "quit") == 0) {
         ExitProcess(7);
     } else if (strcmp(step, "crash") == 0) {

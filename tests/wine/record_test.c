@@ -88,6 +88,8 @@ static void exit_with_a_live_device_loses_nothing(void **state)
     const char *path = test_scratch_path("run.gpulap");
     expect(0, test_run(TEST_COMMAND(.arguments = RECORD(path, PROGRAM, "work", "work"))));
     assert_int_equal(count_timed_work(path), 2);
+    expect(0, test_run(TEST_COMMAND(.arguments = RECORD(path, PROGRAM, "work", "ucrt-exit"))));
+    assert_int_equal(count_timed_work(path), 1);
 }
 
 static void exit_process_neither_hangs_nor_harms_earlier_work(void **state)
