@@ -11,7 +11,7 @@ static const char blanks[] = GPULAP_BLANKS;
 /* NULL if it is unset or blank. */
 static const char *read_variable(const char *name)
 {
-    const char *value = getenv(name);
+    const char *value = gpulap_typed_skip_bom(getenv(name));
     return value && value[strspn(value, blanks)] ? value : NULL;
 }
 

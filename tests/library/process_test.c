@@ -37,6 +37,8 @@ static void variables_work_as_people_type_and_save_them(void **state)
     (void)state;
     assert_int_equal(frames_with(NULL), 10);
     assert_int_equal(frames_with("GPULAP_FRAME_LIMIT= 4 \r"), 4);
+    assert_int_equal(frames_with("GPULAP_FRAME_LIMIT=\357\273\2774\r"), 4);
+    assert_int_equal(frames_with("GPULAP_FRAME_MARK=\357\273\277step\r"), 5);
     assert_int_equal(frames_with("GPULAP_FRAME_LIMIT=0"), 10);
     assert_int_equal(frames_with("GPULAP_FRAME_LIMIT=\r"), 10);
     assert_int_equal(frames_with("GPULAP_FRAME_MARK= STEP\r"), 5);
