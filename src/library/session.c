@@ -93,6 +93,9 @@ static gpulap_status start(gpulap_library *library, const gpulap_rules *rules, b
         .on_window = window.on_window,
         .window_user = window.user,
     };
+    if (is_users_choice && rules->ring_ns) {
+        gpulap_thread_keep_code_loaded();
+    }
     library->pump = !desc->live || library->feed.collector ? gpulap_pump_start(&pump) : NULL;
     if (!library->pump) {
         return gpulap_library_report(library, GPULAP_ERROR_OUT_OF_MEMORY,

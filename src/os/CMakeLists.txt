@@ -2,7 +2,7 @@ find_package(Threads REQUIRED)
 
 # What the library and the injected modules need.
 add_library(gpulap_os STATIC paths.c reader_file.c seats.c)
-target_link_libraries(gpulap_os PUBLIC gpulap_capture Threads::Threads)
+target_link_libraries(gpulap_os PUBLIC gpulap_capture Threads::Threads ${CMAKE_DL_LIBS})
 
 # What only programs need: other processes, interrupts and the terminal.
 add_library(gpulap_os_process STATIC poller.c)

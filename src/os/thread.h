@@ -62,6 +62,9 @@ gpulap_seat gpulap_thread_seat(void);
  * A module has one such handler, which may be called several times. Each call of this costs a little memory. */
 void gpulap_thread_before_exit_handlers(void (*handler)(void));
 
+/* From now on, this module's code outlasts its unloading. It takes the loader's lock, so it is not for our threads. */
+void gpulap_thread_keep_code_loaded(void);
+
 /* Calls `forget` in the child of every later fork, where other threads are gone. */
 void gpulap_thread_on_fork(void (*forget)(void));
 

@@ -111,9 +111,9 @@ static void ctrl_c_ends_the_program_and_keeps_what_was_written(void **state)
     assert_cut_short(&run);
 }
 
-static void ctrl_c_saves_the_ring_and_then_ends_the_program(void **state)
+static void interrupt_with_ring(void **state, const char *scenario)
 {
-    trial run = start(state, "fills_ring", TEST_LIST("GPULAP_RING=1h"));
+    trial run = start(state, scenario, TEST_LIST("GPULAP_RING=1h"));
     test_wait_for_output(&run.process, "waiting");
     assert_int_equal(kill(-run.process.id, SIGINT), 0);
     test_result result = test_wait(&run.process);
@@ -124,9 +124,20 @@ static void ctrl_c_saves_the_ring_and_then_ends_the_program(void **state)
     test_assert_contains(found.notes, "was interrupted");
 }
 
+static void ctrl_c_saves_the_ring_and_then_ends_the_program(void **state)
+{
+    interrupt_with_ring(state, "fills_ring");
+}
+
+static void so_it_does_after_the_program_has_ignored_it_for_a_while(void **state)
+{
+    interrupt_with_ring(state, "ignores_ctrl_c_for_a_while");
+}
+
 static void program_with_a_ring_keeps_its_own_handler(void **state)
 {
-    for (const char *const *name = TEST_LIST("handles_ctrl_c_at_once", "handles_ctrl_c_later"); *name; name++) {
+    const char *const *names = TEST_LIST("handles_ctrl_c_at_once", "handles_ctrl_c_later", "handles_one_ctrl_c_later");
+    for (const char *const *name = names; *name; name++) {
         trial run = start(state, *name, TEST_LIST("GPULAP_RING=1h"));
         test_wait_for_output(&run.process, "waiting");
         assert_int_equal(kill(run.process.id, SIGINT), 0);
@@ -161,6 +172,16 @@ static void library_that_is_unloaded_ends_its_session(void **state)
     assert_whole(&run, 1);
 }
 
+static void ctrl_c_ends_a_program_that_has_unloaded_the_library_of_a_ring(void **state)
+{
+    trial run = trial_prepare(*state);
+    test_result result = test_run(
+        TEST_COMMAND(.arguments = TEST_LIST(test_build_path("bin/fault-unload"), test_build_path("lib/libgpulap.so")),
+                     .environment = TEST_LIST(test_format("GPULAP_OUTPUT=%s", run.path), "GPULAP_RING=1h")));
+    assert_int_equal(result.signal, SIGINT);
+    assert_whole(&run, 1);
+}
+
 int main(int argument_count, char **arguments)
 {
     const struct CMUnitTest tests[] = {
@@ -172,12 +193,14 @@ int main(int argument_count, char **arguments)
         ON_EACH_SUBJECT(children_that_exit_leave_the_capture_alone),
         ON_EACH_SUBJECT(ctrl_c_ends_the_program_and_keeps_what_was_written),
         ON_EACH_SUBJECT(ctrl_c_saves_the_ring_and_then_ends_the_program),
+        ON(so_it_does_after_the_program_has_ignored_it_for_a_while, cuda_library),
         ON(program_with_a_ring_keeps_its_own_handler, vulkan_layer),
         ON(program_with_a_ring_keeps_its_own_handler, vulkan_library),
         ON_EACH_SUBJECT(thousand_devices_lose_nothing_and_leave_few_queues),
         ON(thousand_devices_lose_nothing_and_leave_few_queues, level_zero_library),
         ON(layer_that_is_unloaded_and_loaded_again_goes_on_with_the_capture, vulkan_layer),
         ON(library_that_is_unloaded_ends_its_session, vulkan_library),
+        ON(ctrl_c_ends_a_program_that_has_unloaded_the_library_of_a_ring, vulkan_library),
     };
     cmocka_set_test_filter(argument_count > 1 ? arguments[1] : "*");
     return cmocka_run_group_tests(tests, NULL, NULL);

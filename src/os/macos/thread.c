@@ -2,7 +2,6 @@
 
 #include "os/posix/flavour.h"
 
-#include <dlfcn.h>
 #include <time.h>
 
 void gpulap_condition_init(gpulap_condition *condition)
@@ -30,10 +29,6 @@ void _tlv_atexit(void (*destructor)(void *), void *object);
 void gpulap_flavour_at_thread_exit(void (*destructor)(void *))
 {
     /* Apple's linker has no -z nodelete, and the destructor must not be unloaded. */
-    static char in_this_module;
-    Dl_info module;
-    if (dladdr(&in_this_module, &module)) {
-        dlopen(module.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
-    }
+    gpulap_thread_keep_code_loaded();
     _tlv_atexit(destructor, NULL);
 }

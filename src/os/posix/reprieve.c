@@ -5,17 +5,23 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-static const int numbers[] = {SIGINT, SIGTERM};
-static struct sigaction earlier_actions[2];
-/* A later handler may call ours, so going in front of that one too would make a loop. */
-static bool is_in_chain[2];
+typedef struct watch {
+    int number;
+    struct sigaction earlier;
+    /* A later handler may call ours, so going in front of that one too would make a loop. */
+    bool is_in_chain;
+    _Atomic bool has_stepped_back;
+} watch;
+
+static watch watches[] = {{.number = SIGINT}, {.number = SIGTERM}};
 static void (*_Atomic last_wait)(void);
 
 static void wait_and_pass_on(int number, siginfo_t *info, void *context);
 
+/* By its address alone: a program that puts our handler back with signal() drops SA_SIGINFO. */
 static bool is_ours(const struct sigaction *action)
 {
-    return action->sa_flags & SA_SIGINFO && action->sa_sigaction == wait_and_pass_on;
+    return action->sa_sigaction == wait_and_pass_on;
 }
 
 static struct sigaction action_of(int number)
@@ -25,16 +31,38 @@ static struct sigaction action_of(int number)
     return action;
 }
 
+/* Yields to a handler that another thread has set since `seen` was read. */
+static bool replace(int number, const struct sigaction *seen, const struct sigaction *wanted)
+{
+    struct sigaction found = *seen;
+    sigaction(number, wanted, &found);
+    if (found.sa_handler != seen->sa_handler) {
+        sigaction(number, &found, NULL);
+    }
+    return found.sa_handler == seen->sa_handler;
+}
+
+static bool step_back(watch *own)
+{
+    const struct sigaction current = action_of(own->number);
+    if (!is_ours(&current)) {
+        return false;
+    }
+    own->has_stepped_back = true;
+    return replace(own->number, &current, &own->earlier);
+}
+
 static void wait_and_pass_on(int number, siginfo_t *info, void *context)
 {
     int cause = errno;
-    const struct sigaction *earlier = &earlier_actions[number == SIGTERM];
+    watch *own = &watches[number == SIGTERM];
+    const struct sigaction *earlier = &own->earlier;
     const struct sigaction current = action_of(number);
     /* Otherwise a later handler of the program's is calling the one that it replaced, and expects to live. */
-    bool is_from_system = is_ours(&current) || current.sa_handler == earlier->sa_handler;
+    bool is_from_system = is_ours(&current) || (own->has_stepped_back && current.sa_handler == earlier->sa_handler);
     if (is_from_system) {
         last_wait();
-        sigaction(number, earlier, NULL);
+        step_back(own);
     }
     errno = cause;
     if (is_from_system && (earlier->sa_handler == SIG_DFL || (unsigned)earlier->sa_flags & SA_RESETHAND)) {
@@ -49,25 +77,25 @@ static void wait_and_pass_on(int number, siginfo_t *info, void *context)
 void gpulap_os_reprieve_begin(void (*wait)(void))
 {
     last_wait = wait;
-    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
-        struct sigaction own = action_of(numbers[i]);
-        if (own.sa_handler != SIG_IGN && !is_in_chain[i]) {
-            is_in_chain[i] = true;
-            earlier_actions[i] = own;
-            own.sa_sigaction = wait_and_pass_on;
-            own.sa_flags = (own.sa_flags & SA_RESTART) | SA_SIGINFO | SA_ONSTACK;
-            sigaction(numbers[i], &own, NULL);
+    for (watch *own = watches; own < watches + sizeof watches / sizeof *watches; own++) {
+        struct sigaction action = action_of(own->number);
+        if (action.sa_handler != SIG_IGN && !own->is_in_chain) {
+            own->earlier = action;
+            own->has_stepped_back = false;
+            /* The program's handler runs inside ours, so ours has its stack and its mask. */
+            int flags = action.sa_handler == SIG_DFL ? SA_RESTART | SA_ONSTACK : action.sa_flags;
+            action.sa_flags = (flags & (SA_RESTART | SA_ONSTACK | SA_NODEFER)) | SA_SIGINFO;
+            action.sa_sigaction = wait_and_pass_on;
+            own->is_in_chain = replace(own->number, &own->earlier, &action);
         }
     }
 }
 
 void gpulap_os_reprieve_end(void)
 {
-    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
-        const struct sigaction current = action_of(numbers[i]);
-        if (is_ours(&current)) {
-            sigaction(numbers[i], &earlier_actions[i], NULL);
-            is_in_chain[i] = false;
+    for (watch *own = watches; own < watches + sizeof watches / sizeof *watches; own++) {
+        if (step_back(own)) {
+            own->is_in_chain = false;
         }
     }
 }

@@ -2,6 +2,7 @@
 
 #include "os/posix/flavour.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
 
 void gpulap_mutex_init(gpulap_mutex *mutex)
@@ -94,6 +95,15 @@ void gpulap_thread_before_exit_handlers(void (*handler)(void))
     if (!exit_handler) {
         exit_handler = handler;
         gpulap_flavour_at_thread_exit(register_again);
+    }
+}
+
+void gpulap_thread_keep_code_loaded(void)
+{
+    static char in_this_module;
+    Dl_info module;
+    if (dladdr(&in_this_module, &module)) {
+        (void)dlopen(module.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
     }
 }
 

@@ -60,7 +60,7 @@ void gpulap_thread_once(gpulap_once *once, void (*run)(void))
 }
 
 /* FreeLibrary must not take away code that a thread or a handler will run, and no thread can be joined during it. */
-static void keep_loaded(void)
+void gpulap_thread_keep_code_loaded(void)
 {
     static const wchar_t in_this_module;
     HMODULE module;
@@ -87,7 +87,7 @@ bool gpulap_thread_start(gpulap_thread *thread, void *(*run)(void *argument), vo
     if (!given) {
         return false;
     }
-    keep_loaded();
+    gpulap_thread_keep_code_loaded();
     *given = (start){run, argument};
     *thread = (HANDLE)_beginthreadex(NULL, 0, begin, given, 0, NULL);
     if (!*thread) {
@@ -104,7 +104,7 @@ void gpulap_thread_join(gpulap_thread thread)
 
 bool gpulap_thread_key_create(gpulap_thread_key *key, void (*at_end)(void *value))
 {
-    keep_loaded();
+    gpulap_thread_keep_code_loaded();
     *key = FlsAlloc(at_end);
     return *key != FLS_OUT_OF_INDEXES;
 }
@@ -126,7 +126,7 @@ bool gpulap_thread_is_last(void)
 void gpulap_thread_before_exit_handlers(void (*handler)(void))
 {
     static const char *const lists[][2] = {{"ucrtbase.dll", "_crt_atexit"}, {"msvcrt.dll", "atexit"}};
-    keep_loaded();
+    gpulap_thread_keep_code_loaded();
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) {
         HMODULE library = GetModuleHandleA(lists[i][0]);
         void (*enlist)(void) = library ? (void (*)(void))GetProcAddress(library, lists[i][1]) : NULL;

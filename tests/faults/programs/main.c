@@ -150,6 +150,15 @@ static void fills_ring(void)
     abort();
 }
 
+/* signal() puts a handler back without its flags. */
+static void ignores_ctrl_c_for_a_while(void)
+{
+    work_until_watched();
+    signal(SIGINT, signal(SIGINT, SIG_IGN));
+    await_go();
+    abort();
+}
+
 static void go_on(void)
 {
     await_go();
@@ -168,6 +177,13 @@ static void handles_ctrl_c_later(void)
 {
     replaced = work_until_watched();
     signal(SIGINT, say_handled);
+    go_on();
+}
+
+static void handles_one_ctrl_c_later(void)
+{
+    replaced = work_until_watched();
+    sigaction(SIGINT, &(struct sigaction){.sa_handler = say_handled, .sa_flags = (int)SA_RESETHAND}, NULL);
     go_on();
 }
 
@@ -190,8 +206,10 @@ int main(int argument_count, char **arguments)
                      ENTRY(cycles),
                      ENTRY(reloads),
                      ENTRY(fills_ring),
+                     ENTRY(ignores_ctrl_c_for_a_while),
                      ENTRY(handles_ctrl_c_at_once),
-                     ENTRY(handles_ctrl_c_later)};
+                     ENTRY(handles_ctrl_c_later),
+                     ENTRY(handles_one_ctrl_c_later)};
 
     setvbuf(stdout, NULL, _IOLBF, 0);
     for (size_t i = 0; argument_count == 3 && i < sizeof scenarios / sizeof *scenarios; i++) {
