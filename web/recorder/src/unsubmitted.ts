@@ -21,6 +21,9 @@ export class Unsubmitted {
 
   remove(commands: Commands): void {
     commands.isSubmitted = true;
+    while (this.recent.at(-1)?.isSubmitted) {
+      this.recent.pop();
+    }
     if (this.watched.size > 0 && this.watched.delete(commands.recording)) {
       this.registry.unregister(commands);
     }
