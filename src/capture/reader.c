@@ -24,6 +24,7 @@ void gpulap_reader_close(gpulap_reader *reader)
         gpulap_reader_free_sparse(reader, &stream->queues);
         gpulap_reader_free_sparse(reader, &stream->sites);
         gpulap_reader_free_sparse(reader, &stream->paths);
+        gpulap_reader_free_sparse(reader, &stream->link_numbers);
     }
     gpulap_reader_free_table(reader, &reader->streams);
     gpulap_reader_free_table(reader, &reader->devices);

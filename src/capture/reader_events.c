@@ -40,18 +40,32 @@ static bool get_members(gpulap_reader *reader, gpulap_cursor *fields, gpulap_spa
 }
 
 /* Whoever follows links keeps a table of them for each stream. Writers take the lowest free link, so a high one comes
- * after as many shapes, unless a ring dropped those. */
-static bool admit_link(gpulap_reader *reader, uint32_t link)
+ * after as many shapes, unless a ring dropped those. Where such tables would dwarf the file, a stream's further links
+ * get the lowest numbers that it has not used. */
+static bool admit_link(gpulap_reader *reader, uint32_t *link)
 {
     gpulap_reader_stream *stream = reader->stream;
-    if (link > stream->highest_link) {
-        reader->link_count += link - stream->highest_link;
-        stream->highest_link = link;
+    if (*link <= stream->kept_links) {
+        return true;
     }
-    if (reader->link_count > SPARE_LINKS + gpulap_scanner_offset(&reader->scanner)) {
-        reader->status = GPULAP_ERROR_TOO_MANY_PARENTS;
+    uint64_t link_count = reader->link_count + (*link - stream->kept_links);
+    if (!stream->renumbered_links && link_count <= SPARE_LINKS + gpulap_scanner_offset(&reader->scanner)) {
+        reader->link_count = link_count;
+        stream->kept_links = *link;
+        return true;
     }
-    return reader->status == GPULAP_OK;
+    uint32_t *number = gpulap_sparse_get(&stream->link_numbers, *link);
+    if (!number) {
+        number = gpulap_reader_allocate(reader, &reader->memory, sizeof *number);
+        if (!number || !gpulap_reader_sparse_set(reader, &stream->link_numbers, *link, number)) {
+            reader->status =
+                reader->status == GPULAP_ERROR_TOO_MANY_NAMES ? GPULAP_ERROR_TOO_MANY_PARENTS : reader->status;
+            return false;
+        }
+        *number = stream->kept_links + ++stream->renumbered_links;
+    }
+    *link = *number;
+    return true;
 }
 
 static bool get_span_shape(gpulap_reader *reader, gpulap_cursor *fields, gpulap_reader_shape *shape)
@@ -66,13 +80,13 @@ static bool get_span_shape(gpulap_reader *reader, gpulap_cursor *fields, gpulap_
     shape->anchor = gpulap_get_at_most(fields, GPULAP_ANCHOR_ENCLOSES);
     span->timing = gpulap_get_enum(fields, GPULAP_TIMING_CAPACITY, GPULAP_TIMING_CAPACITY - 1);
     span->flags = (uint32_t)gpulap_get_varint(fields);
-    span->link = gpulap_get_at_most(fields, GPULAP_MAX_LINKS - 1);
-    span->parent_link = gpulap_get_at_most(fields, GPULAP_MAX_LINKS - 1);
+    span->link = shape->stored_link = gpulap_get_at_most(fields, GPULAP_MAX_LINKS - 1);
+    span->parent_link = shape->stored_parent_link = gpulap_get_at_most(fields, GPULAP_MAX_LINKS - 1);
     get_workload(fields, &shape->workload);
     bool needs_queue = queue_number || shape->anchor != GPULAP_ANCHOR_NONE;
     bool resolves = span->path && (span->queue || !needs_queue) && get_members(reader, fields, span);
     span->has_queue_ticks = gpulap_get_at_most(fields, 1);
-    return resolves && admit_link(reader, span->parent_link);
+    return resolves && admit_link(reader, &span->link) && admit_link(reader, &span->parent_link);
 }
 
 bool gpulap_reader_shape_record(gpulap_reader *reader, gpulap_cursor *fields)
@@ -145,11 +159,11 @@ static bool get_ticks(gpulap_reader *reader, gpulap_bit_reader *bits, gpulap_rea
     }
     unsigned shift = queue->zero_bits;
     uint64_t begin_base;
-    bool encloses = gpulap_run_predict_begin(&reader->run, queue, shape->anchor, span->link, &begin_base);
+    bool encloses = gpulap_run_predict_begin(&reader->run, queue, shape->anchor, shape->stored_link, &begin_base);
     span->begin_ticks = ((begin_base >> shift) + get_column(bits, &shape->model.begin)) << shift;
     uint64_t end_base = encloses ? queue->last_end_ticks : span->begin_ticks;
     span->end_ticks = ((end_base >> shift) + get_column(bits, &shape->model.end)) << shift;
-    gpulap_run_remember(&reader->run, queue, shape->anchor, span);
+    gpulap_run_remember(&reader->run, queue, shape->anchor, span, shape->stored_link, shape->stored_parent_link);
     return true;
 }
 

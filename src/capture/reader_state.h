@@ -42,6 +42,8 @@ typedef struct gpulap_reader_shape {
     gpulap_shape_model model;
     uint32_t type;
     gpulap_anchor anchor;
+    uint32_t stored_link; /* the span's two may be renumbered */
+    uint32_t stored_parent_link;
     gpulap_reader_queue *queue;
     const gpulap_site_info *mark_site;
     gpulap_span span;
@@ -58,7 +60,9 @@ typedef struct gpulap_reader_stream {
     gpulap_sparse_table queues;
     gpulap_sparse_table sites;
     gpulap_sparse_table paths;
-    uint32_t highest_link;
+    uint32_t kept_links; /* those up to this one keep their numbers */
+    uint32_t renumbered_links;
+    gpulap_sparse_table link_numbers;
 
     gpulap_segment_base base;
     uint64_t opened_ms;
@@ -92,7 +96,7 @@ struct gpulap_reader {
     gpulap_table queues;
     uint32_t site_count;
     uint32_t path_count;
-    uint64_t link_count;     /* the sum of the streams' highest */
+    uint64_t link_count;     /* the sum of the streams' kept links */
     uint64_t missing_chunks; /* gaps in the streams' sequences */
     uint64_t orphan_chunks;  /* intact, but repeated or of no known segment */
     uint64_t spoiled_chunks; /* with a record that could not be used */

@@ -103,18 +103,18 @@ static inline bool gpulap_run_predict_begin(const gpulap_run *run, const gpulap_
 }
 
 static inline void gpulap_run_remember(gpulap_run *run, gpulap_queue_model *queue, gpulap_anchor anchor,
-                                       const gpulap_span *span)
+                                       const gpulap_span *span, uint32_t link, uint32_t parent_link)
 {
     queue->run = run->serial;
     queue->last_submit_ns = run->time_ns;
     queue->last_end_ticks = span->end_ticks;
-    uint32_t slot = span->parent_link % GPULAP_OPEN_PARENTS;
+    uint32_t slot = parent_link % GPULAP_OPEN_PARENTS;
     if (!(run->open_parents >> slot & 1)) {
         run->open_parents |= (uint64_t)1 << slot;
         run->first_child_ticks[slot] = span->begin_ticks;
     }
     if (anchor == GPULAP_ANCHOR_ENCLOSES) {
-        run->open_parents &= ~((uint64_t)1 << span->link % GPULAP_OPEN_PARENTS);
+        run->open_parents &= ~((uint64_t)1 << link % GPULAP_OPEN_PARENTS);
     }
 }
 

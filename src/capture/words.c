@@ -24,7 +24,7 @@ const char *gpulap_status_message(gpulap_status status)
         [GPULAP_ERROR_MISSED_RESOLVE] = "scopes were finished or submitted without gpulap",
         [GPULAP_ERROR_TOO_MANY_STREAMS] = "it has more streams than the limit of 65,536",
         [GPULAP_ERROR_TOO_MANY_NAMES] = "its names and other definitions take more than the limit of 256 MiB",
-        [GPULAP_ERROR_TOO_MANY_PARENTS] = "it claims more open parents than the limit for a file of its size",
+        [GPULAP_ERROR_TOO_MANY_PARENTS] = "its open parents take more than the limit of 256 MiB",
         [GPULAP_ERROR_PATH_TOO_LONG] = "the names in one of its paths take more than the limit of 256 KiB",
     };
     return LOOK_UP(messages, status);

@@ -166,7 +166,7 @@ static void put_anchored_ticks(gpulap_writer *writer, gpulap_shape_model *model,
     uint64_t end_base = encloses ? queue->last_end_ticks : span->begin_ticks;
     put_column(writer, &model->begin, (span->begin_ticks >> queue->zero_bits) - (begin_base >> queue->zero_bits));
     put_column(writer, &model->end, (span->end_ticks >> queue->zero_bits) - (end_base >> queue->zero_bits));
-    gpulap_run_remember(&writer->run, queue, anchor, span);
+    gpulap_run_remember(&writer->run, queue, anchor, span, span->link, span->parent_link);
 }
 
 /* Some drivers hand a command over at once, and others only when it can start. */

@@ -31,7 +31,7 @@ static void assert_refused(const char *path, const char *cause)
 }
 
 /* Each has one span of 100 ns, after the one before. Two in a row are a module and the library in one process. */
-static const char *write_streams(uint32_t count, uint8_t uuid, uint32_t parent_link)
+static const char *write_streams(uint32_t count, uint8_t uuid)
 {
     const char *path = NULL;
     for (uint32_t i = 0; i < count; i++) {
@@ -40,7 +40,7 @@ static const char *write_streams(uint32_t count, uint8_t uuid, uint32_t parent_l
         capture->device.uuid[0] = uuid;
         uint64_t begin = 1000 + (uint64_t)(i / 2) * 200;
         const gpulap_path_info *work = fixture_path(capture, NULL, GPULAP_KIND_DISPATCH, "work");
-        fixture_span(capture, SPAN(work, begin, begin + 100, .parent_link = parent_link));
+        fixture_span(capture, SPAN(work, begin, begin + 100, PLAIN));
         path = fixture_end(capture);
     }
     return path;
@@ -50,7 +50,7 @@ static void hundreds_of_processes_each_count_once(void **state)
 {
     (void)state;
     for (uint8_t uuid = 0; uuid < 2; uuid++) {
-        json_t *report = test_report(write_streams(1000, uuid, 0), NULL);
+        json_t *report = test_report(write_streams(1000, uuid), NULL);
         test_assert_accounted(report);
         assert_json_equal(report, "spans.timed", 1000);
         assert_json_equal(report, "gpu_busy_ns", 500 * 100);
@@ -62,7 +62,7 @@ static void merge_gives_each_of_many_processes_its_own_spans(void **state)
 {
     (void)state;
     const char *merged = test_scratch_path("merged.gpulap");
-    test_result result = gpulap(TEST_LIST("merge", "--json", write_streams(200, 1, 0), "-o", merged), 0);
+    test_result result = gpulap(TEST_LIST("merge", "--json", write_streams(200, 1), "-o", merged), 0);
     json_t *ranking = json_loads(result.out, 0, NULL);
     const json_t *processes = test_json_find(ranking, "processes");
     assert_int_equal(json_array_size(processes), 100);
@@ -106,15 +106,41 @@ static void diff_refuses_one_model_too_many(void **state)
         fixture_run(capture, fixture_path(capture, NULL, GPULAP_KIND_DISPATCH, "work"), 100);
         path = fixture_end(capture);
     }
-    test_assert_contains(gpulap(TEST_LIST("diff", path, write_streams(1, 1, 0)), 2).err, "limit of 1024");
+    test_assert_contains(gpulap(TEST_LIST("diff", path, write_streams(1, 1)), 2).err, "limit of 1024");
     test_assert_contains(gpulap(TEST_LIST("report", path), 0).out, "on 1025 devices");
 }
 
-static void high_links_in_many_small_streams_are_refused(void **state)
+/* As the rings of processes with many open parents have them. */
+static void high_links_in_many_small_streams_are_renumbered(void **state)
 {
     (void)state;
-    assert_json_equal(test_report(write_streams(16, 1, GPULAP_MAX_LINKS - 1), NULL), "spans.timed", 16);
-    assert_refused(write_streams(17, 1, GPULAP_MAX_LINKS - 1), "more open parents than the limit");
+    const char *path = NULL;
+    for (int i = 0; i < 40; i++) {
+        fixture *capture = fixture_open(path);
+        const gpulap_path_info *outer = fixture_path(capture, NULL, GPULAP_KIND_SCOPE, "outer");
+        const gpulap_path_info *inner = fixture_path(capture, outer, GPULAP_KIND_SCOPE, "inner");
+        const uint32_t links[] = {GPULAP_MAX_LINKS - 1, GPULAP_MAX_LINKS - 64, 1};
+        for (uint64_t j = 0; j < 3; j++) {
+            fixture_span(capture, SPAN(inner, 1000 + j * 1000, 1100 + j * 1000, .parent_link = links[j]));
+        }
+        for (uint64_t j = 0; j < 3; j++) {
+            fixture_span(capture, SPAN(outer, 900 + j * 1000, 1200 + j * 1000, .link = links[j]));
+        }
+        path = fixture_end(capture);
+    }
+    json_t *outer = test_row(test_report(path, NULL), "outer");
+    assert_json_equal(outer, "total_ns", 120 * 300);
+    assert_json_equal(outer, "self_ns", 120 * 200);
+    test_assert_contains(gpulap(TEST_LIST("check", path), 0).out, "every child has its parent");
+
+    gpulap_reader *reader;
+    uint32_t last_link = 0;
+    assert_int_equal(gpulap_reader_open_file(path, &reader), GPULAP_OK);
+    for (const gpulap_event *event; gpulap_reader_next(reader, &event) == GPULAP_OK;) {
+        last_link = event->span ? event->span->link : last_link;
+    }
+    gpulap_reader_close(reader);
+    assert_int_equal(last_link, 3);
 }
 
 static void high_ids_in_many_small_streams_take_little_memory(void **state)
@@ -187,7 +213,7 @@ int main(void)
         cmocka_unit_test(merge_gives_each_of_many_processes_its_own_spans),
         cmocka_unit_test(one_stream_too_many_is_refused),
         cmocka_unit_test(diff_refuses_one_model_too_many),
-        cmocka_unit_test(high_links_in_many_small_streams_are_refused),
+        cmocka_unit_test(high_links_in_many_small_streams_are_renumbered),
         cmocka_unit_test(high_ids_in_many_small_streams_take_little_memory),
         cmocka_unit_test(longest_path_that_can_be_recorded_opens_and_a_longer_one_is_refused),
         cmocka_unit_test(thousands_of_spans_at_once_each_get_a_track),
