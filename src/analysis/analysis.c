@@ -195,6 +195,7 @@ static bool place_span(gpulap_analysis *analysis, gpulap_queue_state *queue, con
     if (!cell) {
         return false;
     }
+    gpulap_histogram_prefetch(&cell->durations_ns, (uint64_t)span->duration_ns);
     gpulap_placed_span placed = gpulap_span_place(span, &cell->flags);
     bool is_timed = span->timing == GPULAP_TIMED;
     const gpulap_stream_state *stream = &analysis->streams[span->stream->index];

@@ -37,6 +37,16 @@ static inline uint64_t gpulap_histogram_bucket(uint64_t value)
     return ((uint64_t)shift << GPULAP_HISTOGRAM_FINE_BITS) + (value >> shift);
 }
 
+/* Starts fetching the bucket that the value will likely go to. As a call, GCC would drop it for having no effect. */
+__attribute__((always_inline)) static inline void gpulap_histogram_prefetch(const gpulap_histogram *histogram,
+                                                                            uint64_t value)
+{
+    uint32_t index = (uint32_t)gpulap_histogram_bucket(value) - histogram->dense_offset;
+    if (index < histogram->entry_count) {
+        __builtin_prefetch(&histogram->entries[index]);
+    }
+}
+
 /* The same as inserting, but quick where most values fall: every bucket is there, so that its place can be guessed. */
 static inline bool gpulap_histogram_add(gpulap_histogram *histogram, uint64_t value)
 {

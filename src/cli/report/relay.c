@@ -10,6 +10,8 @@
 #define BATCHES 8
 #define WAIT_NS 1000000000
 #define KEPT_WORKLOADS 16384
+#define SPANS_AHEAD 8
+#define CACHE_LINE_BYTES 64
 
 /* Copies, since the reader reuses the memory of what it hands out. */
 typedef struct batch {
@@ -45,6 +47,10 @@ static bool analyse_batch(gpulap_analysis *analysis, const batch *full)
     const gpulap_mark *mark = full->marks;
     const gpulap_span *end = &full->spans[full->event_count];
     for (const gpulap_span *span = full->spans; span != end; span++) {
+        /* They are in the cache of the reader's core. */
+        for (size_t offset = 0; end - span > SPANS_AHEAD && offset < sizeof *span; offset += CACHE_LINE_BYTES) {
+            __builtin_prefetch((const char *)(span + SPANS_AHEAD) + offset);
+        }
         const gpulap_event event = {.span = span->path ? span : NULL, .mark = span->path ? NULL : mark++};
         if (!gpulap_analysis_add(analysis, &event)) {
             return false;
