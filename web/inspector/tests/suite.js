@@ -79,7 +79,7 @@ export async function windowOf(page) {
 /** The pixels right of the lanes' labels that have exactly a CSS colour, as places on the page. */
 export async function pixelsOf(page, colour) {
   await settled(page);
-  return canvasOf(page).evaluate((canvas, colour) => {
+  const json = await canvasOf(page).evaluate((canvas, colour) => {
     const probe = document.body.appendChild(document.createElement('i'));
     probe.style.color = colour;
     const wanted = getComputedStyle(probe).color.match(/\d+/g).map(Number);
@@ -93,8 +93,10 @@ export async function pixelsOf(page, colour) {
         places.push({x: left + x, y: top + y});
       }
     }
-    return places;
+    // Far quicker to pass than the objects.
+    return JSON.stringify(places);
   }, colour);
+  return JSON.parse(json);
 }
 
 /** The pixels that have the colour of a row of the table. */

@@ -110,7 +110,7 @@ export function timingSections(session: Session, span: Span): Child[] {
           track?.type === 'gpu' &&
           (isPlaced && wait > 0 ? `${format.time(wait)} before` : moment(span.submit_ns)),
       ],
-      ['Frame', span.frame > 0 && String(span.frame)],
+      ['Frame', span.frame > 0 && capture.summary.report.frames > 0 && String(span.frame)],
       [{gpu: 'Queue', cpu: 'Thread', process: 'Process'}[track?.type ?? 'gpu'], track?.name],
       ['Parent', parent !== null && button('link', () => session.visit(parent), capture.timeline.span(parent).name)],
     ]),
