@@ -18,8 +18,8 @@ compile_headers_as_msvc() {
     local language
     for language in c:c11 c++:c++14; do
         printf '#include <gpulap/%s.h>\n' gpulap backend frame reader wgsl cuda vulkan |
-            clang --target=x86_64-pc-windows-msvc -x "${language%:*}" -std="${language#*:}" -ffreestanding -Wall -Wextra \
-                -Wpedantic -Werror -fsyntax-only -Iinclude -isystem "$1/include" - || return
+            clang --target=x86_64-pc-windows-msvc -x "${language%:*}" -std="${language#*:}" -ffreestanding \
+                -Wall -Wextra -Wpedantic -Werror -fsyntax-only -Iinclude -isystem "$1/include" - || return
     done
 }
 

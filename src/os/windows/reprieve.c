@@ -27,5 +27,5 @@ void gpulap_os_reprieve_begin(void (*wait)(void))
 /* The handler stays: removing it would wait for its call, which waits for this thread. */
 void gpulap_os_reprieve_end(void)
 {
-    current_wait = 0;
+    atomic_store(&current_wait, NULL);
 }
