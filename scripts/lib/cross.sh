@@ -20,12 +20,14 @@ install_library_sources() {
     say "Getting Debian's source packages of Jansson and cmocka, in $folder"
     rm -rf "$folder"
     mkdir -p "$folder"/{lists/partial,jansson,cmocka}
+    # Other people's repositories may go by the same names as Debian's, so all are asked, and some may fail.
     # shellcheck disable=SC2016
     apt-get indextargets --no-release-info --format 'deb-src $(REPO_URI) bookworm main' 'Release: bookworm' \
-        'Component: main' | sed -n 1p >"$folder/sources.list"
+        'Component: main' | sort -u >"$folder/sources.list"
     local apt=(apt-get -qq -o "APT::Sandbox::User=$(id -un)" -o "Dir::Etc::SourceList=$folder/sources.list"
         -o Dir::Etc::SourceParts=/dev/null -o "Dir::State::Lists=$folder/lists" -o "Dir::Cache=$folder/lists")
-    (cd "$folder" && "${apt[@]}" update && "${apt[@]}" source --download-only jansson cmocka >/dev/null &&
+    "${apt[@]}" update || true
+    (cd "$folder" && "${apt[@]}" source --download-only jansson cmocka >/dev/null &&
         tar -xf jansson_*.orig.tar.gz -C jansson --strip-components 1 &&
         tar -xf cmocka_*.orig.tar.xz -C cmocka --strip-components 1 && rm -r lists && touch complete)
 }

@@ -44,14 +44,14 @@ test_under_wine() {
 
 stage_windows() {
     can_cross_build windows || return 0
-    # Without its preloader, Wine now and then finds its fixed addresses taken, and fails to start a process.
-    install_packages gcc-mingw-w64-x86-64-win32=x86_64-w64-mingw32-gcc wine wine64 wine64-preloader xvfb=Xvfb \
-        mesa-vulkan-drivers
     conda_prefix GPULAP_TEST_WINDOWS_SQLITE_PREFIX windows-sqlite --platform win-64 --no-deps libsqlite=3
     if [[ -z ${GPULAP_TEST_WINDOWS_SQLITE_PREFIX-} ]]; then
         record skipped "windows: needs SQLite from conda-forge, and so micromamba on PATH"
         return
     fi
+    # Without its preloader, Wine now and then finds its fixed addresses taken, and fails to start a process.
+    install_packages gcc-mingw-w64-x86-64-win32=x86_64-w64-mingw32-gcc wine wine64 wine64-preloader xvfb=Xvfb \
+        mesa-vulkan-drivers
     local root=$cross_cache/windows folder=$build_folder/windows
     make_windows_root "$root" || {
         record failed "windows: the libraries that gpulap needs"
