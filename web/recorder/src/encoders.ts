@@ -111,6 +111,8 @@ function passHooks(): object & ThisType<Holder> {
     end(...args: []) {
       super.end(...args);
       inPass(this)?.endPass();
+      // In Node, a dead pass keeps what it points to until a full collection.
+      this[state] = undefined;
     },
   };
 }

@@ -11,10 +11,20 @@ export type TimestampWrites = Required<GPUComputePassTimestampWrites>;
 /** An encoder's slots. A pair is two side by side, and pairs are numbered through all query sets. */
 export type Pairs = readonly number[];
 
-interface Flight {
-  readonly handle: Pointer;
-  readonly parts: Pairs[];
-  seenMs: number;
+/** Submits, as lists of numbers: objects would live just long enough for the collector to copy them twice. */
+class Flights {
+  readonly handles: Pointer[] = [];
+  /** Those of each flight in turn. */
+  readonly pairs: number[] = [];
+  /** For each flight, where its pairs end. */
+  readonly ends: number[] = [];
+  seenMs = 0;
+
+  /** It has the pairs that were added since the last. */
+  add(handle: Pointer): void {
+    this.handles.push(handle);
+    this.ends.push(this.pairs.length);
+  }
 }
 
 /** Pairs that are resolved at once. */
@@ -30,7 +40,12 @@ interface Transfer {
   readonly mapped: GPUBuffer;
 }
 
-const pairsInSet = 2048;
+/**
+ * Pairs in a query set. On Vulkan, Dawn walks the whole set for each render pass, so the first sets are small. Metal
+ * allows a program only 32 sets, so the rest are large.
+ */
+const setPairs = {small: 512, large: 2048};
+const pairsInSmallSets = 2 * setPairs.large;
 const pairBytes = 16;
 const witnessBytes = 4;
 const resolveAlignment = 256;
@@ -42,6 +57,8 @@ const written = 1;
 const wanted = 2;
 
 const roundUp = (bytes: number, step: number): number => Math.ceil(bytes / step) * step;
+const sizeOfSet = (pair: number): number => (pair < pairsInSmallSets ? setPairs.small : setPairs.large);
+const placeInSet = (pair: number): number => pair & (sizeOfSet(pair) - 1);
 /** An encoder has the witness of its first pair. */
 const witnessOf = (pairs: Pairs): number => pairs[0] ?? 0;
 
@@ -49,6 +66,7 @@ export class Readback {
   /** Why passes get no more timestamps, or `timed`. */
   failure: number = Timing.timed;
 
+  /** For each set, at its first pair over the size of a small one. */
   private readonly writes: TimestampWrites[] = [];
   private readonly pairStates: Uint8Array;
   private witnesses: GPUBuffer | undefined;
@@ -57,8 +75,8 @@ export class Readback {
   private witnessesUsed = 1;
   private pairsUsed = 0;
   private transfer: Transfer | undefined;
-  private submitted: Flight[] = [];
-  private confirmed: Flight[] = [];
+  private submitted = new Flights();
+  private confirmed = new Flights();
   private isClosed = false;
 
   constructor(
@@ -72,7 +90,7 @@ export class Readback {
   }
 
   get hasWork(): boolean {
-    return this.submitted.length + this.confirmed.length > 0;
+    return this.submitted.handles.length + this.confirmed.handles.length > 0;
   }
 
   /** The core hands out a new pair only when it has no free one, so this follows the most that were in flight. */
@@ -82,8 +100,9 @@ export class Readback {
 
   writesOf(pair: number): TimestampWrites {
     this.pairsUsed = Math.max(this.pairsUsed, pair + 1);
-    const writes = (this.writes[Math.floor(pair / pairsInSet)] ??= this.createSet());
-    writes.beginningOfPassWriteIndex = 2 * (pair % pairsInSet);
+    const place = placeInSet(pair);
+    const writes = (this.writes[(pair - place) / setPairs.small] ??= this.createSet(sizeOfSet(pair)));
+    writes.beginningOfPassWriteIndex = 2 * place;
     writes.endOfPassWriteIndex = writes.beginningOfPassWriteIndex + 1;
     return writes;
   }
@@ -93,17 +112,22 @@ export class Readback {
     encoder.clearBuffer((this.witnesses ??= this.createWitnesses()), witnessOf(pairs) * witnessBytes, witnessBytes);
   }
 
-  /** No part is empty. They run or are refused together. */
-  addFlight(handle: Pointer, parts: Pairs[]): void {
-    this.submitted.push({handle, parts, seenMs: 0});
+  /** The parts run or are refused together, so the first witness speaks for all. */
+  addFlight(handle: Pointer, parts: readonly {pairs: Pairs}[]): void {
+    for (const {pairs} of parts) {
+      for (const pair of pairs) {
+        this.submitted.pairs.push(pair);
+      }
+    }
+    this.submitted.add(handle);
   }
 
   /** One round trip, and only one at a time. Lands what it can. */
   async read(): Promise<void> {
     const {submitted, confirmed} = this;
-    this.submitted = [];
-    this.confirmed = [];
-    const runs = this.planRuns(confirmed);
+    this.submitted = new Flights();
+    this.confirmed = new Flights();
+    const runs = this.planRuns(confirmed.pairs);
     const last = runs.at(-1);
     const tickBytes = last ? last.offset + last.count * pairBytes : 0;
     const witnessCount = this.witnessesUsed;
@@ -123,22 +147,14 @@ export class Readback {
     const nowMs = performance.now();
     if (!bytes) {
       const reason = this.failure ? Timing.outOfMemory : Timing.deviceLost;
-      [...confirmed, ...submitted].forEach((flight) => c.land(flight.handle, reason, nowMs));
+      [...confirmed.handles, ...submitted.handles].forEach((flight) => c.land(flight, reason, nowMs));
       return;
     }
     for (const {first, count, offset} of runs) {
       this.core.view(c.ticks() + first * pairBytes).set(new Uint8Array(bytes, offset, count * pairBytes));
     }
-    confirmed.forEach((flight) => c.land(flight.handle, Timing.timed, flight.seenMs));
-    const witnesses = new Uint32Array(bytes, tickBytes, witnessCount);
-    for (const flight of submitted) {
-      flight.seenMs = nowMs;
-      if (flight.parts.every((pairs) => witnesses[witnessOf(pairs)] === 0)) {
-        this.confirmed.push(flight);
-      } else {
-        c.land(flight.handle, Timing.notRun, nowMs);
-      }
-    }
+    confirmed.handles.forEach((flight) => c.land(flight, Timing.timed, confirmed.seenMs));
+    this.confirm(submitted, new Uint32Array(bytes, tickBytes, witnessCount), nowMs);
     mapped.unmap();
   }
 
@@ -154,22 +170,35 @@ export class Readback {
     this.witnesses = undefined;
   }
 
+  /** Keeps those that ran for the next round trip, and lands the others. */
+  private confirm({handles, pairs, ends}: Flights, witnesses: Uint32Array, nowMs: number): void {
+    const {confirmed} = this;
+    confirmed.seenMs = nowMs;
+    handles.forEach((flight, index) => {
+      const first = index > 0 ? (ends[index - 1] as number) : 0;
+      if (witnesses[pairs[first] as number] !== 0) {
+        this.core.c.land(flight, Timing.notRun, nowMs);
+        return;
+      }
+      for (let at = first; at < (ends[index] as number); at++) {
+        confirmed.pairs.push(pairs[at] as number);
+      }
+      confirmed.add(flight);
+    });
+  }
+
   /** A resolve costs far more than its size, so a run goes on over other pairs, if they have ever been written. */
-  private planRuns(flights: Flight[]): Run[] {
+  private planRuns(pairs: Pairs): Run[] {
     const states = this.pairStates;
     let end = 0;
-    for (const {parts} of flights) {
-      for (const pairs of parts) {
-        for (const pair of pairs) {
-          states[pair] = wanted;
-          end = Math.max(end, pair + 1);
-        }
-      }
+    for (const pair of pairs) {
+      states[pair] = wanted;
+      end = Math.max(end, pair + 1);
     }
     const runs: Run[] = [];
     let open: Run | undefined;
     for (let pair = 0; pair < end; pair++) {
-      if (!states[pair] || pair % pairsInSet === 0) {
+      if (!states[pair] || placeInSet(pair) === 0) {
         open = undefined;
       }
       if (states[pair] === wanted) {
@@ -230,8 +259,8 @@ export class Readback {
     this.transfer = undefined;
   }
 
-  private createSet(): TimestampWrites {
-    const count = 2 * Math.min(pairsInSet, this.maxPairs);
+  private createSet(pairs: number): TimestampWrites {
+    const count = 2 * Math.min(pairs, this.maxPairs);
     const querySet = this.guard(() => this.device.createQuerySet({label: 'gpulap', type: 'timestamp', count}));
     return {querySet, beginningOfPassWriteIndex: 0, endOfPassWriteIndex: 0};
   }

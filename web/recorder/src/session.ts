@@ -157,10 +157,7 @@ export class DeviceSession implements Session, Context {
     }
     const flight = c.submit(submitMs);
     if (flight) {
-      this.readback.addFlight(
-        flight,
-        parts.map(({pairs}) => pairs).filter((pairs) => pairs.length > 0),
-      );
+      this.readback.addFlight(flight, parts);
     }
     this.hasWorkInFrame = true;
     this.frameDueMs ??= this.options.frameLimit ? submitMs + firstFrameMs : Infinity;
