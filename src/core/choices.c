@@ -235,8 +235,9 @@ gpulap_outlook gpulap_core_outlook(const gpulap_session *session, int64_t now_ns
     if (!gpulap_session_has_window(session)) {
         return rules->budget > 0 ? GPULAP_OUTLOOK_MAYBE : GPULAP_OUTLOOK_ALWAYS;
     }
-    bool is_far = phase == GPULAP_PHASE_WAITING && (window->frames + NEAR_FRAMES < rules->skip_frames ||
-                                                    now_ns - window->since_ns + NEAR_NS < rules->delay_ns);
+    /* Without a delay, a caller need not read the clock. */
+    bool is_delayed = rules->delay_ns && now_ns - window->since_ns + NEAR_NS < rules->delay_ns;
+    bool is_far = phase == GPULAP_PHASE_WAITING && (window->frames + NEAR_FRAMES < rules->skip_frames || is_delayed);
     return is_far ? GPULAP_OUTLOOK_NOT_YET : GPULAP_OUTLOOK_MAYBE;
 }
 
