@@ -57,6 +57,8 @@ EXPORT(frame) void gpulap_js_frame(double now_ms);
 EXPORT(mark) void gpulap_js_mark(const gpulap_site *site, double now_ms);
 EXPORT(note) void gpulap_js_note(const char *id, const char *message);
 EXPORT(pause) void gpulap_js_pause(bool is_paused, double now_ms);
+/* Closes a window whose duration has passed, although no work comes. Returns whether one is still running out. */
+EXPORT(expireWindow) bool gpulap_js_expire_window(double now_ms);
 /* Returns whether any batch is still in flight. */
 EXPORT(pump) bool gpulap_js_pump(double now_ms);
 EXPORT(save) void gpulap_js_save(double now_ms);

@@ -1,6 +1,7 @@
 /* A session's options and life. */
 #include "core/session.h"
 #include "backends/javascript/bridge.h"
+#include "core/choices.h"
 #include "core/options.h"
 #include "core/parents.h"
 
@@ -124,6 +125,20 @@ void gpulap_js_note(const char *id, const char *message)
 void gpulap_js_pause(bool is_paused, double now_ms)
 {
     gpulap_core_pause(gpulap_js.session, is_paused, gpulap_js_ns(now_ms));
+}
+
+static bool is_running_out(void)
+{
+    return rules.duration_ns > 0 && gpulap_js.session->window->phase == GPULAP_PHASE_OPEN;
+}
+
+bool gpulap_js_expire_window(double now_ms)
+{
+    if (is_running_out()) {
+        gpulap_choices_begin(gpulap_js.session, gpulap_js_ns(now_ms));
+        gpulap_choices_end(gpulap_js.session, false);
+    }
+    return is_running_out();
 }
 
 bool gpulap_js_pump(double now_ms)

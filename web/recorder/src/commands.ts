@@ -3,7 +3,7 @@ import type {Bundle} from './bundles.js';
 import {type Core, type Exports, Kind, type Pointer, Timing} from './core.js';
 import type {Pipeline, PipelineSites} from './pipelines.js';
 import type {Readback, TimestampWrites} from './readback.js';
-import type {OpenScope, Scopes} from './scopes.js';
+import {type OpenScope, type Scopes, takeAmounts} from './scopes.js';
 
 export type PassKind = typeof Kind.computePass | typeof Kind.renderPass;
 
@@ -28,6 +28,7 @@ interface Group {
 export class Commands {
   readonly pairs: number[] = [];
   isSubmitted = false;
+  passCount = 0;
   /** The open pass, which alone may add work. */
   pass: object | undefined;
 
@@ -93,9 +94,20 @@ export class Commands {
 
   beginPass(pass: object, kind: PassKind, label: string): void {
     this.c.beginPass(this.recording, this.context.core.site(kind, label), this.enterScopes(), this.passTiming);
+    this.passCount++;
     this.pass = pass;
     this.passKind = kind;
     this.pipeline = 0;
+  }
+
+  /** Of these, only the number is known. */
+  addEarlierPasses(count: number): void {
+    const site = this.context.core.site(Kind.scope, '(encoded before the session)');
+    for (let pass = 0; pass < count; pass++) {
+      this.c.beginPass(this.recording, site, 0, Timing.outsideWindow);
+      this.c.unseenWork(this.recording, Kind.scope);
+      this.c.endPass(this.recording, Timing.outsideWindow);
+    }
   }
 
   finish(encoder: GPUCommandEncoder): void {
@@ -202,8 +214,7 @@ export class Commands {
     }
     for (const scope of scopes.open) {
       if (scope.serial > (group.scopes.at(-1)?.serial ?? group.scopeSerial)) {
-        this.c.beginGroup(this.recording, scope.site, 0, scope.bytes, scope.items, scope.flops);
-        scope.isUsed = true;
+        this.c.beginGroup(this.recording, scope.site, 0, ...takeAmounts(scope));
         group.scopes.push(scope);
       }
     }

@@ -11,7 +11,15 @@ export const Kind = {scope: 0, renderPass: 2, computePass: 3, dispatch: 5, draw:
 export type Kind = (typeof Kind)[keyof typeof Kind];
 
 /** The values of gpulap_timing that TypeScript gives. */
-export const Timing = {timed: 0, poolExhausted: 2, notRun: 4, appOwned: 8, deviceLost: 12, outOfMemory: 16} as const;
+export const Timing = {
+  timed: 0,
+  poolExhausted: 2,
+  notRun: 4,
+  appOwned: 8,
+  deviceLost: 12,
+  outOfMemory: 16,
+  outsideWindow: 19,
+} as const;
 
 export interface Exports {
   memory: WebAssembly.Memory;
@@ -37,6 +45,7 @@ export interface Exports {
   mark(site: Pointer, nowMs: number): void;
   note(id: Pointer, message: Pointer): void;
   pause(isPaused: boolean, nowMs: number): void;
+  expireWindow(nowMs: number): Truth;
   pump(nowMs: number): Truth;
   save(nowMs: number): void;
   stop(): void;

@@ -13,9 +13,12 @@ export interface SessionSource {
 // Properties, since a WeakMap costs several times as much for objects this short-lived.
 const state = Symbol('gpulap');
 const source = Symbol('gpulap recorder');
+/** The passes of an encoder or command buffer, whether or not a session saw them. */
+const passCount = Symbol('gpulap passes');
 
 type Holder = {[state]?: Commands};
-type Encoder = GPUCommandEncoder & Holder & {[source]: SessionSource};
+type Encoder = GPUCommandEncoder & Holder & {[source]: SessionSource; [passCount]: number};
+type CommandBuffer = GPUCommandBuffer & Holder & {[passCount]?: number};
 type BundleHolder = {[state]?: Bundle};
 type DrawSink = Pick<Bundle, 'setPipeline' | 'draw'>;
 
@@ -181,8 +184,13 @@ function complete(copy: Record<string, unknown>, descriptor: object): object {
   return copy;
 }
 
+function countPass(encoder: Encoder, pass: Holder): Holder {
+  encoder[passCount]++;
+  return pass;
+}
+
 function keepPass(encoder: Encoder, commands: Commands, pass: Holder, kind: PassKind, label = ''): Holder {
-  pass[state] = commands;
+  countPass(encoder, pass)[state] = commands;
   commands.beginPass(pass, kind, `${label}` || encoder.label);
   return kind === Kind.computePass ? hookComputePass(pass) : hookRenderPass(pass);
 }
@@ -196,7 +204,7 @@ const hookCommandEncoder = interposer<Encoder>({
         const descriptor = args[0] ?? {};
         const commands = typeof descriptor === 'object' && adopt(this);
         if (!commands) {
-          return super.beginComputePass(...args);
+          return countPass(this, super.beginComputePass(...args));
         }
         const {label} = descriptor;
         const timestampWrites = commands.preparePass(descriptor.timestampWrites !== undefined);
@@ -216,7 +224,7 @@ const hookCommandEncoder = interposer<Encoder>({
         const [descriptor] = args;
         const commands = typeof descriptor === 'object' && descriptor !== null && adopt(this);
         if (!commands) {
-          return super.beginRenderPass(...args);
+          return countPass(this, super.beginRenderPass(...args));
         }
         const {label, colorAttachments, depthStencilAttachment, occlusionQuerySet, maxDrawCount} = descriptor;
         const timestampWrites = commands.preparePass(descriptor.timestampWrites !== undefined);
@@ -252,7 +260,8 @@ const hookCommandEncoder = interposer<Encoder>({
       finish(...args: unknown[]) {
         const commands = current(this);
         commands?.finish(this);
-        const buffer = super.finish(...args) as Holder;
+        const buffer = super.finish(...args) as CommandBuffer;
+        buffer[passCount] = this[passCount];
         if (commands) {
           buffer[state] = commands;
           this[state] = undefined;
@@ -273,11 +282,21 @@ export function hookEncoder(plain: GPUCommandEncoder, recorder: SessionSource): 
   const encoder = plain as Encoder;
   encoder[source] = recorder;
   encoder[state] = undefined;
+  encoder[passCount] = 0;
   return hookCommandEncoder(encoder);
 }
 
+/** At a submit. */
+export function takePassCount(buffer: CommandBuffer): number {
+  const count = buffer[passCount];
+  if (count) {
+    buffer[passCount] = 0;
+  }
+  return count ?? 0;
+}
+
 /** At a submit. A command buffer runs once, and only on its own device. */
-export function takeCommands(buffer: GPUCommandBuffer & Holder, session: Context): Commands | undefined {
+export function takeCommands(buffer: CommandBuffer, session: Context): Commands | undefined {
   const commands = buffer[state];
   if (commands?.context !== session) {
     return undefined;

@@ -2,7 +2,7 @@
 import type {Amounts, Recorder, Scope, Session, SessionOptions} from './api.js';
 import type {Commands} from './commands.js';
 import type {Compiled} from './core.js';
-import {hookBundleEncoder, hookEncoder, takeCommands, toArray} from './encoders.js';
+import {hookBundleEncoder, hookEncoder, takeCommands, takePassCount, toArray} from './encoders.js';
 import {lookForNewMethods} from './interpose.js';
 import {checkScope, checkSessionOptions} from './options.js';
 import {keepPipeline, keepShader, readStages} from './pipelines.js';
@@ -152,6 +152,12 @@ export class DeviceRecorder implements Recorder {
       const parts: Commands[] = [];
       for (const buffer of buffers) {
         const commands = takeCommands(buffer, session);
+        const earlierPasses = takePassCount(buffer) - (commands?.passCount ?? 0);
+        const earlier = earlierPasses > 0 && session.createCommands();
+        if (earlier) {
+          earlier.addEarlierPasses(earlierPasses);
+          parts.push(earlier);
+        }
         if (commands) {
           parts.push(commands);
         }

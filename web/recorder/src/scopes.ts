@@ -13,6 +13,13 @@ export interface OpenScope extends Required<Amounts> {
   parentFrame: number;
 }
 
+/** For a span of the scope. One that began in a debug group can have several, and its amounts must count once. */
+export function takeAmounts(scope: OpenScope): [bytes: number, items: number, flops: number] {
+  const {isUsed} = scope;
+  scope.isUsed = true;
+  return isUsed ? [0, 0, 0] : [scope.bytes, scope.items, scope.flops];
+}
+
 export class Scopes {
   /** The outermost first. */
   readonly open: OpenScope[] = [];
@@ -58,9 +65,8 @@ export class Scopes {
     for (let depth = 0; depth <= index; depth++) {
       const scope = this.open[depth] as OpenScope;
       if (!scope.parent) {
-        scope.parent = c.beginScope(scope.site, outer, scope.bytes, scope.items, scope.flops, performance.now());
+        scope.parent = c.beginScope(scope.site, outer, ...takeAmounts(scope), performance.now());
         scope.parentFrame = c.currentFrame();
-        scope.isUsed = true;
       }
       outer = scope.parent;
     }

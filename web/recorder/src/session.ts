@@ -236,6 +236,8 @@ export class DeviceSession implements Session, Context {
       clearTimeout(this.pumpTimer);
       this.timerMs = intervalMs;
       this.pumpTimer = setTimeout(() => this.pump(), intervalMs);
+      // A Node program that is done must not wait for this: Dawn may be gone by then, and a call into it crashes.
+      (this.pumpTimer as {unref?(): void}).unref?.();
     }
   }
 
@@ -265,8 +267,9 @@ export class DeviceSession implements Session, Context {
     if (this.isRecording) {
       this.unsubmitted.watch();
       this.expectFrame(nowMs);
-      if (isBusy) {
-        this.schedulePump();
+      const isRunningOut = this.core.c.expireWindow(nowMs);
+      if (isBusy || isRunningOut || !this.core.c.isRecording()) {
+        this.settle();
       }
     } else if (this.readback.hasWork) {
       this.pump();

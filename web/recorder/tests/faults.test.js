@@ -96,7 +96,7 @@ testScene(
   ({captures, runs}) => {
     const [first, next] = captures.map((bytes) => report(bytes));
     assert.deepEqual([runs, first.row('held').timed, first.untimed], [4, 1, {not_run: 2}]);
-    assert.deepEqual([next.paths, next.spans.timed], [['next'], 1]);
+    assert.deepEqual([next.row('next').timed, next.spans.timed, next.untimed], [1, 1, {outside_window: 2}]);
   },
 );
 

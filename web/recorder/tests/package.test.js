@@ -68,3 +68,17 @@ test('the compute example records on Dawn for Node, and Node then exits', needsD
   assert.deepEqual([frames, spans.requested, spans.timed, finding('quantized_timestamps')], [30, 210, 210, undefined]);
   assert.ok(row('simulate', 'step').min_ns > 0);
 });
+
+test('a session that is never stopped does not outlast a Node program', () => {
+  // Dawn's own polling would hide who holds the process, so this device is a stand-in.
+  fs.writeFileSync(inProject('forgetful.js'), `
+    import {createRecorder} from 'gpulap';
+    const makers = ['ShaderModule', 'ComputePipeline', 'RenderPipeline', 'ComputePipelineAsync', 'RenderPipelineAsync', 'CommandEncoder', 'RenderBundleEncoder'];
+    const device = {features: new Set(), limits: {}, lost: new Promise(() => {}), queue: {submit() {}}};
+    makers.forEach((name) => (device['create' + name] = () => {}));
+    const recorder = await createRecorder({features: device.features, requestDevice: async () => device});
+    recorder.start({window: {duration: '10min'}});
+    recorder.frame();
+    console.log(process.getActiveResourcesInfo().includes('Timeout'));`);
+  assert.equal(run(process.execPath, ['forgetful.js']), 'false\n');
+});

@@ -135,6 +135,23 @@ testScene(
 );
 
 testScene(
+  'a scope that begins in a debug group and goes on outside it has its amounts once',
+  ({recorder, submit, pass}) => {
+    const session = recorder.start();
+    submit((encoder) => {
+      encoder.pushDebugGroup('group');
+      recorder.scope('split', () => [pass(encoder, 'a'), submit('b')], {bytes: 1000});
+      encoder.popDebugGroup();
+    });
+    return session.stop();
+  },
+  (bytes) => {
+    const {row} = report(bytes);
+    assert.deepEqual([row('group', 'split').workload.bytes, row('split').workload.bytes ?? 0], [1000, 0]);
+  },
+);
+
+testScene(
   'a method that the recorder does not know is forwarded, and makes the workload unknown',
   async ({recorder, device, submit, pass, buffer, renderDescriptor, colorAttachments, format}) => {
     // Like an extension, these do their work out of the recorder's sight.

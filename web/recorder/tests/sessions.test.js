@@ -71,6 +71,50 @@ testScene(
 );
 
 testScene(
+  'a window has the encoder that opens it, long after the program began too',
+  async ({recorder, submit, sleep}) => {
+    await sleep(Math.max(0, 1000 - performance.now()));
+    const captures = [];
+    for (const window of [{frames: 1}, {after: 'first', frames: 1}]) {
+      const session = recorder.start({window});
+      submit('first', 'next');
+      recorder.frame();
+      captures.push(await session.stop());
+    }
+    return captures;
+  },
+  (captures) => captures.forEach((bytes) => assert.deepEqual([report(bytes).row('next').timed, report(bytes).untimed], [1, {}])),
+);
+
+testScene(
+  'a duration ends the session although the program has gone idle',
+  ({recorder, submit}) => {
+    const session = recorder.start({window: {duration: '1s'}});
+    submit('only');
+    return session.bytes;
+  },
+  (bytes) => assert.equal(report(bytes).row('only').timed, 1),
+);
+
+testScene(
+  'passes that were encoded before the session and run in it are counted',
+  async ({recorder, device, encode, pass}) => {
+    const finished = encode('a', 'b');
+    const open = device.createCommandEncoder();
+    pass(open, 'c');
+    const session = recorder.start();
+    pass(open, 'seen');
+    device.queue.submit([finished, open.finish()]);
+    return session.stop();
+  },
+  (bytes) => {
+    const {row, untimed} = report(bytes);
+    const earlier = row('(encoded before the session)');
+    assert.deepEqual([row('seen').timed, untimed, earlier.workload.dispatches], [1, {outside_window: 3}, null]);
+  },
+);
+
+testScene(
   'pause, resume, marks and a frame mark',
   async ({recorder, submit}) => {
     const session = recorder.start({frameMark: 'present', frameLimit: 3, window: {paused: true}});
