@@ -63,6 +63,7 @@ static void doubt_queue(gpulap_finder *finder, const gpulap_queue_summary *queue
     const gpulap_queue_info *info = queue->info;
     const char *device = info->device->name;
     if (queue->counts.untimed[GPULAP_UNTIMED_UNKNOWN_PERIOD]) {
+        finder->suspects = (gpulap_suspects){.queue = info, .reasons = 1U << GPULAP_UNTIMED_UNKNOWN_PERIOD};
         gpulap_find(finder, "unknown_period", NULL, EVERYTHING,
                     "%s (%s) did not say how long a tick is, so there are no times for its %s. The capture keeps the "
                     "raw ticks.",
@@ -71,6 +72,7 @@ static void doubt_queue(gpulap_finder *finder, const gpulap_queue_summary *queue
     }
     if (gpulap_clock_is_wrong(info) && queue->counts.timed) {
         double rate = info->wrong_clock_rate;
+        finder->suspects = (gpulap_suspects){.queue = info, .flags = GPULAP_FLAG_IMPLAUSIBLE};
         gpulap_find(finder, "wrong_clock_rate", NULL, EVERYTHING,
                     "The clock of %s (%s) runs %.4g times %s against the host's, so its %s cannot be trusted and count "
                     "in no time. The driver probably reports a wrong tick period.",
@@ -79,12 +81,14 @@ static void doubt_queue(gpulap_finder *finder, const gpulap_queue_summary *queue
         return;
     }
     if (queue->implausible && queue->implausible == queue->implausible_parents) {
+        finder->suspects = (gpulap_suspects){.queue = info, .flags = GPULAP_FLAG_IMPLAUSIBLE};
         gpulap_find(finder, "implausible", NULL, 0,
                     "On %s (%s), %s stayed open while the device's %u-bit counter wrapped or was reset, so that two "
                     "timestamps cannot give the length. The work inside still counts. Use shorter labels or scopes.",
                     device, info->name, gpulap_word_counted(queue->implausible, "label").text,
                     (unsigned)info->valid_bits);
     } else if (queue->implausible) {
+        finder->suspects = (gpulap_suspects){.queue = info, .flags = GPULAP_FLAG_IMPLAUSIBLE};
         gpulap_find(finder, "implausible", NULL, gpulap_max(queue->load.busy_ns, 0),
                     "On %s (%s), the host saw batches run far longer than their timestamps say. That leaves %s out of "
                     "every time, so totals are too low. Try %sanother driver.",
@@ -92,6 +96,7 @@ static void doubt_queue(gpulap_finder *finder, const gpulap_queue_summary *queue
                     gpulap_has_detail_levels(info->device) ? "another --detail, or " : "");
     }
     if (queue->clock_unaligned) {
+        finder->suspects = (gpulap_suspects){.queue = info, .flags = GPULAP_FLAG_CLOCK_UNALIGNED};
         gpulap_find(finder, "clock_unaligned", NULL, 0,
                     "On %s (%s), %s could not be placed on the host clock. Durations hold, but start times and overlap "
                     "between queues do not.",
@@ -112,6 +117,7 @@ static void doubt_short_parents(gpulap_finder *finder)
         }
     }
     if (worst) {
+        finder->suspects = (gpulap_suspects){.flags = GPULAP_FLAG_IMPLAUSIBLE};
         gpulap_find(finder, "parent_shorter_than_child", worst, worst->weight_ns,
                     "\"%s\" was shorter than its own child in %s of %s%s, which are excluded. A timestamp outside a "
                     "pass need not wait for the work before it, and some drivers reorder them. The child's time still "
@@ -146,6 +152,7 @@ static void doubt_resolution(gpulap_finder *finder)
         }
     }
     if (first && step_ns >= COARSE_STEP_NS) {
+        finder->suspects = (gpulap_suspects){.flags = GPULAP_FLAG_BELOW_RESOLUTION};
         gpulap_find(finder, "below_resolution", first, stake_ns,
                     "Timestamps move in steps of %s, too coarse for single spans of %s. Only a mean over many calls "
                     "says anything there, within its error: record for longer to narrow it.",
@@ -161,6 +168,7 @@ static void doubt_debugger(gpulap_finder *finder)
         row_count += (summary->rows[i].flags & GPULAP_FLAG_UNDER_DEBUGGER) != 0;
     }
     if (row_count) {
+        finder->suspects = (gpulap_suspects){.flags = GPULAP_FLAG_UNDER_DEBUGGER};
         gpulap_find(finder, "under_debugger", NULL, EVERYTHING,
                     "A frame debugger was capturing while %s ran, and it adds work and waits of its own. Record the "
                     "same window without the debugger for times to rely on.",
@@ -227,13 +235,16 @@ static void doubt_losses(gpulap_finder *finder)
     gpulap_counts counts = finder->summary->counts;
     counts.untimed[GPULAP_UNTIMED_UNSUPPORTED] -= count_unsupported_inside_passes(finder->analysis);
     uint64_t lost = 0;
+    uint32_t reasons = 0;
     size_t most = 0;
     for (size_t i = 0; i < sizeof losses / sizeof *losses; i++) {
         lost += counts.untimed[losses[i].reason];
+        reasons |= 1U << losses[i].reason;
         most = counts.untimed[losses[i].reason] > counts.untimed[losses[most].reason] ? i : most;
     }
     double share = (double)lost / ((double)lost + (double)counts.timed + 1e-9);
     if (share >= 0.01) {
+        finder->suspects = (gpulap_suspects){.reasons = reasons};
         gpulap_find(finder, "untimed", NULL, gpulap_round((double)gpulap_max(finder->summary->busy_ns, 0) * share),
                     "%s (%s) could not be timed, most as %s, so totals are too low and shares may be wrong. %s.",
                     gpulap_word_counted(lost, "span").text, gpulap_word_share(share).text,

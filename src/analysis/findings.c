@@ -42,9 +42,11 @@ void gpulap_find(gpulap_finder *finder, const char *id, const gpulap_row *row, i
                               .id = id,
                               .row = row ? (uint32_t)(row - summary->rows) : GPULAP_NO_INDEX,
                               .frame = finder->frame,
+                              .suspects = finder->suspects,
                               .stake_ns = stake_ns,
                               .message = message.bytes};
     finder->frame = 0;
+    finder->suspects = (gpulap_suspects){0};
 }
 
 bool gpulap_summarize_findings(gpulap_summary *summary, const gpulap_analysis *analysis)

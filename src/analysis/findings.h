@@ -9,6 +9,7 @@ typedef struct gpulap_finder {
     const gpulap_analysis *analysis;
     gpulap_finding_kind kind; /* of the next finding */
     uint64_t frame;           /* of the next finding alone */
+    gpulap_suspects suspects; /* likewise */
     bool *has_module_work;    /* by device: a module timed more than its batches */
     bool failed;
 } gpulap_finder;

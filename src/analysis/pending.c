@@ -59,11 +59,13 @@ void gpulap_find_pending(gpulap_finder *finder)
         gpulap_text names = {0};
         add_list(&names, list);
         if (list->count && is_lost) {
+            finder->suspects = (gpulap_suspects){.reasons = 1U << GPULAP_UNTIMED_DEVICE_LOST};
             gpulap_find(finder, "device_lost", NULL, GPULAP_TIME_LIMIT,
                         "%s was lost. This work was submitted and never seen to finish, oldest first: %s. The cause is "
                         "most likely in the oldest submission.",
                         list->oldest[0].queue->device->name, gpulap_text_string(&names));
         } else if (list->count) {
+            finder->suspects = (gpulap_suspects){.reasons = 1U << GPULAP_UNTIMED_UNFINISHED};
             gpulap_find(finder, "unfinished", NULL, 0,
                         "This work was submitted and had not finished when the recording stopped, oldest first: %s. It "
                         "is in no time. Wait for the GPU before the end; if the program hung, look at the oldest.",

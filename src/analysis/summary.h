@@ -212,13 +212,21 @@ typedef enum gpulap_finding_kind {
 /* "trust", "speed", "hint" or "note" */
 const char *gpulap_finding_kind_name(gpulap_finding_kind kind);
 
+/* The spans that a doubt is about. They fit all that is given. */
+typedef struct gpulap_suspects {
+    const gpulap_queue_info *queue;
+    uint32_t reasons; /* a bit for each gpulap_timing, of which one fits */
+    uint32_t flags;   /* of a timed span */
+} gpulap_suspects;
+
 typedef struct gpulap_finding {
     gpulap_finding_kind kind;
     const char *id;
     uint32_t row;     /* or GPULAP_NO_INDEX */
     uint64_t frame;   /* that it is about, or 0 */
     int64_t stake_ns; /* the time that it concerns */
-    char *message;    /* the evidence, and what to do */
+    gpulap_suspects suspects;
+    char *message; /* the evidence, and what to do */
 } gpulap_finding;
 
 typedef struct gpulap_summary {

@@ -1,6 +1,7 @@
 #include "analysis/view.h"
 
 #include "analysis/path_text.h"
+#include "capture/ticks.h"
 
 #include <stdlib.h>
 #include <strings.h>
@@ -19,6 +20,7 @@ typedef struct entry {
     uint32_t index;
     int64_t rank;
     const char *name; /* NULL unless it decides the order */
+    int name_direction;
 } entry;
 
 typedef struct builder {
@@ -76,17 +78,19 @@ static bool keep_matching_rows(builder *build)
     return has_memory;
 }
 
-static int64_t rank_of(const gpulap_row *row, gpulap_sort sort)
+#define RANKS_PER_CALL 1e6
+
+static int64_t figure_of(const gpulap_row *row, gpulap_sort sort, bool is_per_frame)
 {
     if (sort == GPULAP_SORT_COUNT) {
-        return (int64_t)row->counts.requested;
+        return is_per_frame ? gpulap_round(row->calls_per_frame * RANKS_PER_CALL) : (int64_t)row->counts.requested;
     }
     if (row->is_unranked) {
         return 0;
     }
     switch (sort) {
     case GPULAP_SORT_TOTAL:
-        return gpulap_max(gpulap_row_total_ns(row), row->weight_ns);
+        return is_per_frame ? row->per_frame_ns : gpulap_max(gpulap_row_total_ns(row), row->weight_ns);
     case GPULAP_SORT_SELF:
         return row->self_ns;
     case GPULAP_SORT_MEAN:
@@ -98,6 +102,18 @@ static int64_t rank_of(const gpulap_row *row, gpulap_sort sort)
     default:
         return row->weight_ns;
     }
+}
+
+/* The largest comes first. Work that has no time must not pass for the fastest. */
+static int64_t rank_of(const gpulap_view *view, const gpulap_row *row)
+{
+    gpulap_sort sort = view->desc.sort;
+    int64_t figure = figure_of(row, sort, view->desc.sorts_per_frame && view->summary->frames);
+    if (!view->desc.is_reversed || sort == GPULAP_SORT_NAME || sort == GPULAP_SORT_ORDER) {
+        return figure;
+    }
+    bool has_time = row->counts.timed > row->counts.excluded && row->site->kind != GPULAP_KIND_TAG;
+    return figure > 0 || (figure == 0 && (has_time || sort == GPULAP_SORT_COUNT)) ? -figure : INT64_MIN;
 }
 
 static bool is_same_section(const gpulap_row *a, const gpulap_row *b)
@@ -114,7 +130,7 @@ static int compare_ranks(const void *left, const void *right)
     }
     int by_name = a->name ? strcasecmp(a->name, b->name) : 0;
     if (by_name) {
-        return by_name;
+        return GPULAP_COMPARE(by_name, 0) * a->name_direction;
     }
     return a->rank != b->rank ? GPULAP_COMPARE(b->rank, a->rank) : GPULAP_COMPARE(a->index, b->index);
 }
@@ -157,10 +173,12 @@ static void show_largest_rows(builder *build)
 static void sort_siblings(builder *build)
 {
     gpulap_sort sort = build->view->desc.sort;
+    int direction = build->view->desc.is_reversed ? -1 : 1;
     for (uint32_t i = 0; i < build->entry_count; i++) {
         entry *item = &build->entries[i];
         item->name = sort == GPULAP_SORT_NAME ? item->row->site->name : NULL;
-        item->rank = sort == GPULAP_SORT_ORDER ? 0 : item->rank;
+        item->name_direction = direction;
+        item->rank = sort == GPULAP_SORT_ORDER ? -(int64_t)item->index * direction : item->rank;
     }
     qsort(build->entries, build->entry_count, sizeof *build->entries, compare_places);
     for (uint32_t i = build->entry_count; i-- > 0;) {
@@ -213,8 +231,8 @@ static void list_rows(builder *build)
     const gpulap_summary *summary = build->view->summary;
     for (uint32_t i = 0; i < summary->row_count; i++) {
         if (build->states[i].is_kept) {
-            build->entries[build->entry_count++] = (entry){
-                .row = &summary->rows[i], .index = i, .rank = rank_of(&summary->rows[i], build->view->desc.sort)};
+            build->entries[build->entry_count++] =
+                (entry){.row = &summary->rows[i], .index = i, .rank = rank_of(build->view, &summary->rows[i])};
         }
     }
     show_largest_rows(build);

@@ -23,6 +23,8 @@ const char *gpulap_sort_name(gpulap_sort sort);
 /* Zero means the default. */
 typedef struct gpulap_view_desc {
     gpulap_sort sort;
+    bool sorts_per_frame; /* a total or a count stands for its figure for a frame, if there are frames */
+    bool is_reversed;     /* the limit then keeps the smallest rows. Rows without the figure stay last */
     /* For gpulap_text_matches, on a row's names, its path written as "post/blur", and its members' names. A row that
      * matches comes with the rows around it and in it. */
     const char *filter;

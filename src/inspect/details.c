@@ -207,6 +207,7 @@ json_t *gpulap_tracks_item_json(const gpulap_tracks *tracks, uint32_t id)
         {"path", shape->path ? path_json(shape->path) : LIST(string_json(name_of(shape)))},
         {"parent", nonzero_json(gpulap_is_item(tracks, record->parent) ? record->parent : 0)},
         {"row", row},
+        {"flat_key", shape->path ? flat_key_json(shape->site) : json_null()},
         {"frame", json_integer(record->frame)},
         {"start_ns", moment_json(tracks, times_ns.begin)},
         {"end_ns", moment_json(tracks, times_ns.end)},

@@ -2,6 +2,7 @@
 #ifndef GPULAP_INSPECT_REF_H
 #define GPULAP_INSPECT_REF_H
 
+#include "analysis/keys.h"
 #include "analysis/numbers.h"
 #include "json/figures.h"
 
@@ -25,6 +26,12 @@ static inline json_t *ref_json(gpulap_row_ref ref)
 {
     return OBJECT({"key", hash_json(ref.key)}, {"device", index_json(ref.device)}, {"view", view_json(ref.is_library)},
                   {"flat", json_boolean(ref.is_flat)});
+}
+
+/* The key of a site's row in a flat table. */
+static inline json_t *flat_key_json(const gpulap_site_info *site)
+{
+    return hash_json(gpulap_path_key(&(gpulap_path_info){.site = site}));
 }
 
 /* Work that was never submitted has no device of its own. */

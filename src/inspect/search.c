@@ -1,7 +1,8 @@
-/* Chooses items by row, name, look or frame, and visits them or counts their durations. */
+/* Chooses items by row, name, queue, status or frame, and visits them or counts their durations. */
 #include "inspect/tracks_state.h"
 
 #include "analysis/keys.h"
+#include "analysis/summary.h"
 
 #include <math.h>
 #include <string.h>
@@ -42,6 +43,14 @@ static bool is_named(const gpulap_shape *shape, const char *pattern, gpulap_text
     return matches;
 }
 
+/* As far as its shape tells: some flags are an item's own. */
+static bool is_suspect(const gpulap_shape *shape, uint32_t queue, uint32_t reasons, uint32_t flags)
+{
+    return (queue == GPULAP_NO_INDEX || (shape->queue && shape->queue->index == queue)) &&
+           (!reasons || (reasons >> gpulap_reason_index(shape->timing) & 1)) &&
+           (!flags || shape->timing == GPULAP_TIMED);
+}
+
 static uint32_t look_at(const gpulap_tracks *tracks, const gpulap_track_lane *lane, uint32_t level, uint32_t index)
 {
     return level ? lane->levels[level][index].look : GPULAP_ITEM(tracks, look, lane->ids[index]);
@@ -60,15 +69,15 @@ static void sum_up_looks(const gpulap_tracks *tracks, const gpulap_track_lane *l
     }
 }
 
-json_t *gpulap_tracks_match(gpulap_tracks *tracks, GPULAP_REF_PARAMETERS, const char *text, uint32_t looks,
-                            double frame)
+json_t *gpulap_tracks_match(gpulap_tracks *tracks, GPULAP_REF_PARAMETERS, const char *text, uint32_t queue,
+                            uint32_t reasons, uint32_t flags, double frame)
 {
     gpulap_text path = {0};
     for (uint32_t i = 1; i < tracks->shape_count; i++) {
         gpulap_shape *shape = &tracks->shapes[i];
-        shape->is_chosen = (key || *text || looks || frame != 0) &&
-                           (!key || is_of_row(tracks, shape, GPULAP_REF_OF_PARAMETERS)) &&
-                           (!*text || is_named(shape, text, &path));
+        shape->is_chosen =
+            (key || *text || reasons || flags || frame != 0) && is_suspect(shape, queue, reasons, flags) &&
+            (!key || is_of_row(tracks, shape, GPULAP_REF_OF_PARAMETERS)) && (!*text || is_named(shape, text, &path));
     }
     uint32_t count = 0;
     uint32_t longest = 0;
@@ -76,7 +85,7 @@ json_t *gpulap_tracks_match(gpulap_tracks *tracks, GPULAP_REF_PARAMETERS, const 
     for (uint32_t id = 1; id <= tracks->links.last_id; id++) {
         uint8_t *look = &GPULAP_ITEM(tracks, look, id);
         *look &= (uint8_t)~GPULAP_LOOK_MATCHES;
-        if (gpulap_shape_of(tracks, id)->is_chosen && (!looks || *look & looks) &&
+        if (gpulap_shape_of(tracks, id)->is_chosen && (!flags || GPULAP_ITEM(tracks, flags, id) & flags) &&
             (frame == 0 || GPULAP_ITEM(tracks, record, id).frame == frame)) {
             *look |= GPULAP_LOOK_MATCHES;
             count++;

@@ -9,30 +9,13 @@
 
 #define NAMED_MEMBERS 16
 
+static const char *const column_names[GPULAP_COLUMN_END] = {"frame_ms", "frame_calls", "share",  "total", "self",
+                                                            "count",    "mean",        "median", "p95"};
+
 static gpulap_row_ref ref_of(const gpulap_summary *summary, const gpulap_row *row)
 {
     return (gpulap_row_ref){row->key, summary->devices[row->device].info ? row->device : GPULAP_NO_INDEX,
                             row->is_library, summary->is_flat};
-}
-
-static uint32_t look_of_finding(const gpulap_finding *finding)
-{
-    static const struct {
-        const char *id;
-        uint32_t look;
-    } looks[] = {
-        {"untimed", GPULAP_LOOK_UNTIMED},           {"unknown_period", GPULAP_LOOK_UNTIMED},
-        {"device_lost", GPULAP_LOOK_UNTIMED},       {"unfinished", GPULAP_LOOK_UNTIMED},
-        {"implausible", GPULAP_LOOK_EXCLUDED},      {"parent_shorter_than_child", GPULAP_LOOK_EXCLUDED},
-        {"wrong_clock_rate", GPULAP_LOOK_EXCLUDED}, {"clock_unaligned", GPULAP_LOOK_DOUBTFUL},
-        {"below_resolution", GPULAP_LOOK_DOUBTFUL}, {"under_debugger", GPULAP_LOOK_DOUBTFUL},
-    };
-    for (size_t i = 0; i < sizeof looks / sizeof *looks; i++) {
-        if (strcmp(finding->id, looks[i].id) == 0) {
-            return looks[i].look;
-        }
-    }
-    return 0;
 }
 
 /* Waits show as the gaps between batches, or without those between the calls of the largest row. */
@@ -55,13 +38,13 @@ static json_t *finding_spans_json(const gpulap_summary *summary, const gpulap_fi
     const gpulap_row *row = finding->row != GPULAP_NO_INDEX             ? &summary->rows[finding->row]
                             : strcmp(finding->id, "waits_for_cpu") == 0 ? row_around_waits(summary)
                                                                         : NULL;
-    uint32_t look = look_of_finding(finding);
-    if (!row && !look && !finding->frame) {
+    const gpulap_suspects *suspects = &finding->suspects;
+    if (!row && !suspects->reasons && !suspects->flags && !finding->frame) {
         return json_null();
     }
-    json_t *filter = json_object();
+    json_t *filter = OBJECT({"reasons", json_integer(suspects->reasons)}, {"flags", json_integer(suspects->flags)});
     filter = row ? with(filter, "row", ref_json(ref_of(summary, row))) : filter;
-    filter = look ? with(filter, "flags", json_integer(look)) : filter;
+    filter = suspects->queue ? with(filter, "queue", json_integer(suspects->queue->index)) : filter;
     return finding->frame ? with(filter, "frame", count_json(finding->frame)) : filter;
 }
 
@@ -115,16 +98,30 @@ json_t *gpulap_overview_json(gpulap_study *study)
 
 static json_t *cells_json(const gpulap_summary *summary, const gpulap_line *line)
 {
-    static const char *const names[GPULAP_COLUMN_END] = {"frame_ms", "frame_calls", "share",  "total", "self",
-                                                         "count",    "mean",        "median", "p95"};
     json_t *cells = json_object();
     for (int i = 0; i < GPULAP_COLUMN_END; i++) {
-        cells = with(cells, names[i], json_string(gpulap_column_value((gpulap_column)i, summary, line).text));
+        cells = with(cells, column_names[i], json_string(gpulap_column_value((gpulap_column)i, summary, line).text));
     }
     return cells;
 }
 
-static json_t *line_json(const gpulap_summary *summary, const gpulap_line *line)
+/* A whole row has a hundred values, and a table may have 100,000 lines. */
+static json_t *brief_row_json(const gpulap_summary *summary, const gpulap_row *row)
+{
+    const gpulap_site_info *site = row->site;
+    return OBJECT({"name", string_json(site->name)}, {"full_name", full_name_json(site)},
+                  {"path", gpulap_row_path_json(summary, row)}, {"kind", json_string(gpulap_kind_name(site->kind))},
+                  {"api", string_json(site->api)}, {"share", real_json(row->share)});
+}
+
+/* A label's gaps or a slow first call are no reason. */
+static bool is_in_doubt(const gpulap_row *row)
+{
+    return row->counts.timed < row->counts.requested || row->counts.excluded ||
+           row->flags & GPULAP_FLAG_BELOW_RESOLUTION;
+}
+
+static json_t *line_json(const gpulap_summary *summary, const gpulap_line *line, json_t *row_json)
 {
     const gpulap_row *row = line->row;
     gpulap_text name = {0};
@@ -140,16 +137,23 @@ static json_t *line_json(const gpulap_summary *summary, const gpulap_line *line)
     } else {
         gpulap_text_printf(&name, "(%s)", gpulap_word_counted(line->folded_count, "more row").text);
     }
-    return OBJECT({"row", row ? gpulap_row_json(summary, row) : json_null()},
+    return OBJECT({"row", row_json}, {"is_in_doubt", json_boolean(row && is_in_doubt(row))},
+                  {"flat_key", row ? flat_key_json(row->site) : json_null()},
                   {"ref", ref_json(ref_of(summary, row ? row : line->neighbour))}, {"depth", json_integer(line->depth)},
                   {"folded", json_integer(line->folded_count)}, {"name", text_json(&name)},
                   {"cells", cells_json(summary, line)}, {"workload", text_json(&workload)},
                   {"caveats", text_json(&caveats)}, {"members", text_json(&members)});
 }
 
-json_t *gpulap_table_json(gpulap_study *study, bool is_flat, const char *sort, const char *filter, uint32_t row_limit)
+json_t *gpulap_table_json(gpulap_study *study, bool is_flat, const char *sort, bool is_reversed, const char *filter,
+                          uint32_t row_limit)
 {
-    gpulap_view_desc desc = {.filter = *filter ? filter : NULL, .row_limit = row_limit};
+    gpulap_view_desc desc = {.is_reversed = is_reversed, .filter = *filter ? filter : NULL, .row_limit = row_limit};
+    bool is_calls = strcmp(sort, column_names[GPULAP_COLUMN_FRAME_CALLS]) == 0;
+    if (is_calls || strcmp(sort, column_names[GPULAP_COLUMN_FRAME_MS]) == 0) {
+        desc.sort = is_calls ? GPULAP_SORT_COUNT : GPULAP_SORT_TOTAL;
+        desc.sorts_per_frame = true;
+    }
     for (int i = 0; i < GPULAP_SORT_END; i++) {
         desc.sort = strcmp(sort, gpulap_sort_name((gpulap_sort)i)) == 0 ? (gpulap_sort)i : desc.sort;
     }
@@ -159,7 +163,9 @@ json_t *gpulap_table_json(gpulap_study *study, bool is_flat, const char *sort, c
     if (summary && gpulap_view_build(&view, summary, &desc)) {
         json_t *lines = json_array();
         for (uint32_t i = 0; i < view.line_count; i++) {
-            lines = appended(lines, line_json(summary, &view.lines[i]));
+            const gpulap_line *line = &view.lines[i];
+            lines =
+                appended(lines, line_json(summary, line, line->row ? brief_row_json(summary, line->row) : json_null()));
         }
         table = OBJECT({"summary", summary_json(study, summary)}, {"lines", lines});
     }
@@ -170,11 +176,17 @@ json_t *gpulap_table_json(gpulap_study *study, bool is_flat, const char *sort, c
 json_t *gpulap_line_json(gpulap_study *study, GPULAP_REF_PARAMETERS)
 {
     const gpulap_summary *summary = gpulap_study_summary(study, is_flat);
+    const gpulap_row *found = NULL;
     for (uint32_t i = 0; summary && i < summary->row_count; i++) {
         const gpulap_row *row = &summary->rows[i];
-        if (gpulap_ref_fits(GPULAP_REF_OF_PARAMETERS, row->key, row->device, row->is_library)) {
-            return line_json(summary, &(gpulap_line){.row = row, .neighbour = row, .depth = row->depth});
+        if (gpulap_ref_fits(GPULAP_REF_OF_PARAMETERS, row->key, row->device, row->is_library) &&
+            (!found || ref_of(summary, row).device == device)) {
+            found = row;
         }
+    }
+    if (found) {
+        const gpulap_line line = {.row = found, .neighbour = found, .depth = found->depth};
+        return line_json(summary, &line, gpulap_row_json(summary, found));
     }
     return summary ? json_null() : NULL;
 }

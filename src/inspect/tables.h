@@ -8,10 +8,11 @@
 
 /* The summary, with what the tracks need of it: the device of each queue, and the lead of each stream. */
 GPULAP_EXPORT(overview) json_t *gpulap_overview_json(gpulap_study *study);
-/* An empty filter keeps every row. */
+/* An empty filter keeps every row. The lines have only a few of their rows' values. */
 GPULAP_EXPORT(table)
-json_t *gpulap_table_json(gpulap_study *study, bool is_flat, const char *sort, const char *filter, uint32_t row_limit);
-/* JSON's null if there is no such row. */
+json_t *gpulap_table_json(gpulap_study *study, bool is_flat, const char *sort, bool is_reversed, const char *filter,
+                          uint32_t row_limit);
+/* With the whole row, as in the report. JSON's null if there is no such row. */
 GPULAP_EXPORT(line) json_t *gpulap_line_json(gpulap_study *study, GPULAP_REF_PARAMETERS);
 GPULAP_EXPORT(comparison)
 json_t *gpulap_comparison_json(gpulap_study *old_study, const char *old_name, gpulap_study *new_study,

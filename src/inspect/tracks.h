@@ -56,10 +56,11 @@ const gpulap_slices *gpulap_tracks_slices(const gpulap_tracks *tracks);
 /* search.c */
 
 /* Gives GPULAP_LOOK_MATCHES to the items that fit all that is given, and counts them. With nothing given, none fits.
- * `looks` are alternatives, and `text` is as for `gpulap report --filter`. */
+ * `text` is as for `gpulap report --filter`. `queue`, an index or GPULAP_NO_INDEX, and the next two are as in
+ * gpulap_suspects. */
 GPULAP_EXPORT(tracks_match)
-json_t *gpulap_tracks_match(gpulap_tracks *tracks, GPULAP_REF_PARAMETERS, const char *text, uint32_t looks,
-                            double frame);
+json_t *gpulap_tracks_match(gpulap_tracks *tracks, GPULAP_REF_PARAMETERS, const char *text, uint32_t queue,
+                            uint32_t reasons, uint32_t flags, double frame);
 /* The match after or before an item or, if `id` is 0, a time. It goes round at the ends. */
 GPULAP_EXPORT(tracks_next_match)
 uint32_t gpulap_tracks_next_match(const gpulap_tracks *tracks, uint32_t id, double time_ns, bool is_forward);

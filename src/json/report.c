@@ -90,9 +90,10 @@ static json_t *launches_json(const gpulap_launches *launches)
                   {"flushed_to_start_ns", time_json(gpulap_round(launches->flushed_to_start_ns / count))});
 }
 
-static json_t *row_path_json(const gpulap_summary *summary, const gpulap_row *row)
+json_t *gpulap_row_path_json(const gpulap_summary *summary, const gpulap_row *row)
 {
-    json_t *outer = row->parent == GPULAP_NO_INDEX ? json_array() : row_path_json(summary, &summary->rows[row->parent]);
+    json_t *outer =
+        row->parent == GPULAP_NO_INDEX ? json_array() : gpulap_row_path_json(summary, &summary->rows[row->parent]);
     return appended(outer, string_json(row->site->name));
 }
 
@@ -118,7 +119,7 @@ json_t *gpulap_row_json(const gpulap_summary *summary, const gpulap_row *row)
         {"key", hash_json(row->key)},
         {"name", string_json(site->name)},
         {"full_name", full_name_json(site)},
-        {"path", row_path_json(summary, row)},
+        {"path", gpulap_row_path_json(summary, row)},
         {"parent_key", row_key_json(summary, row->parent)},
         {"kind", json_string(gpulap_kind_name(site->kind))},
         {"api", string_json(site->api)},

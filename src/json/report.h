@@ -8,7 +8,8 @@
 /* Every key but `rows`. */
 json_t *gpulap_summary_json(const gpulap_summary *summary);
 json_t *gpulap_row_json(const gpulap_summary *summary, const gpulap_row *row);
-/* Two of a row's values. */
+/* Three of a row's values. */
+json_t *gpulap_row_path_json(const gpulap_summary *summary, const gpulap_row *row);
 json_t *gpulap_workload_json(const gpulap_row *row);
 json_t *gpulap_members_json(const gpulap_row *row);
 

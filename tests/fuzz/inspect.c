@@ -73,8 +73,8 @@ static void draw(const uint8_t *bytes, size_t size_bytes, const gpulap_study *wh
     }
     json_t *layout = status == GPULAP_END ? gpulap_tracks_layout_json(tracks) : NULL;
     FUZZ_REQUIRE(layout);
-    require_json(
-        gpulap_tracks_match(tracks, 0, GPULAP_NO_INDEX, false, false, fuzz_below(choices, 2) ? "*/*" : "a", 0, 0));
+    require_json(gpulap_tracks_match(tracks, 0, GPULAP_NO_INDEX, false, false, fuzz_below(choices, 2) ? "*/*" : "a",
+                                     GPULAP_NO_INDEX, 0, 0, 0));
     const json_t *list = json_object_get(layout, "tracks");
     for (size_t i = 0; i < json_array_size(list); i++) {
         const json_t *lanes = json_object_get(json_array_get(list, i), "lanes");
@@ -86,7 +86,7 @@ static void draw(const uint8_t *bytes, size_t size_bytes, const gpulap_study *wh
     gpulap_study *range = gpulap_study_create_for_times(whole, number(layout, "start_ns") + third_ns,
                                                         number(layout, "end_ns") - third_ns);
     FUZZ_REQUIRE(finish(range) == GPULAP_END);
-    require_json(gpulap_table_json(range, fuzz_below(choices, 2), "self", "", fuzz_below(choices, 4)));
+    require_json(gpulap_table_json(range, fuzz_below(choices, 2), "self", true, "", fuzz_below(choices, 4)));
     gpulap_study_destroy(range);
     json_decref(layout);
     gpulap_tracks_destroy(tracks);

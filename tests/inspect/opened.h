@@ -56,9 +56,15 @@ static inline void close_capture(opened *capture)
     gpulap_tracks_destroy(capture->tracks);
 }
 
+static inline uint32_t index_at(const json_t *object, const char *key)
+{
+    const json_t *index = json_object_get(object, key);
+    return json_is_integer(index) ? (uint32_t)json_integer_value(index) : GPULAP_NO_INDEX;
+}
+
 /* The arguments for a row's ref, as JSON gave it. */
 #define ROW_OF(ref)                                                                                                    \
-    strtoull(test_json_string(ref, "key"), NULL, 16), (uint32_t)test_json_integer(ref, "device"),                      \
+    strtoull(test_json_string(ref, "key"), NULL, 16), index_at(ref, "device"),                                         \
         strcmp(test_json_string(ref, "view"), "library") == 0, test_json_boolean(ref, "flat")
 
 #endif

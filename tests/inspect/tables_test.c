@@ -11,10 +11,11 @@ static void assert_same_json(const json_t *value, const json_t *expected)
 /* In the form of `gpulap report --json`. */
 static json_t *report_of(gpulap_study *study, bool is_flat, const char *sort, const char *filter)
 {
-    json_t *table = test_keep(gpulap_table_json(study, is_flat, sort, filter, 0));
+    json_t *table = test_keep(gpulap_table_json(study, is_flat, sort, false, filter, 0));
     json_t *rows = json_array();
     for (size_t i = 0; i < json_array_size(json_object_get(table, "lines")); i++) {
-        json_array_append(rows, test_json_find(table, test_format("lines.%zu.row", i)));
+        const json_t *ref = test_json_find(table, test_format("lines.%zu.ref", i));
+        json_array_append(rows, json_object_get(test_keep(gpulap_line_json(study, ROW_OF(ref))), "row"));
     }
     return with(test_json_find(table, "summary.report"), "rows", rows);
 }
@@ -137,7 +138,7 @@ static void small_rows_are_folded_and_can_still_be_asked_for(void **state)
         fixture_run(f, fixture_path(f, NULL, GPULAP_KIND_DISPATCH, test_format("kernel %d", (int)i)), 1000 * i);
     }
     opened capture = open_capture(fixture_end(f));
-    json_t *table = test_keep(gpulap_table_json(capture.study, false, "share", "", 2));
+    json_t *table = test_keep(gpulap_table_json(capture.study, false, "share", false, "", 2));
     assert_string_equal(test_json_string(table, "lines.0.cells.total"), "5.00us");
     assert_string_equal(test_json_string(table, "lines.2.name"), "(3 more rows)");
     assert_json_null(table, "lines.2.row");
@@ -145,6 +146,48 @@ static void small_rows_are_folded_and_can_still_be_asked_for(void **state)
     json_t *line = test_keep(gpulap_line_json(capture.study, ROW_OF(json_object_get(span, "row"))));
     assert_string_equal(test_json_string(line, "name"), "kernel 1");
     assert_true(json_is_null(gpulap_line_json(capture.study, NO_ROW)));
+    close_capture(&capture);
+}
+
+static const char *names_sorted(const opened *capture, const char *sort, bool is_reversed, uint32_t limit)
+{
+    json_t *table = test_keep(gpulap_table_json(capture->study, false, sort, is_reversed, "", limit));
+    const char *names = "";
+    for (size_t i = 0; i < json_array_size(json_object_get(table, "lines")); i++) {
+        names = test_format("%s%s%s", names, i ? " " : "", test_json_string(table, test_format("lines.%zu.name", i)));
+    }
+    return names;
+}
+
+static void columns_sort_either_way_and_unknown_times_stay_last(void **state)
+{
+    (void)state;
+    fixture *f = fixture_open(NULL);
+    const gpulap_path_info *blur = fixture_path(f, NULL, GPULAP_KIND_DISPATCH, "blur");
+    const gpulap_path_info *tone = fixture_path(f, NULL, GPULAP_KIND_DISPATCH, "tone");
+    const gpulap_path_info *save = fixture_path(f, NULL, GPULAP_KIND_DISPATCH, "save");
+    const gpulap_path_info *lost = fixture_path(f, NULL, GPULAP_KIND_DISPATCH, "lost");
+    for (int64_t frame = 1; frame <= 3; frame++) {
+        fixture_run(f, blur, 5000);
+        fixture_run(f, tone, 1000);
+        fixture_run(f, tone, 1000);
+        fixture_frame(f, frame * 1000000);
+    }
+    /* After the last frame. */
+    for (int i = 0; i < 10; i++) {
+        fixture_run(f, save, 90000);
+    }
+    fixture_span(f, SPAN(lost, 0, 0, .timing = GPULAP_UNTIMED_STALE));
+    opened capture = open_capture(fixture_end(f));
+    assert_string_equal(names_sorted(&capture, "total", false, 0), "save blur tone lost");
+    assert_string_equal(names_sorted(&capture, "frame_ms", false, 0), "blur tone save lost");
+    assert_string_equal(names_sorted(&capture, "frame_calls", false, 0), "tone blur save lost");
+    assert_string_equal(names_sorted(&capture, "frame_ms", true, 0), "save tone blur lost");
+    assert_string_equal(names_sorted(&capture, "share", true, 0), "tone blur save lost");
+    assert_string_equal(names_sorted(&capture, "count", true, 0), "lost blur tone save");
+    assert_string_equal(names_sorted(&capture, "name", true, 0), "tone save lost blur");
+    assert_string_equal(names_sorted(&capture, "order", true, 0), "lost save tone blur");
+    assert_string_equal(names_sorted(&capture, "mean", true, 1), "tone (3 more rows)");
     close_capture(&capture);
 }
 
@@ -157,6 +200,7 @@ int main(void)
         cmocka_unit_test(a_range_of_time_takes_the_spans_wholly_in_it),
         cmocka_unit_test(a_range_of_time_keeps_the_children_of_a_parent_that_it_cuts),
         cmocka_unit_test(a_comparison_equals_the_diff),
+        cmocka_unit_test(columns_sort_either_way_and_unknown_times_stay_last),
         cmocka_unit_test(small_rows_are_folded_and_can_still_be_asked_for),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

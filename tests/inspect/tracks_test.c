@@ -11,14 +11,14 @@ static json_t *item(const opened *capture, int64_t id)
     return test_keep(gpulap_tracks_item_json(capture->tracks, (uint32_t)id));
 }
 
-static json_t *match(const opened *capture, const char *text, uint32_t looks)
+static json_t *match(const opened *capture, const char *text, uint32_t flags)
 {
-    return test_keep(gpulap_tracks_match(capture->tracks, NO_ROW, text, looks, 0));
+    return test_keep(gpulap_tracks_match(capture->tracks, NO_ROW, text, GPULAP_NO_INDEX, 0, flags, 0));
 }
 
-static json_t *first_match(const opened *capture, const char *text, uint32_t looks)
+static json_t *first_match(const opened *capture, const char *text, uint32_t flags)
 {
-    return item(capture, test_json_integer(match(capture, text, looks), "first"));
+    return item(capture, test_json_integer(match(capture, text, flags), "first"));
 }
 
 /* Such as "gpu: work 0+0 x2; ": each lane's role, depth, overlap and count. */
@@ -75,12 +75,15 @@ static void a_span_tells_its_parent_ticks_and_status(void **state)
     assert_string_equal(test_json_string(item(&capture, test_json_integer(blur, "parent")), "name"), "post");
     assert_json_null(first_match(&capture, "orphan", 0), "parent");
 
-    json_t *stale = first_match(&capture, "tone", GPULAP_LOOK_UNTIMED);
+    json_t *stale =
+        item(&capture, test_json_integer(test_keep(gpulap_tracks_match(capture.tracks, NO_ROW, "tone", GPULAP_NO_INDEX,
+                                                                       1U << GPULAP_UNTIMED_STALE, 0, 0)),
+                                         "first"));
     assert_json_null(stale, "duration_ns");
     assert_json_equal(stale, "start_ns", 500);
     assert_string_equal(test_json_string(stale, "remarks.0.message"), "the slot still held an earlier value");
 
-    json_t *late = first_match(&capture, "", GPULAP_LOOK_EXCLUDED);
+    json_t *late = first_match(&capture, "", GPULAP_FLAG_IMPLAUSIBLE);
     assert_string_equal(test_json_string(late, "name"), "late");
     assert_string_equal(test_json_string(late, "status"), "excluded");
     assert_string_equal(test_json_string(first_match(&capture, "[2J", 0), "full_name"), ODD_NAME_AS_UTF8);
@@ -96,7 +99,7 @@ static void a_span_below_the_resolution_is_doubtful(void **state)
     fixture_run(f, fixture_path(f, NULL, GPULAP_KIND_DISPATCH, "long"), 50000);
     fixture_run(f, fixture_path(f, NULL, GPULAP_KIND_DISPATCH, "short"), 1000);
     opened capture = open_capture(fixture_end(f));
-    assert_json_equal(match(&capture, "", GPULAP_LOOK_DOUBTFUL), "count", 1);
+    assert_json_equal(match(&capture, "", GPULAP_FLAG_BELOW_RESOLUTION), "count", 1);
     assert_string_equal(test_json_string(first_match(&capture, "short", 0), "remarks.0.id"), "below_resolution");
     close_capture(&capture);
 }
@@ -110,10 +113,13 @@ static json_t *follow_finding(const opened *capture, const char *id)
     }
     const json_t *filter = test_json_find(capture->overview, test_format("summary.finding_spans.%d", place));
     const json_t *row = json_object_get(filter, "row");
-    uint32_t looks = (uint32_t)json_integer_value(json_object_get(filter, "flags"));
+    uint32_t queue = index_at(filter, "queue");
+    uint32_t reasons = index_at(filter, "reasons");
+    uint32_t flags = index_at(filter, "flags");
     double frame = json_number_value(json_object_get(filter, "frame"));
-    json_t *matches = test_keep(row ? gpulap_tracks_match(capture->tracks, ROW_OF(row), "", looks, frame)
-                                    : gpulap_tracks_match(capture->tracks, NO_ROW, "", looks, frame));
+    json_t *matches =
+        test_keep(row ? gpulap_tracks_match(capture->tracks, ROW_OF(row), "", queue, reasons, flags, frame)
+                      : gpulap_tracks_match(capture->tracks, NO_ROW, "", queue, reasons, flags, frame));
     return item(capture, test_json_integer(matches, "longest"));
 }
 
@@ -134,6 +140,33 @@ static void a_doubt_leads_to_a_span_that_is_also_excluded(void **state)
                          .flags = GPULAP_FLAG_CLOCK_UNALIGNED | GPULAP_FLAG_IMPLAUSIBLE));
     opened capture = open_capture(fixture_end(f));
     assert_string_equal(test_json_string(follow_finding(&capture, "clock_unaligned"), "status"), "excluded");
+    close_capture(&capture);
+}
+
+static void a_doubt_leads_past_the_spans_of_other_doubts(void **state)
+{
+    (void)state;
+    fixture *f = fixture_open(NULL);
+    const struct {
+        const char *name;
+        uint32_t flags;
+        gpulap_timing timing;
+    } spans[] = {
+        {"outside", GPULAP_FLAG_OUTSIDE_PARENT, GPULAP_TIMED},
+        {"clock_unaligned", GPULAP_FLAG_CLOCK_UNALIGNED, GPULAP_TIMED},
+        {"under_debugger", GPULAP_FLAG_UNDER_DEBUGGER, GPULAP_TIMED},
+        {"empty label", 0, GPULAP_UNTIMED_NO_WORK},
+        {"untimed", 0, GPULAP_UNTIMED_STALE},
+        {"device_lost", 0, GPULAP_UNTIMED_DEVICE_LOST},
+    };
+    for (uint64_t i = 0; i < sizeof spans / sizeof *spans; i++) {
+        fixture_span(f, SPAN(fixture_path(f, NULL, GPULAP_KIND_DRAW, spans[i].name), 10000 * i, 10000 * i + 9000 - i,
+                             .flags = spans[i].flags, .timing = spans[i].timing));
+    }
+    opened capture = open_capture(fixture_end(f));
+    for (const char *const *id = TEST_LIST("clock_unaligned", "under_debugger", "untimed", "device_lost"); *id; id++) {
+        assert_string_equal(test_json_string(follow_finding(&capture, *id), "name"), *id);
+    }
     close_capture(&capture);
 }
 
@@ -313,6 +346,7 @@ int main(void)
         cmocka_unit_test(a_span_tells_its_parent_ticks_and_status),
         cmocka_unit_test(a_span_below_the_resolution_is_doubtful),
         cmocka_unit_test(a_doubt_leads_to_its_spans),
+        cmocka_unit_test(a_doubt_leads_past_the_spans_of_other_doubts),
         cmocka_unit_test(a_doubt_leads_to_a_span_that_is_also_excluded),
         cmocka_unit_test(a_spike_leads_to_its_frame_and_not_to_the_warm_up),
         cmocka_unit_test(slices_hold_every_span_once_at_any_zoom),

@@ -39,7 +39,8 @@ describe('the engine', needsChromium, () => {
     globalThis.engine.open(source).then(() => null, ({fault, message}) => ({fault, message})));
   const table = (capture, query) => capture.evaluate(async (capture, query) => {
     const {summary, lines} = await capture.table({...query, limit: 0});
-    return {...summary.report, rows: lines.map(({row}) => row)};
+    const whole = await Promise.all(lines.map(({ref}) => capture.line(ref, query.range)));
+    return {...summary.report, rows: whole.map(({row}) => row)};
   }, query);
 
   for (const file of captures) {

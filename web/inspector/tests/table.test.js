@@ -1,13 +1,15 @@
 // The figures on the page, against the command line.
 import assert from 'node:assert/strict';
+import path from 'node:path';
 
-import {gpulap} from '../../tests/support.js';
+import {gpulap, repository} from '../../tests/support.js';
 import {assertPageIsReport, assertTableIsReport, assertTime, pick, readLines, settled, shown} from './page.js';
-import {describePage, detailsOf, drag, press, released, report, sample, search, textOf} from './suite.js';
+import {canvasOf, describePage, detailsOf, drag, press, released, report, sample, search, textOf} from './suite.js';
 
 describePage('the table', (test) => {
   const galaxy = released('vulkan-pass');
   const library = released('vulkan-library');
+  const whole = path.join(repository, 'tests/data/whole.gpulap');
 
   for (const name of ['vulkan-library', 'vulkan-budget', 'lost-device', 'merged']) {
     test(`${name} opens on the figures of gpulap report`, released(name), async (page) => {
@@ -34,6 +36,48 @@ describePage('the table', (test) => {
     await assertTableIsReport(page, galaxy, ['--sort', 'order', '--filter', 'blur', '--flat']);
     await search(page, 'no such name');
     assert.equal(await textOf(page, '.grid-message'), 'No row matches “no such name”.');
+  });
+
+  test('a second click on a heading turns the order round, also of the figures for a frame', galaxy, async (page) => {
+    await press(page, 'Flat');
+    const rows = report(galaxy, '--flat').rows.filter(({kind}) => kind !== 'submit');
+    const times = rows.map(({per_frame_ns}) => per_frame_ns).sort((a, b) => a - b);
+    for (const direction of ['descending', 'ascending']) {
+      await page.locator('[data-sort=frame_ms]').click();
+      await settled(page);
+      assert.equal(await page.locator(`[aria-sort=${direction}]`).textContent(), 'ms/frame');
+      const listed = (await readLines(page)).flatMap((line) => rows.filter(({key}) => key === line.key));
+      assert.deepEqual(
+        listed.map(({per_frame_ns}) => per_frame_ns),
+        times.reverse(),
+      );
+    }
+  });
+
+  test('the row of the selected span is marked in the tree and in the flat table', galaxy, async (page) => {
+    await search(page, 'blur y');
+    for (const layout of ['Flat', 'Tree']) {
+      await press(page, layout);
+      assert.equal(await textOf(page, '.line[aria-selected=true] .name'), 'blur y');
+    }
+  });
+
+  test('a time range claims no idle time, since it leaves out the spans that it cuts', null, async (page) => {
+    await pick(page, sample('statuses'));
+    const {x, y, width} = await canvasOf(page).boundingBox();
+    await drag(page, {x: x + 0.15 * width, y: y + 60}, {x: x + 0.6 * width, y: y + 60});
+    assert.match(await textOf(page, '.table .hint'), /^GPU busy 1\.00ms with spans wholly in the range · /);
+  });
+
+  test('the two findings of two queues each lead to their own spans', whole, async (page) => {
+    const findings = await page.locator('.finding[data-id=wrong_clock_rate]').all();
+    assert.equal(findings.length, 2);
+    for (const finding of findings) {
+      await press(page, /^Findings/);
+      const [, count] = /its (\d+) spans/.exec(await finding.textContent());
+      await finding.getByRole('button').click();
+      assert.match(await textOf(page, '.matches'), new RegExp(`\\b${count}\\b`));
+    }
   });
 
   test('frames that are selected in the chart recompute it', library, async (page) => {
@@ -85,6 +129,8 @@ describePage('the table', (test) => {
     const details = await detailsOf(page);
     assert.equal(details.name, largest.name);
     assertTime(details.Total, largest.total_ns, 'total');
+    assert.equal(details.Code, largest.code_hash ?? undefined);
+    assert.ok(details['One call']);
   });
 
   test('of 110,000 rows only those in sight are elements, and the smallest can be found', null, async (page) => {

@@ -1,5 +1,5 @@
 // The details of what is selected.
-import type {Histogram, Line, RowRef, Span} from '../engine/types';
+import type {Histogram, Line, RowRef, Span, WholeLine} from '../engine/types';
 import {isSameRow, type Session} from '../session';
 import {button, type Child, fill, h} from '../ui/dom';
 import {histogramChart} from './histogram';
@@ -10,7 +10,7 @@ const BINS = 36;
 export class DetailsPanel {
   readonly element = h('div', 'details');
   /** A histogram takes a pass over all spans, and the next span is often of the same row. */
-  private latest: {row: RowRef; histogram: Histogram; line: Promise<Line | null>} | undefined;
+  private latest: {row: RowRef; histogram: Histogram; line: Promise<WholeLine | null>} | undefined;
 
   constructor(private readonly session: Session) {
     session.selection.watch((selection) => {
@@ -38,15 +38,20 @@ export class DetailsPanel {
     ];
   }
 
-  private ofLine({row, ref, name, workload}: Line): Child[] {
+  private ofLine({row, ref, name}: Line): Child[] {
     const {session} = this;
-    return row
-      ? [
-          heading(session, row, name, null),
-          this.distribution(ref, name, null),
-          ...workSections(row, workload, session.format),
-        ]
-      : [];
+    if (!row) {
+      return [];
+    }
+    const work = h('div', {'aria-busy': true});
+    void session.capture
+      .line(ref, session.stretch.value?.range)
+      .then(
+        (whole) => (whole ? workSections(whole.row, whole.workload, session.format) : []),
+        (error: Error) => [error.message],
+      )
+      .then((sections) => (fill(work, ...sections).ariaBusy = 'false'));
+    return [heading(session, row, name, null), this.distribution(ref, name, null), work];
   }
 
   private distribution(row: RowRef, name: string, marked_ns: number | null): HTMLElement {

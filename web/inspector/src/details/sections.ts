@@ -1,6 +1,6 @@
 // The parts of the details of a span or a row.
 import type {Row, Triple} from '../engine/report';
-import type {Format, Line, Span} from '../engine/types';
+import type {BriefRow, Format, Span, WholeLine} from '../engine/types';
 import type {Session} from '../session';
 import {button, type Child, definitions, h} from '../ui/dom';
 import {moment} from '../ui/numbers';
@@ -21,7 +21,7 @@ function size(triple: Triple | null | undefined): Child {
   return triple?.join(' × ');
 }
 
-export function heading({palette}: Session, subject: Span | Row, name: string, figure: Child): HTMLElement {
+export function heading({palette}: Session, subject: Span | BriefRow, name: string, figure: Child): HTMLElement {
   return h(
     'header',
     '',
@@ -65,7 +65,7 @@ export function workSections(subject: Span | Row, workload: string, format: Form
   ];
 }
 
-export function statistics({cells, caveats, row}: Line, format: Format): HTMLElement {
+export function statistics({cells, caveats, row}: WholeLine, format: Format): HTMLElement {
   const tile = (label: string, text: string): HTMLElement => h('div', '', h('dt', '', label), h('dd', '', text || '-'));
   return h(
     'div',
@@ -73,10 +73,10 @@ export function statistics({cells, caveats, row}: Line, format: Format): HTMLEle
     h(
       'dl',
       'tiles',
-      tile('Min', format.time(row?.min_ns ?? null)),
+      tile('Min', format.time(row.min_ns)),
       tile('Median', cells.median),
       tile('p95', cells.p95),
-      tile('Max', format.time(row?.max_ns ?? null)),
+      tile('Max', format.time(row.max_ns)),
       tile('Mean', cells.mean),
       tile('Count', cells.count),
       tile('Total', cells.total),

@@ -48,7 +48,7 @@ async function open(code: WebAssembly.Module, remote: Remote, id: number, source
       summary: overview.summary,
       timeline,
       table: (query, signal) => remote.call('table', [id, query], {signal}),
-      line: (row) => remote.call('line', [id, row]),
+      line: (row, range) => remote.call('line', [id, row, range]),
       close,
     };
   } catch (error) {

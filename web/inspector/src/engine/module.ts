@@ -28,7 +28,7 @@ interface Exports {
   study_step(study: Pointer, events: number): number;
   study_progress(study: Pointer): number;
   overview(study: Pointer): Handle;
-  table(study: Pointer, isFlat: boolean, sort: Pointer, filter: Pointer, limit: number): Handle;
+  table(study: Pointer, isFlat: boolean, sort: Pointer, isReversed: boolean, filter: Pointer, limit: number): Handle;
   line(study: Pointer, ...row: Ref): Handle;
   comparison(before: Pointer, beforeName: Pointer, after: Pointer, afterName: Pointer): Handle;
 
@@ -42,7 +42,7 @@ interface Exports {
   tracks_hit(tracks: Pointer, lane: number, timeNs: number, slackNs: number): number;
   tracks_neighbour(tracks: Pointer, id: number, along: number, down: number): number;
   tracks_item(tracks: Pointer, id: number): Handle;
-  tracks_match(tracks: Pointer, ...filter: [...Ref, text: Pointer, looks: number, frame: number]): Handle;
+  tracks_match(tracks: Pointer, ...filter: [...Ref, text: Pointer, queue: number, reasons: number, flags: number, frame: number]): Handle;
   tracks_next_match(tracks: Pointer, id: number, timeNs: number, isForward: boolean): number;
   tracks_histogram(tracks: Pointer, ...row: [...Ref, bins: number]): Handle;
 }
@@ -50,7 +50,7 @@ interface Exports {
 /** Of gpulap_status. */
 export const Status = {Ok: 0, End: 1, OutOfMemory: 3, NotACapture: 5, NewerFormat: 6} as const;
 
-const NO_INDEX = -1;
+export const NO_INDEX = -1;
 /** As the commands print them. */
 const REAL_DIGITS = 12;
 

@@ -2,7 +2,7 @@
 import {refArguments} from './module';
 import type {Module, Pointer} from './module';
 import {loadBytes, runSteps} from './reading';
-import type {Diff, Line, Range, RowRef, Source, Summary, Table, TableQuery} from './types';
+import type {Diff, Range, RowRef, Source, Summary, Table, TableQuery, WholeLine} from './types';
 
 const DEFAULT_ROW_LIMIT = 1000;
 
@@ -49,16 +49,16 @@ export class Studies {
 
   async table(progress: Progress, id: number, query: TableQuery): Promise<Table> {
     const {module} = this;
-    const capture = this.find(id);
-    const study = query.range ? await this.studyOf(progress, capture, query.range) : capture.whole;
+    const study = await this.studyOf(progress, this.find(id), query.range);
     const limit = query.limit ?? DEFAULT_ROW_LIMIT;
     return module.withString(query.sort ?? 'share', (sort) =>
       module.withString(query.filter?.trim() ?? '', (filter) =>
-        module.value(module.exports.table(study, query.flat ?? false, sort, filter, limit))));
+        module.value(module.exports.table(study, query.flat ?? false, sort, query.reversed ?? false, filter, limit))));
   }
 
-  line(_: Progress, id: number, row: RowRef): Line | null {
-    return this.module.value(this.module.exports.line(this.find(id).whole, ...refArguments(row)));
+  async line(progress: Progress, id: number, row: RowRef, range?: Range): Promise<WholeLine | null> {
+    const study = await this.studyOf(progress, this.find(id), range);
+    return this.module.value(this.module.exports.line(study, ...refArguments(row)));
   }
 
   diff(_: Progress, beforeId: number, afterId: number): Diff {
@@ -102,7 +102,10 @@ export class Studies {
     }
   }
 
-  private async studyOf(progress: Progress, capture: Studied, range: Range): Promise<Pointer> {
+  private async studyOf(progress: Progress, capture: Studied, range: Range | undefined): Promise<Pointer> {
+    if (!range) {
+      return capture.whole;
+    }
     const {exports} = this.module;
     const key = JSON.stringify(range);
     if (capture.range?.key !== key) {

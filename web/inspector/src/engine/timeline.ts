@@ -1,5 +1,5 @@
 // A capture's spans, in an instance of their own on the page's thread. All of its memory goes when the timeline does.
-import {Module, refArguments} from './module';
+import {Module, NO_INDEX, refArguments} from './module';
 import type {Pointer} from './module';
 import {loadBytes, runSteps} from './reading';
 import type {Overview} from './studies';
@@ -85,9 +85,9 @@ export class TracksTimeline implements Timeline {
 
   match(filter: SpanFilter | null): Matches {
     const {module} = this;
-    const {row, text = '', flags = 0, frame = 0} = filter ?? {};
+    const {row, text = '', queue = NO_INDEX, reasons = 0, flags = 0, frame = 0} = filter ?? {};
     return module.withString(text.trim(), (pattern) =>
-      module.value(module.exports.tracks_match(this.pointer, ...refArguments(row), pattern, flags, frame)));
+      module.value(module.exports.tracks_match(this.pointer, ...refArguments(row), pattern, queue, reasons, flags, frame)));
   }
 
   nextMatch(from: {span: SpanId} | {time_ns: number}, direction: 1 | -1): SpanId | null {

@@ -46,8 +46,8 @@ export interface Capture {
     readonly timeline: Timeline;
     /** A new range reads the capture again, in a worker. The same range with another sort or filter is quick. */
     table(query: TableQuery, signal?: AbortSignal): Promise<Table>;
-    /** The line of one row over the whole capture, whatever the table folds. */
-    line(row: RowRef): Promise<Line | null>;
+    /** The line of one row, whatever the table folds. */
+    line(row: RowRef, range?: Range): Promise<WholeLine | null>;
     close(): void;
 }
 
@@ -63,17 +63,20 @@ export interface Summary {
 
 /** Frames are as `--frames`. A time range takes the spans that lie wholly in it, and has no figures for a frame. */
 export type Range = { first_frame: number; last_frame: number } | { start_ns: number; end_ns: number };
-export type Sort = 'share' | 'total' | 'self' | 'count' | 'mean' | 'median' | 'p95' | 'name' | 'order';
 export type Column = 'frame_ms' | 'frame_calls' | 'share' | 'total' | 'self' | 'count' | 'mean' | 'median' | 'p95';
+/** Without frames, the two figures for a frame sort as the total and the count. */
+export type Sort = Column | 'name' | 'order';
 
 export interface TableQuery {
     range?: Range;
     flat?: boolean;
     /** Orders siblings: numbers largest first. */
     sort?: Sort;
+    /** Rows without the figure stay last. */
+    reversed?: boolean;
     /** As `--filter`. */
     filter?: string;
-    /** The rows to keep in each section; the smaller ones are folded. 1,000 by default, and 0 is no limit. */
+    /** The rows to keep in each section; those that rank lower are folded. 1,000 by default, and 0 is no limit. */
     limit?: number;
 }
 
@@ -93,11 +96,18 @@ export interface RowRef {
     flat: boolean;
 }
 
+export type BriefRow = Pick<Row, 'name' | 'full_name' | 'path' | 'kind' | 'api' | 'share'>;
+export type WholeLine = Line & { row: Row };
+
 export interface Line {
     /** Null for a line that stands for `folded` smaller rows. */
-    row: Row | null;
+    row: BriefRow | null;
     /** For a folded line, that of one of its rows, which tells the section. */
     ref: RowRef;
+    /** Of the row that has its spans in the flat table. */
+    flat_key: string | null;
+    /** Whether some of its time is missing or doubtful. */
+    is_in_doubt: boolean;
     depth: number;
     folded: number;
     /** With " #3fa2c1" where other code has the same name. */
@@ -223,6 +233,8 @@ export interface Span {
     parent: SpanId | null;
     /** Null for a frame or a mark. */
     row: RowRef | null;
+    /** Of its row in the flat table. */
+    flat_key: string | null;
     frame: number;
     /** Where it is drawn. */
     start_ns: number;
@@ -254,7 +266,9 @@ export interface SpanFilter {
     row?: RowRef;
     /** As `--filter`, on names, full names and members. Marks match too. */
     text?: string;
-    /** Any of these bits of `SliceFlag`. */
+    /** These three come with a finding, and are as in gpulap_suspects. */
+    queue?: number;
+    reasons?: number;
     flags?: number;
     frame?: number;
 }

@@ -31,7 +31,8 @@ function withFoldedChildren(line: Line): Line[] {
   }
   const cells = Object.fromEntries(Object.keys(line.cells).map((column) => [column, ''])) as Line['cells'];
   const name = `(${line.folded.toLocaleString('en')} more ${line.folded === 1 ? 'row' : 'rows'})`;
-  return [line, {...line, row: null, depth: line.depth + 1, name, cells, workload: '', caveats: '', members: ''}];
+  const blank = {row: null, is_in_doubt: false, cells, workload: '', caveats: '', members: ''};
+  return [line, {...line, ...blank, depth: line.depth + 1, name}];
 }
 
 export function outline(listed: Line[], report: Report, collapsed: Set<string>): Entry[] {

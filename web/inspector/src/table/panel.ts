@@ -1,6 +1,6 @@
 // The table: asks the engine for the lines that the user's choices call for, and shows the latest answer.
-import type {Line, Range, Sort, Table} from '../engine/types';
-import {isSameRow, type Session} from '../session';
+import type {Format, Line, Range, Sort, Summary, Table} from '../engine/types';
+import type {Session} from '../session';
 import {Cell} from '../ui/cell';
 import {choice} from '../ui/choice';
 import {button, fill, h, setAttributes} from '../ui/dom';
@@ -13,6 +13,12 @@ import {type Figure, figures, renderEntry} from './rows';
 
 const FIRST_LIMIT = 1000;
 const DIGIT_WIDTH = 8.5;
+const withoutFrames: Partial<Record<Sort, Sort>> = {frame_ms: 'total', frame_calls: 'count'};
+
+interface Order {
+  sort: Sort;
+  reversed: boolean;
+}
 
 function describeRange(range: Range): string {
   if ('start_ns' in range) {
@@ -23,12 +29,24 @@ function describeRange(range: Range): string {
     : `Frames ${range.first_frame}–${range.last_frame}`;
 }
 
+/** A time range leaves out the spans that it cuts, so it cannot tell when the GPU was idle. */
+function describeLoad(range: Range, {facts, report}: Summary, format: Format): string | undefined {
+  if ('start_ns' in range) {
+    const estimate = report.estimated_gpu_busy_ns;
+    const mark = estimate !== null ? '~' : report.devices.some(({approximate}) => approximate) ? 'about ' : '';
+    const busy = estimate ?? report.gpu_busy_ns;
+    return busy === null ? undefined : `GPU busy ${mark}${format.time(busy)} with spans wholly in the range`;
+  }
+  const load = facts.find(({label}) => label === 'GPU');
+  return load && `GPU ${load.text.split(';')[0]}`;
+}
+
 export class TablePanel {
   readonly element: HTMLElement;
   /** Settles when the first lines are shown. */
   readonly ready: Promise<void>;
   private readonly isFlat = new Cell(false);
-  private readonly sort = new Cell<Sort>('share');
+  private readonly sort = new Cell<Order>({sort: 'share', reversed: false});
   private readonly collapsed = new Set<string>();
   private readonly rangeText = h('span', 'chip-text');
   private readonly status = h('span', {class: 'hint', role: 'status'});
@@ -54,7 +72,7 @@ export class TablePanel {
     );
     const byOrder = button(
       {title: 'Sort by first run'},
-      () => this.sort.set(this.sort.value === 'order' ? 'share' : 'order'),
+      () => this.sort.set({sort: this.sort.value.sort === 'order' ? 'share' : 'order', reversed: false}),
       'Run order',
     );
     this.element = h(
@@ -75,7 +93,7 @@ export class TablePanel {
       this.grid.element,
       this.message,
     );
-    this.sort.watch((sort) => setAttributes(byOrder, {'aria-pressed': sort === 'order'}));
+    this.sort.watch(({sort}) => setAttributes(byOrder, {'aria-pressed': sort === 'order'}));
     session.stretch.watch((stretch) => {
       chip.hidden = !stretch;
       fill(this.rangeText, stretch && describeRange(stretch.range));
@@ -125,19 +143,29 @@ export class TablePanel {
   private revealSelection(): void {
     const selection = this.session.selection.value;
     const ref = selection?.span ? selection.span.row : selection?.line.ref;
-    this.grid.reveal(({line}) => Boolean(ref && line?.row && isSameRow(line.ref, ref)));
+    const key = this.isFlat.value ? (selection?.span ?? selection?.line)?.flat_key : ref?.key;
+    const isOn = (device: number | null | undefined) => (entry: Entry) =>
+      Boolean(entry.line?.row && entry.line.ref.key === key && entry.line.ref.view === ref?.view) &&
+      (device === undefined || entry.line?.ref.device === device);
+    this.grid.reveal(isOn(ref?.device));
+    // Work that was never submitted may be counted on the device that ran the rest of its row.
+    if (ref?.device === null && !this.grid.active) {
+      this.grid.reveal(isOn(undefined));
+    }
   }
 
   private list(): void {
     this.grid.setItems(this.table ? outline(this.table.lines, this.table.summary.report, this.collapsed) : []);
   }
 
-  private heading(text: string, className: string, title: string, sort: Sort | undefined): HTMLElement {
-    const direction = sort !== this.sort.value ? undefined : sort === 'name' ? 'ascending' : 'descending';
+  private heading(text: string, className: string, title: string, sort: Sort): HTMLElement {
+    const {sort: chosen, reversed} = this.sort.value;
+    const isChosen = sort === (this.table?.summary.report.frames ? chosen : (withoutFrames[chosen] ?? chosen));
+    const direction = (sort === 'name') !== reversed ? 'ascending' : 'descending';
     return h(
       'div',
-      {class: className, title, 'aria-sort': direction},
-      sort ? button({'data-sort': sort}, () => this.sort.set(sort), text) : text,
+      {class: className, title, 'aria-sort': isChosen ? direction : undefined},
+      button({'data-sort': sort}, () => this.sort.set({sort, reversed: isChosen && !reversed}), text),
     );
   }
 
@@ -156,8 +184,8 @@ export class TablePanel {
           60,
         )}fr)`,
       },
-      ...this.shown.map(({id, heading, meaning, sort, width}) => ({
-        heading: this.heading(heading, 'figure', meaning, sort),
+      ...this.shown.map(({id, heading, meaning, width}) => ({
+        heading: this.heading(heading, 'figure', meaning, id),
         width: `${Math.max(width, DIGIT_WIDTH * (longest(({cells}) => cells[id].length) + 1.5))}px`,
       })),
       {heading: h('div', 'notes', 'Workload'), width: 'minmax(110px, 26fr)'},
@@ -169,6 +197,7 @@ export class TablePanel {
 
   private async refresh(keepsPlace = false): Promise<void> {
     const {capture, stretch, search, format} = this.session;
+    this.limit = keepsPlace ? this.limit : FIRST_LIMIT;
     this.request?.abort();
     const {signal} = (this.request = new AbortController());
     this.element.ariaBusy = 'true';
@@ -176,7 +205,7 @@ export class TablePanel {
     const query = {
       range: stretch.value?.range,
       flat: this.isFlat.value,
-      sort: this.sort.value,
+      ...this.sort.value,
       filter: search.value,
       limit: this.limit,
     };
@@ -186,13 +215,13 @@ export class TablePanel {
     }
     const table = (this.table = answer instanceof Error ? null : answer);
     const count = table?.lines.reduce((sum, {row, folded}) => sum + (row ? 1 : 0) + folded, 0) ?? 0;
-    const load = query.range && table?.summary.facts.find(({label}) => label === 'GPU');
+    const load = query.range && table && describeLoad(query.range, table.summary, format);
     const emptiness = query.filter
       ? `No row matches “${query.filter}”.`
       : query.range
         ? 'No span lies wholly in this range.'
         : 'This capture holds no spans.';
-    fill(this.status, load && `GPU ${load.text.split(';')[0]} · `, counted(format, count, 'row'));
+    fill(this.status, load && `${load} · `, counted(format, count, 'row'));
     fill(this.message, answer instanceof Error ? answer.message : count ? '' : emptiness);
     this.showColumns();
     if (!keepsPlace) {
