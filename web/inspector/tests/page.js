@@ -128,6 +128,10 @@ export async function assertPageIsReport(page, file) {
     `${spans.timed.toLocaleString('en')}of ${spans.requested.toLocaleString('en')}`,
   );
   assertTime((await page.locator('.card.frame-times b').allTextContents()).join(), frame_times.median_ns, 'frame time');
+  if (frame_times.count) {
+    const card = await page.locator('.card.frame-times').textContent();
+    assert.ok(card.includes(`median of ${frame_times.count.toLocaleString('en')} frame`), card);
+  }
   assert.deepEqual(
     await page.locator('.finding').evaluateAll((items) => items.map((item) => item.dataset.id)),
     findings.map(({id}) => id),

@@ -133,6 +133,21 @@ describePage('the table', (test) => {
     assert.ok(details['One call']);
   });
 
+  test('the largest work of several devices is ranked by its time', released('merged'), async (page) => {
+    assert.deepEqual((await page.locator('.largest bdi').allTextContents()).slice(0, 3), ['spin', 'blur', 'simulate']);
+  });
+
+  test('a range warns of lost spans that may belong to it, and the menu covers no frame', whole, async (page) => {
+    const chart = page.getByRole('slider');
+    const {x, width} = await chart.boundingBox();
+    assert.ok((await page.getByRole('combobox').boundingBox()).x >= x + width);
+    assert.equal(await page.locator('.table .notice').count(), 0);
+    await chart.press('Home');
+    await settled(page);
+    const {message} = report(whole, '--frames', '2').findings.find(({id}) => id === 'lost_spans');
+    assert.equal(await textOf(page, '.table .notice'), message);
+  });
+
   test('of 110,000 rows only those in sight are elements, and the smallest can be found', null, async (page) => {
     await pick(page, sample('rows'));
     const grid = page.getByRole('treegrid');
@@ -145,6 +160,8 @@ describePage('the table', (test) => {
     await settled(page);
     assert.ok((await listed()) > 10_000);
     assert.ok((await page.locator('.line').count()) < 60);
+    await press(page, 'Total');
+    assert.ok((await listed()) < 1300);
     await search(page, 'kernel 0.0');
     assert.deepEqual(
       (await readLines(page)).map(({name, total}) => [name, total]),

@@ -37,13 +37,13 @@ function loadCard(device: Device, title: string, format: Format): HTMLElement {
   );
 }
 
-function framesCard({frames, frame_times: times}: Report, format: Format): Child {
+function framesCard({frame_times: times}: Report, format: Format): Child {
   return (
     times.count > 0 &&
     card(
       'frame-times',
       'Frame time',
-      [h('b', '', format.time(times.median_ns)), h('span', '', `median of ${counted(format, frames, 'frame')}`)],
+      [h('b', '', format.time(times.median_ns)), h('span', '', `median of ${counted(format, times.count, 'frame')}`)],
       remark(`p95 ${format.time(times.p95_ns)}`, `max ${format.time(times.max_ns)} (frame ${times.slowest_frame})`),
     )
   );

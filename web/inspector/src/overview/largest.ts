@@ -1,4 +1,5 @@
 // The largest rows without children, which a deep tree can push out of sight.
+import type {Report, View} from '../engine/report';
 import type {Line} from '../engine/types';
 import type {Session} from '../session';
 import {button, fill, h, styled} from '../ui/dom';
@@ -7,12 +8,17 @@ const LISTED = 5;
 /** Enough to hold those, with the rows around them. */
 const ASKED = 60;
 
-function largestOf(lines: Line[]): Line[] {
-  const view = lines[0]?.ref.view;
+/** Work that both the library and a module saw is listed once. Shares are of a device, so times decide the order. */
+function largestOf(lines: Line[], {devices}: Report): Line[] {
+  const viewOf = (device: number | null): View | undefined => lines.find(({ref}) => ref.device === device)?.ref.view;
+  const timeOf = ({row, ref}: Line): number => {
+    const device = devices[ref.device ?? -1];
+    return (row?.share ?? 0) * (device?.estimated_busy_ns ?? device?.busy_ns ?? 0);
+  };
   return lines
     .filter(({folded, depth}, index) => !folded && (lines[index + 1]?.depth ?? 0) <= depth)
-    .filter(({row, ref}) => row?.share && row.kind !== 'submit' && ref.view === view)
-    .sort((a, b) => (b.row?.share ?? 0) - (a.row?.share ?? 0))
+    .filter(({row, ref}) => row?.share && row.kind !== 'submit' && ref.view === viewOf(ref.device))
+    .sort((a, b) => timeOf(b) - timeOf(a))
     .slice(0, LISTED);
 }
 
@@ -33,7 +39,7 @@ export function largestRows(session: Session): HTMLElement {
   void session.capture
     .table({limit: ASKED})
     .then(
-      ({lines}) => largestOf(lines),
+      ({lines}) => largestOf(lines, session.capture.summary.report),
       () => [],
     )
     .then((lines) => {

@@ -5,7 +5,7 @@ import {Cell} from '../ui/cell';
 import {choice} from '../ui/choice';
 import {button, fill, h, setAttributes} from '../ui/dom';
 import {Grid} from '../ui/grid';
-import {iconButton} from '../ui/icons';
+import {icon, iconButton} from '../ui/icons';
 import {onKeys} from '../ui/keys';
 import {clamp, counted, moment} from '../ui/numbers';
 import {type Entry, idOf, outline} from './outline';
@@ -50,6 +50,7 @@ export class TablePanel {
   private readonly collapsed = new Set<string>();
   private readonly rangeText = h('span', 'chip-text');
   private readonly status = h('span', {class: 'hint', role: 'status'});
+  private readonly losses = h('div');
   private readonly message = h('p', 'grid-message');
   private readonly grid = new Grid<Entry>({
     label: 'Rows',
@@ -90,6 +91,7 @@ export class TablePanel {
         chip,
         this.status,
       ),
+      this.losses,
       this.grid.element,
       this.message,
     );
@@ -222,6 +224,8 @@ export class TablePanel {
         ? 'No span lies wholly in this range.'
         : 'This capture holds no spans.';
     fill(this.status, load && `${load} · `, counted(format, count, 'row'));
+    const lost = table?.summary.report.findings.find(({id}) => id === 'lost_spans');
+    fill(this.losses, lost && h('p', 'notice damage', icon('warning'), h('span', '', lost.message)));
     fill(this.message, answer instanceof Error ? answer.message : count ? '' : emptiness);
     this.showColumns();
     if (!keepsPlace) {
