@@ -37,6 +37,7 @@ test_under_wine() {
     wineserver --wait
     wineserver --persistent &>/dev/null
     wineboot --init &>"$1/wineboot.log" || cat "$1/wineboot.log"
+    wine notepad &>/dev/null & # keeps the desktop, which otherwise closes between programs
     run_ctest windows "$1" -j "$(nproc)"
     wineserver --kill || true
     kill "$server" || true
