@@ -28,9 +28,7 @@ static void close_slice(slicer *cut)
     float length_ns = (float)(node->times_ns.end - node->times_ns.begin);
     out->start_ns[i] = gpulap_from_origin(tracks, node->times_ns.begin);
     out->end_ns[i] = gpulap_from_origin(tracks, node->times_ns.end);
-    out->submit_ns[i] = gpulap_from_origin(tracks, GPULAP_ITEM(tracks, record, node->longest).submit_ns);
     out->id[i] = node->longest;
-    out->site[i] = gpulap_site_number(gpulap_shape_of(tracks, node->longest));
     out->count[i] = cut->open_count;
     out->look[i] = node->look;
     out->fill[i] = node->busy_ns < length_ns ? node->busy_ns / length_ns : 1;
@@ -54,8 +52,13 @@ static void add_node(slicer *cut, const gpulap_node *node, uint32_t count, bool 
 static void visit_nodes(slicer *cut, uint32_t level, uint32_t first, uint32_t end)
 {
     const gpulap_track_lane *lane = cut->lane;
+    /* A lane's items lie far apart. Read together, they miss the cache at the same time and not one after another. */
+    gpulap_node nodes[GPULAP_FAN];
     for (uint32_t index = first; index < end; index++) {
-        gpulap_node node = gpulap_node_at(cut->tracks, lane, level, index);
+        nodes[index - first] = gpulap_node_at(cut->tracks, lane, level, index);
+    }
+    for (uint32_t index = first; index < end; index++) {
+        gpulap_node node = nodes[index - first];
         if (node.times_ns.begin > cut->view_ns.end) {
             return;
         }
@@ -78,6 +81,16 @@ static void visit_nodes(slicer *cut, uint32_t level, uint32_t first, uint32_t en
     }
 }
 
+/* In a loop of its own, so that these misses of the cache overlap too. */
+static void describe_slices(gpulap_tracks *tracks, uint32_t length)
+{
+    gpulap_slices *out = &tracks->slices;
+    for (uint32_t i = 0; i < length; i++) {
+        out->submit_ns[i] = gpulap_from_origin(tracks, GPULAP_ITEM(tracks, record, out->id[i]).submit_ns);
+        out->site[i] = gpulap_site_number(gpulap_shape_of(tracks, out->id[i]));
+    }
+}
+
 uint32_t gpulap_tracks_slice(gpulap_tracks *tracks, uint32_t lane, double start_ns, double end_ns, double pixel_ns)
 {
     if (lane >= tracks->lane_count) {
@@ -92,6 +105,7 @@ uint32_t gpulap_tracks_slice(gpulap_tracks *tracks, uint32_t lane, double start_
                   .open_until_ns = INT64_MIN};
     visit_nodes(&cut, cut.lane->top, 0, 1);
     close_slice(&cut);
+    describe_slices(tracks, cut.length);
     return cut.length;
 }
 
