@@ -1,6 +1,8 @@
 # shellcheck shell=bash disable=SC2154
 # What the builds for Windows and macOS share. Each has a root: a folder of headers and libraries for that system.
 
+source scripts/lib/tidy.sh
+
 cross_cache=${XDG_CACHE_HOME:-$HOME/.cache}/gpulap
 
 # can_cross_build STAGE: records a skip if not.
@@ -58,7 +60,5 @@ compile_webgpu() {
 
 # tidy_for FOLDER PATTERN: clang-tidy on the sources of that build that the one for Linux does not have.
 tidy_for() {
-    sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' "$1/compile_commands.json" | grep -E "^$PWD/($2)" | sort -u |
-        xargs -d '\n' -n 4 -P "$(nproc)" "clang-tidy-$llvm_version" --quiet -p "$1" 2>&1 |
-        sed -E '/^[0-9]+ warnings? generated\.$/d'
+    compiled_in "$1" | grep -E "^$PWD/($2)" | tidy_with "$1"
 }

@@ -109,6 +109,11 @@ install_test_sdks() {
     conda_prefix GPULAP_TEST_CUDA13_PREFIX cuda13 cuda-{cupti-dev,nvtx-dev,cudart-dev_linux-64,crt-dev_linux-64}=13.2
 }
 
+# Ubuntu's chromium is a snap, whose libraries are out of reach and which cannot read the temporary folder.
+install_chromium() {
+    [[ $(os_field ID) != debian ]] || install_packages chromium
+}
+
 install_llama() {
     conda_prefix GPULAP_TEST_LLAMA_PREFIX llama 'llama.cpp=9222=cpu*'
 }
