@@ -30,11 +30,6 @@ json_t *gpulap_share_text_json(double ratio)
     return json_string(gpulap_word_share(ratio).text);
 }
 
-json_t *gpulap_amount_text_json(double value)
-{
-    return json_string(gpulap_word_amount(value).text);
-}
-
 json_t *gpulap_bytes_text_json(double bytes)
 {
     return json_string(gpulap_word_bytes(bytes).text);

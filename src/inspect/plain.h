@@ -14,7 +14,6 @@ GPULAP_EXPORT(status_text) json_t *gpulap_status_json(gpulap_status status);
 /* A negative value is unknown. */
 GPULAP_EXPORT(time_text) json_t *gpulap_time_text_json(double time_ns);
 GPULAP_EXPORT(share_text) json_t *gpulap_share_text_json(double ratio);
-GPULAP_EXPORT(amount_text) json_t *gpulap_amount_text_json(double value);
 GPULAP_EXPORT(bytes_text) json_t *gpulap_bytes_text_json(double bytes);
 GPULAP_EXPORT(count_text) json_t *gpulap_count_text_json(double count);
 

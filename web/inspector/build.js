@@ -3,7 +3,7 @@ import {createHash} from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 
-import {bundle, sources} from './bundle.js';
+import {bundle, bundleWith, sources} from './bundle.js';
 
 const [wasm, output] = process.argv.slice(2);
 if (!output) {
@@ -14,7 +14,7 @@ if (!output) {
 /** @param {string} text @returns {string} */
 const hash = (text) => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
 
-const [script, style] = await Promise.all([bundle('main.ts', wasm), bundle('styles/index.css', wasm)]);
+const [script, style] = await Promise.all([bundle('main.ts', wasm), bundleWith('styles/index.css', {})]);
 // Only this script and this style may run, and they can fetch nothing.
 const policy = [
   "default-src 'none'",

@@ -7,7 +7,7 @@ import {build} from 'esbuild';
 export const sources = fileURLToPath(new URL('src/', import.meta.url));
 
 /** @param {string} entry @param {import('esbuild').BuildOptions} options @returns {Promise<string>} */
-async function bundleWith(entry, options) {
+export async function bundleWith(entry, options) {
   const {outputFiles} = await build({
     entryPoints: [path.join(sources, entry)],
     bundle: true,

@@ -7,12 +7,12 @@ import {pathToFileURL} from 'node:url';
 
 import {buildFolder, gpulap, launchChromium, needsChromium, repository, scratchFolder} from '../../tests/support.js';
 import {bundle} from '../bundle.js';
+import {report} from './suite.js';
 
 const captures = ['tests/data', 'tests/fuzz/seeds/captures'].flatMap((folder) =>
   fs.readdirSync(path.join(repository, folder)).filter((name) => name.endsWith('.gpulap'))
     .map((name) => path.join(repository, folder, name)));
 const named = (name) => captures.find((file) => path.basename(file) === `${name}.gpulap`);
-const report = (file, ...options) => JSON.parse(gpulap(['report', '--json', ...options, file]));
 
 describe('the engine', needsChromium, () => {
   const folder = scratchFolder();

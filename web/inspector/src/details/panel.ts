@@ -4,6 +4,7 @@ import {isSameRow, type Session} from '../session';
 import {button, type Child, fill, h} from '../ui/dom';
 import {histogramChart} from './histogram';
 import {heading, spanHead, statistics, timingSections, workSections} from './sections';
+import {isCounted} from './status';
 
 const BINS = 36;
 
@@ -29,10 +30,9 @@ export class DetailsPanel {
 
   private ofSpan(span: Span): Child[] {
     const {session} = this;
-    const counts = span.status === 'timed' || span.status === 'doubtful';
     return [
       ...spanHead(session, span),
-      span.row && this.distribution(span.row, span.name, counts ? span.duration_ns : null),
+      span.row && this.distribution(span.row, span.name, isCounted(span) ? span.duration_ns : null),
       ...workSections(span, span.workload_text, session.format),
       ...timingSections(session, span),
     ];

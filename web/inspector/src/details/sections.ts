@@ -4,7 +4,7 @@ import type {BriefRow, Format, Span, WholeLine} from '../engine/types';
 import type {Session} from '../session';
 import {button, type Child, definitions, h} from '../ui/dom';
 import {moment} from '../ui/numbers';
-import {statusText} from './status';
+import {isCounted, statusText} from './status';
 
 const MOST_MEMBERS = 64;
 const LONG_NAME = 40;
@@ -98,7 +98,7 @@ export function timingSections(session: Session, span: Span): Child[] {
   const {format, capture} = session;
   const {ticks, parent} = span;
   const track = capture.timeline.tracks.find(({lanes}) => lanes.some(({id}) => id === span.lane));
-  const isPlaced = span.status === 'timed' || span.status === 'doubtful';
+  const isPlaced = isCounted(span);
   const wait = span.start_ns - span.submit_ns;
   return [
     section('Timing', [

@@ -21,3 +21,8 @@ export function statusText(span: Span): HTMLElement {
     ...span.remarks.map(({id, message}) => h('p', '', h('code', '', id), ' ', message)),
   );
 }
+
+/** Whether its time is in the figures. */
+export function isCounted(span: Span): boolean {
+  return span.status === 'timed' || span.status === 'doubtful';
+}

@@ -15,7 +15,6 @@ function createFormat(module: Module): Format {
   return {
     time: word(exports.time_text),
     share: word(exports.share_text),
-    amount: word(exports.amount_text),
     bytes: word(exports.bytes_text),
     count: word(exports.count_text),
   };

@@ -17,7 +17,6 @@ interface Exports {
   status_text(status: number): Handle;
   time_text(ns: number): Handle;
   share_text(ratio: number): Handle;
-  amount_text(value: number): Handle;
   bytes_text(bytes: number): Handle;
   count_text(count: number): Handle;
 

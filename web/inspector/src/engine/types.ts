@@ -34,7 +34,6 @@ export class CaptureError extends Error {
 export interface Format {
     time(ns: number | null): string;
     share(ratio: number | null): string;
-    amount(value: number | null): string;
     bytes(bytes: number | null): string;
     count(count: number | null): string;
 }
