@@ -42,6 +42,11 @@ uint64_t gpulap_path_key(const gpulap_path_info *path)
     return key;
 }
 
+uint64_t gpulap_flat_key(const gpulap_site_info *site)
+{
+    return gpulap_path_key(&(gpulap_path_info){.site = site});
+}
+
 uint64_t gpulap_workload_key(const gpulap_workload *workload, uint64_t seed)
 {
     return gpulap_hash(workload, sizeof *workload, seed);

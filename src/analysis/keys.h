@@ -7,6 +7,8 @@
 /* From the names, kind, API, code and specialization. */
 uint64_t gpulap_site_key(const gpulap_site_info *site);
 uint64_t gpulap_path_key(const gpulap_path_info *path);
+/* Of a site's row in a flat table. */
+uint64_t gpulap_flat_key(const gpulap_site_info *site);
 uint64_t gpulap_workload_key(const gpulap_workload *workload, uint64_t seed);
 /* Equal for the streams of one process. */
 uint64_t gpulap_process_key(const gpulap_stream_info *stream);

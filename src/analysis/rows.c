@@ -40,7 +40,7 @@ static uint32_t device_of(gpulap_summary *summary, const gpulap_cell *cell)
 
 static uint64_t key_of(const builder *build, const gpulap_path_info *path)
 {
-    return gpulap_path_key(build->summary->is_flat ? &(gpulap_path_info){.site = path->site} : path);
+    return build->summary->is_flat ? gpulap_flat_key(path->site) : gpulap_path_key(path);
 }
 
 /* In the section of `neighbour`. */

@@ -7,15 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool is_same_text(const char *given, const char *kept)
-{
-    return strcmp(given ? given : "", kept) == 0;
-}
-
 static bool is_described_by(const gpulap_device_info *info, const gpulap_device_desc *desc)
 {
-    return is_same_text(desc->name, info->name) && is_same_text(desc->driver, info->driver) &&
-           is_same_text(desc->api, info->api) && is_same_text(desc->api_version, info->api_version) &&
+    return gpulap_text_is_same(desc->name, info->name) && gpulap_text_is_same(desc->driver, info->driver) &&
+           gpulap_text_is_same(desc->api, info->api) && gpulap_text_is_same(desc->api_version, info->api_version) &&
            memcmp(desc->uuid, info->uuid, sizeof info->uuid) == 0 && desc->is_software == info->is_software &&
            desc->subgroup_size == info->subgroup_size && desc->compute_units == info->compute_units &&
            desc->max_workgroup_invocations == info->max_workgroup_invocations;

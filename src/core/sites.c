@@ -200,19 +200,14 @@ static const gpulap_site *look_up_scope(gpulap_sites *sites, const gpulap_scope_
                                                                .file = desc->file, .line = desc->line));
 }
 
-static bool is_same_text(const char *text, const char *kept)
-{
-    return text ? strcmp(text, kept) == 0 : !*kept;
-}
-
 const gpulap_site *gpulap_sites_find_scope(gpulap_sites *sites, const gpulap_scope_desc *desc, gpulap_kind kind,
                                            const char *api)
 {
     _Atomic(const gpulap_site *) *place = gpulap_sites_guess(sites, desc);
     const gpulap_site *guess = atomic_load_explicit(place, memory_order_acquire);
     if (guess && guess->info.line == desc->line && guess->info.kind == kind &&
-        is_same_text(desc->name, guess->info.name) && is_same_text(desc->file, guess->info.file) &&
-        is_same_text(api, guess->info.api)) {
+        gpulap_text_is_same(desc->name, guess->info.name) && gpulap_text_is_same(desc->file, guess->info.file) &&
+        gpulap_text_is_same(api, guess->info.api)) {
         return guess;
     }
     const gpulap_site *site = look_up_scope(sites, desc, kind, api);

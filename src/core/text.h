@@ -4,11 +4,19 @@
 
 #include <gpulap/gpulap.h>
 
+#include <string.h>
+
 /* How much of `text` is kept, cut between characters. NULL is empty. */
 size_t gpulap_text_length_within(const char *text, size_t max_bytes);
 static inline size_t gpulap_text_length(const char *text)
 {
     return gpulap_text_length_within(text, GPULAP_MAX_NAME_BYTES);
+}
+
+/* A NULL `given` is empty. */
+static inline bool gpulap_text_is_same(const char *given, const char *kept)
+{
+    return given ? strcmp(given, kept) == 0 : !*kept;
 }
 
 /* But for letter case and white space at the ends. Never for a blank `typed`. */

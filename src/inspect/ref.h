@@ -31,7 +31,7 @@ static inline json_t *ref_json(gpulap_row_ref ref)
 /* The key of a site's row in a flat table. */
 static inline json_t *flat_key_json(const gpulap_site_info *site)
 {
-    return hash_json(gpulap_path_key(&(gpulap_path_info){.site = site}));
+    return hash_json(gpulap_flat_key(site));
 }
 
 /* Work that was never submitted has no device of its own. */

@@ -2,6 +2,7 @@
 #include "inspect/tracks_state.h"
 
 #include "analysis/keys.h"
+#include "analysis/path_text.h"
 #include "analysis/summary.h"
 
 #include <math.h>
@@ -14,17 +15,8 @@
 static bool is_of_row(const gpulap_tracks *tracks, const gpulap_shape *shape, gpulap_row_ref row)
 {
     return shape->path &&
-           gpulap_ref_fits(row, gpulap_path_key(row.is_flat ? &(gpulap_path_info){.site = shape->site} : shape->path),
+           gpulap_ref_fits(row, row.is_flat ? gpulap_flat_key(shape->site) : gpulap_path_key(shape->path),
                            gpulap_device_of(tracks, shape->queue), gpulap_is_library(shape->stream));
-}
-
-static void add_path(gpulap_text *text, const gpulap_path_info *path)
-{
-    if (path) {
-        add_path(text, path->parent);
-        gpulap_text_add(text, path->parent ? "/" : "");
-        gpulap_text_add(text, path->site->name);
-    }
 }
 
 /* Only a pattern with a slash is for the path, or a label's name would find all that is in it. */
@@ -37,7 +29,9 @@ static bool is_named(const gpulap_shape *shape, const char *pattern, gpulap_text
     }
     if (!matches && strchr(pattern, '/')) {
         gpulap_text_clear(path);
-        add_path(path, shape->path);
+        if (shape->path) {
+            gpulap_text_add_path(path, shape->path);
+        }
         matches = gpulap_text_matches(gpulap_text_string(path), pattern);
     }
     return matches;

@@ -34,7 +34,7 @@ static uint32_t depth_of(const gpulap_path_info *path)
 
 static uint64_t track_hash(const gpulap_stream_info *stream, const gpulap_queue_info *queue)
 {
-    return gpulap_key_join(0, (uint64_t)stream->index << 32 | (queue ? queue->index : GPULAP_NO_INDEX));
+    return gpulap_pair_key(stream->index, queue ? queue->index : GPULAP_NO_INDEX);
 }
 
 static uint32_t strip_of(gpulap_tracks *tracks, const gpulap_shape *shape)

@@ -9,7 +9,7 @@ const gpulap_site *gpulap_js_site(gpulap_kind kind, const char *name)
 {
     bool is_unnamed = !(name && *name) && (kind == GPULAP_KIND_COMPUTE_PASS || kind == GPULAP_KIND_RENDER_PASS);
     if (is_unnamed) {
-        name = kind == GPULAP_KIND_COMPUTE_PASS ? "compute pass" : "render pass";
+        name = gpulap_wgpu_pass_name(kind);
     }
     return gpulap_site_intern(gpulap_js.session,
                               &GPULAP_SITE_DESC(.kind = kind, .name = name, .is_unnamed = is_unnamed,

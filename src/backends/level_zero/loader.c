@@ -2,8 +2,6 @@
 
 #include "os/library.h"
 
-#include <string.h>
-
 bool gpulap_ze_api_open(gpulap_ze_api *api)
 {
     api->library = dlopen("libze_loader.so.1", RTLD_NOW | RTLD_NOLOAD);

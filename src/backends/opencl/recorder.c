@@ -4,12 +4,12 @@
 #include "backends/outlook.h"
 #include "backends/webgpu/unattached.h"
 #include "core/text.h"
+#include "os/library.h"
+#include "os/system.h"
 #include "os/thread.h"
 
-#include "os/system.h"
 #include <gpulap/opencl.h>
 
-#include <dlfcn.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -293,7 +293,7 @@ gpulap_status gpulap_cl_tag_call(gpulap_cl *recorder, cl_command_queue queue, co
 static bool load_functions(gpulap_cl *recorder)
 {
     recorder->loader = dlopen(GPULAP_OS_OPENCL_LIBRARY, RTLD_LAZY | RTLD_LOCAL);
-#define LOAD(name) ((*(void **)&recorder->cl.name = dlsym(recorder->loader, #name)) != NULL)
+#define LOAD(name) gpulap_os_find_function(recorder->loader, #name, &recorder->cl.name)
     bool is_whole = recorder->loader && LOAD(clGetPlatformInfo) && LOAD(clGetDeviceInfo) &&
                     LOAD(clGetCommandQueueInfo) && LOAD(clRetainCommandQueue) && LOAD(clReleaseCommandQueue) &&
                     LOAD(clFlush) && LOAD(clEnqueueMarkerWithWaitList) && LOAD(clGetEventInfo) &&

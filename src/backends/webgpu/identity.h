@@ -23,6 +23,12 @@ typedef char gpulap_wgpu_name_text[GPULAP_MAX_NAME_BYTES + 2];
 
 #ifndef GPULAP_DISABLED
 
+/* For a pass that has no label. */
+static inline const char *gpulap_wgpu_pass_name(gpulap_kind kind)
+{
+    return kind == GPULAP_KIND_COMPUTE_PASS ? "compute pass" : "render pass";
+}
+
 static inline uint64_t gpulap_wgpu_mix(uint64_t hash, uint64_t value)
 {
     hash = (hash ^ value) * 0x9e3779b97f4a7c15U;

@@ -77,11 +77,11 @@ gpulap_status gpulap_wgpu_end_pass_call(gpulap_wgpu *recorder, gpulap_wgpu_type 
 static const gpulap_site *pass_site(gpulap_wgpu *recorder, gpulap_wgpu_encoder *state, gpulap_kind kind,
                                     WGPUStringView label, const gpulap_scope_desc *desc)
 {
-    char text[GPULAP_MAX_NAME_BYTES + 2];
+    gpulap_wgpu_name_text text;
     const char *name = desc->name && *desc->name ? desc->name : gpulap_wgpu_text(label, text, sizeof text);
     bool is_unnamed = !*name;
     if (is_unnamed) {
-        name = kind == GPULAP_KIND_COMPUTE_PASS ? "compute pass" : "render pass";
+        name = gpulap_wgpu_pass_name(kind);
     }
     gpulap_wgpu_text(GPULAP_WGPU_LABEL(name), state->pass_name, sizeof state->pass_name);
     return gpulap_site_intern(recorder->session,

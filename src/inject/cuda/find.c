@@ -1,6 +1,5 @@
 #include "inject/cuda/find.h"
 
-#include "backends/cuda/driver.h"
 #include "os/library.h"
 
 #include <glob.h>

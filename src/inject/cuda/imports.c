@@ -1,6 +1,5 @@
 #include "inject/cuda/imports.h"
 
-#include "backends/cuda/driver.h"
 #include "os/library.h"
 
 #include <link.h>

@@ -1,7 +1,8 @@
 #include "inject/opencl/vendors.h"
 
+#include "os/library.h"
+
 #include <dirent.h>
-#include <dlfcn.h>
 #include <fnmatch.h>
 #include <limits.h>
 #include <stdio.h>
@@ -26,7 +27,7 @@ static void load_library(gpulap_cl_vendors *vendors, const char *path, bool is_d
     }
     gpulap_cl_vendor vendor = {.is_displaced = is_displaced};
     cl_int(CL_API_CALL * get_platforms)(cl_uint, cl_platform_id *, cl_uint *) = NULL;
-    *(void **)&vendor.get_function = dlsym(library, "clGetExtensionFunctionAddress");
+    gpulap_os_find_function(library, "clGetExtensionFunctionAddress", &vendor.get_function);
     /* The lists name this module too, and perhaps a copy of it. */
     if (vendor.get_function && !dlsym(library, "gpulap_opencl_module")) {
         *(void **)&get_platforms = vendor.get_function("clIcdGetPlatformIDsKHR");
