@@ -4,7 +4,6 @@
 #include "opencl/harness.h"
 #include "os/os.h"
 
-#include <dlfcn.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -41,12 +40,11 @@ trial trial_prepare(const subject *chosen)
 static const char *const *preload(void)
 {
     const char *saboteur = test_format("LD_PRELOAD=%s", test_build_path("lib/tests/libsaboteur.so"));
-    void *symbol = dlsym(RTLD_DEFAULT, "__asan_init");
-    Dl_info runtime;
-    if (!symbol || !dladdr(symbol, &runtime)) {
+    const char *runtime = test_sanitizer_runtime();
+    if (!runtime) {
         return test_join(TEST_LIST(saboteur), NULL);
     }
-    return test_join(TEST_LIST(test_format("%s:%s", saboteur, runtime.dli_fname),
+    return test_join(TEST_LIST(test_format("%s:%s", saboteur, runtime),
                                "ASAN_OPTIONS=verify_asan_link_order=0:detect_leaks=0:alloc_dealloc_mismatch=0:"
                                "new_delete_type_mismatch=0:intercept_tls_get_addr=0"),
                      NULL);

@@ -10,17 +10,23 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* A sanitized layer loads only into a process that started with the sanitizer's runtime. */
-static const char *const *sanitizer_environment(const test_command *command)
+const char *test_sanitizer_runtime(void)
 {
     void *symbol = dlsym(RTLD_DEFAULT, "__asan_init");
     Dl_info runtime;
-    if (!symbol || !dladdr(symbol, &runtime)) {
+    return symbol && dladdr(symbol, &runtime) ? runtime.dli_fname : NULL;
+}
+
+/* A sanitized layer loads only into a process that started with the sanitizer's runtime. */
+static const char *const *sanitizer_environment(const test_command *command)
+{
+    const char *runtime = test_sanitizer_runtime();
+    if (!runtime) {
         return NULL;
     }
     /* The drivers and other people's programs are not ours to check, and some mix up malloc and delete. */
     return test_join(
-        TEST_LIST(test_format("LD_PRELOAD=%s:%s", runtime.dli_fname, test_build_path("lib/libgpulap_keep_loaded.so")),
+        TEST_LIST(test_format("LD_PRELOAD=%s:%s", runtime, test_build_path("lib/libgpulap_keep_loaded.so")),
                   test_format("ASAN_OPTIONS=detect_leaks=%d:alloc_dealloc_mismatch=0:new_delete_type_mismatch=0:"
                               "protect_shadow_gap=0:intercept_tls_get_addr=0",
                               !command->ignores_leaks && test_is_ours(command->arguments[0])),

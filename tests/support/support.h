@@ -121,6 +121,8 @@ test_process test_start(const test_command *command);
 void test_wait_for_output(const test_process *process, const char *text);
 /* Also ends what is left of the process group. A sanitizer's report fails the test. */
 test_result test_wait(const test_process *process);
+/* On Linux, the path of ASan's runtime, or NULL in a build without it. */
+const char *test_sanitizer_runtime(void);
 /* Shows the output if the status is another. */
 void test_assert_status(const test_result *result, int status);
 
